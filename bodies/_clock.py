@@ -1,0 +1,66 @@
+"""Simulated time: the step length, the accumulator of `advance` and the plan of `run`."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, repeat
+
+from . import _checks as check
+from ._limits import MAX_RUN_STEPS
+
+_ROUNDING = 1e-9  # of a step: sums of frame times miss a whole step by less than this
+SHORT_STEP = 0.25  # of a step: the solver's cached impulses do not survive anything shorter
+
+
+@dataclass(slots=True)
+class Clock:
+    dt: float
+    max_frame_time: float = 0.25
+    # Time is `epoch + ticks * dt`, because a running sum would gather rounding errors.
+    epoch: float = 0.0
+    ticks: int = 0
+    owed: float = 0.0  # seconds given to `advance` and not yet stepped
+
+    @property
+    def time(self) -> float:
+        return self.epoch + self.ticks * self.dt
+
+    @property
+    def alpha(self) -> float:
+        return min(max(self.owed / self.dt, 0.0), math.nextafter(1, 0))
+
+    def set_time(self, time: float) -> None:
+        self.epoch, self.ticks = time, 0
+
+    def set_dt(self, dt: float) -> None:
+        if dt != self.dt:
+            self.set_time(self.time)
+            self.dt = dt
+
+    def tick(self, dt: float) -> None:
+        if dt == self.dt:
+            self.ticks += 1
+        else:
+            self.set_time(self.time + dt)
+
+    def due(self, frame_time: float) -> Iterator[float]:
+        """The steps that a frame makes due. Each is paid for when the next is asked for."""
+        self.owed += min(frame_time, self.max_frame_time)
+        try:
+            while self.owed >= (dt := self.dt) * (1 - _ROUNDING):
+                yield dt
+                self.owed -= dt
+        finally:
+            if self.owed >= self.dt:  # cut short by an exception: leave no backlog
+                self.owed %= self.dt
+
+    def plan(self, duration: float) -> Iterator[float]:
+        """Step lengths that add up to `duration`."""
+        check.number("duration", duration, 0, MAX_RUN_STEPS * self.dt)
+        whole = math.floor(duration / self.dt + _ROUNDING)
+        rest = duration - whole * self.dt
+        if rest <= _ROUNDING * self.dt:
+            return repeat(self.dt, whole)
+        if whole and rest < SHORT_STEP * self.dt:
+            return chain(repeat(self.dt, whole - 1), repeat((self.dt + rest) / 2, 2))
+        return chain(repeat(self.dt, whole), [rest])

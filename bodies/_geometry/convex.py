@@ -1,0 +1,172 @@
+"""Rounded convex hulls, and the one cast that rays, CCD and the character all use."""
+
+from cmath import phase
+from math import inf
+from typing import TypeAlias
+
+Box: TypeAlias = tuple[float, float, float, float]  # left, bottom, right, top
+
+EPSILON = 1e-9
+
+
+def dot(a: complex, b: complex) -> float:
+    return a.real * b.real + a.imag * b.imag
+
+
+def cross(a: complex, b: complex) -> float:
+    return a.real * b.imag - a.imag * b.real
+
+
+def swept(box: Box, motion: complex, margin: float = 0.0) -> Box:
+    """The box that holds `box` all along `motion`, with a margin."""
+    x, y = motion.real, motion.imag
+    return (
+        box[0] + min(x, 0) - margin,
+        box[1] + min(y, 0) - margin,
+        box[2] + max(x, 0) + margin,
+        box[3] + max(y, 0) + margin,
+    )
+
+
+def around(point: complex, radius: float) -> Box:
+    return point.real - radius, point.imag - radius, point.real + radius, point.imag + radius
+
+
+def overlap(a: Box, b: Box) -> bool:
+    return a[0] <= b[2] and b[0] <= a[2] and a[1] <= b[3] and b[1] <= a[3]
+
+
+class Convex:
+    """Counter-clockwise points, grown by a radius. One point is a ball and two are a capsule."""
+
+    __slots__ = ("_edges", "points", "radius")
+
+    def __init__(self, points: list[complex], radius: float = 0.0) -> None:
+        self.points = points
+        self.radius = radius
+        self._edges: list[tuple[complex, complex, float]] | None = None
+
+    @property
+    def edges(self) -> list[tuple[complex, complex, float]]:
+        """Start, unit direction and length of each edge. Its outward normal is direction * -1j."""
+        if self._edges is None:
+            self._edges = []
+            start = self.points[-1]
+            for end in self.points:
+                if length := abs(end - start):
+                    self._edges.append((start, (end - start) / length, length))
+                start = end
+        return self._edges
+
+    @property
+    def box(self) -> Box:
+        xs, ys = [p.real for p in self.points], [p.imag for p in self.points]
+        radius = self.radius
+        return min(xs) - radius, min(ys) - radius, max(xs) + radius, max(ys) + radius
+
+    @property
+    def thickness(self) -> float:
+        """The radius of a circle that fits inside."""
+        return max(-self.distance(sum(self.points) / len(self.points))[0], 0.0)
+
+    def moved(self, offset: complex, turn: complex = 1) -> "Convex":
+        return Convex([offset + turn * p for p in self.points], self.radius)
+
+    def support(self, direction: complex) -> float:
+        """How far the shape reaches along a unit direction."""
+        return max([(p / direction).real for p in self.points]) + self.radius
+
+    def feature(self, direction: complex) -> list[complex]:
+        """The corner or the edge that lies furthest along a unit direction, without the radius."""
+        heights = [(p / direction).real for p in self.points]
+        top = max(heights) - 1e-7
+        return [p for p, height in zip(self.points, heights, strict=True) if height >= top]
+
+    def distance(self, point: complex) -> tuple[float, complex]:
+        """The distance from the surface to a point, negative inside, and the outward normal."""
+        nearest, normal = inf, 1j
+        deepest, face = -inf, 1j
+        for start, along, length in self.edges:
+            local = (point - start) / along
+            height = -local.imag
+            if height < -EPSILON:
+                if height > deepest:
+                    deepest, face = height, along
+            elif 0 <= local.real <= length:
+                if height < nearest:
+                    nearest, normal = height, along * -1j
+            else:
+                if local.real > 0:
+                    local -= length
+                if (span := abs(local)) < nearest:
+                    nearest, normal = span, local / span * along
+        if nearest < inf:
+            return nearest - self.radius, normal
+        if deepest > -inf:
+            return deepest - self.radius, face * -1j
+        span = abs(offset := point - self.points[0])
+        return span - self.radius, offset / span if span else 1j
+
+    def minus(self, other: "Convex") -> "Convex":
+        """The Minkowski difference: every offset of `other` at which it overlaps this shape.
+
+        It turns two shapes into one shape and a point, so `distance` and `cast` serve for pairs.
+        """
+        radius = self.radius + other.radius
+        if len(other.points) == 1 or not other.edges:
+            shift = other.points[0]
+            return Convex([p - shift for p in self.points], radius)
+        mine = [(phase(along), start, along * length) for start, along, length in self.edges]
+        theirs = [(phase(-along), -start, along * -length) for start, along, length in other.edges]
+        corner = (min(mine, key=_first)[1] if mine else self.points[0]) + min(theirs, key=_first)[1]
+        points = []
+        for _, _, edge in sorted(mine + theirs, key=_first):
+            points.append(corner)
+            corner += edge
+        return Convex(points, radius)
+
+    def cast(
+        self, start: complex, motion: complex, gap: float, limit: float, solid: bool = False
+    ) -> tuple[float, complex] | None:
+        """When a point that moves by `motion` comes within `gap`, as (fraction, normal).
+
+        Distance is convex along a line, so Newton's method walks up to the first hit and cannot
+        step over it. A negative gap asks for a depth. A point that is leaving never hits,
+        unless the shape is `solid` and the point starts inside it.
+        """
+        fraction, previous = 0.0, 0j
+        tolerance = EPSILON + 1e-15 * abs(start)
+        for _ in range(64):
+            distance, normal = self.distance(start + motion * fraction)
+            if distance - gap <= tolerance and previous:
+                # On a sharp surface the normal is ambiguous; the one that led there is right.
+                return fraction, previous if abs(distance + self.radius) <= tolerance else normal
+            closing = -(motion / normal).real
+            if closing <= 0 and not (solid and distance - gap < -tolerance):
+                return None
+            if distance - gap <= tolerance:
+                return fraction, normal
+            fraction += (distance - gap) / closing
+            if fraction > limit:
+                return None
+            previous = normal
+        return fraction, previous
+
+
+def _first(edge: tuple[float, complex, complex]) -> float:
+    return edge[0]
+
+
+def separation(shape: Convex, other: Convex) -> tuple[float, complex]:
+    """The gap between two shapes, negative if they overlap, and the normal toward `other`."""
+    return shape.minus(other).distance(0j)
+
+
+def touch_point(shape: Convex, other: Convex, normal: complex) -> complex:
+    """Where on its surface `shape` faces `other`; the middle, if two edges face each other."""
+    mine = [p / normal for p in shape.feature(normal)]
+    across = [p.imag for p in mine]
+    if len(mine) > 1:
+        theirs = [(p / normal).imag for p in other.feature(-normal)]
+        across = sorted((min(across), max(across), min(theirs), max(theirs)))[1:3]
+    return complex(mine[0].real + shape.radius, (across[0] + across[-1]) / 2) * normal

@@ -1,0 +1,97 @@
+"""The time at which two moving, turning shapes meet."""
+
+import math
+from cmath import rect
+from typing import NamedTuple
+
+from .convex import Convex, separation
+
+
+class Path(NamedTuple):
+    """Steady motion of a body. Time runs from 0 to 1 over a step."""
+
+    center: complex  # of mass, at time 0
+    angle: float
+    motion: complex
+    spin: float
+    cog: complex  # the centre of mass in the body's own frame
+
+    def place(self, shape: Convex, time: float) -> Convex:
+        turn = rect(1, self.angle + self.spin * time)
+        return shape.moved(self.center + self.motion * time - turn * self.cog, turn)
+
+    def redirected(self, time: float, motion: complex, spin: float) -> "Path":
+        """The path that leaves this one at `time`."""
+        center = self.center + (self.motion - motion) * time
+        return Path(center, self.angle + (self.spin - spin) * time, motion, spin, self.cog)
+
+    def carry(self, point: complex, time: float) -> complex:
+        """Where a point fixed to the body at `time` is at the end of the step."""
+        arm = point - self.center - self.motion * time
+        return self.center + self.motion + arm * rect(1, self.spin * (1 - time))
+
+
+class Approach:
+    """Two shapes on their paths, from `time` on. Normals point from `other` toward `shape`."""
+
+    __slots__ = ("_linear", "_other", "_shape", "gap", "normal", "time")
+
+    def __init__(
+        self, shape: Convex, path: Path, other: Convex, other_path: Path, time: float
+    ) -> None:
+        # The spin of a ball about its own centre moves no part of its outline.
+        if path.spin and shape.points == [path.cog]:
+            path = path._replace(spin=0.0)
+        if other_path.spin and other.points == [other_path.cog]:
+            other_path = other_path._replace(spin=0.0)
+        self._shape, self._other, self.time = (shape, path), (other, other_path), time
+        difference = other_path.place(other, time).minus(path.place(shape, time))
+        self.gap, self.normal = difference.distance(0j)
+        turning = path.spin or other_path.spin
+        self._linear = None if turning else (difference, path.motion - other_path.motion)
+
+    def reaches(self, gap: float, tolerance: float) -> tuple[float, complex] | None:
+        """The time and normal at which the gap first shrinks to `gap`, within the step."""
+        if self._linear is not None:
+            difference, motion = self._linear
+            hit = difference.cast(0j, motion, gap, 1 - self.time)
+            return hit and (self.time + hit[0], hit[1])
+        time, now, normal = self.time, self.gap, self.normal
+        for _ in range(64):
+            time += self._safe_time(time, normal, gap)
+            if time > 1:
+                return None
+            (shape, path), (other, other_path) = self._shape, self._other
+            now, normal = separation(other_path.place(other, time), path.place(shape, time))
+            if now <= gap + tolerance:
+                break
+        return time, normal
+
+    def _safe_time(self, time: float, normal: complex, gap: float) -> float:
+        """How long the shapes are sure to keep `gap` along this normal.
+
+        The normal turns with the shape whose edge it stands on. Each corner of the other shape
+        has a known height above that edge, a known speed and a bounded acceleration.
+        """
+        (shape, path), (base, frame) = self._shape, self._other
+        placed, floor = path.place(shape, time), frame.place(base, time)
+        if len(placed.feature(-normal)) > len(floor.feature(normal)):
+            placed, path, floor, frame, normal = floor, frame, placed, path, -normal
+        center = path.center + path.motion * time
+        offset, motion = center - frame.center - frame.motion * time, path.motion - frame.motion
+        spin = path.spin - frame.spin
+        drift = motion - 1j * frame.spin * offset
+        swerve = frame.spin**2 * (abs(offset) + abs(motion)) + 2 * abs(frame.spin * motion)
+        level = floor.support(normal) + placed.radius + gap
+        safe = math.inf
+        for corner in placed.points:
+            arm = corner - center
+            height = max((corner / normal).real - level, 0.0)
+            rising = ((drift + 1j * spin * arm) / normal).real
+            pull = swerve + spin**2 * abs(arm)
+            root = math.sqrt(rising * rising + 2 * pull * height)
+            if rising < 0:
+                safe = min(safe, 2 * height / (root - rising))
+            elif pull:
+                safe = min(safe, (root + rising) / pull)
+        return safe

@@ -1,0 +1,36 @@
+"""Every limit and tolerance, named once. docs/limits.md explains them to users."""
+
+# Limits, in the world's own units.
+MAX_COORDINATE = 1e9
+MAX_SPEED = 1e12
+MAX_ANGLE = 1e15
+MAX_FACTOR = 1e12  # densities, damping, friction, gravity and the like
+MIN_FACTOR = 1e-12
+MAX_MASS = 1e60
+MIN_MASS = 1e-60
+MIN_SIZE = 1e-6
+MIN_DT, MAX_DT = 1e-6, 1e3
+
+# Limits on counts.
+MAX_BODIES = 200_000  # the engine recurses over an island, and 255,000 overflow an 8 MB stack
+MAX_BODIES_IN_PROCESS = 500_000
+MAX_PIECES = 1_000_000
+MAX_JOINTS = 500_000
+MAX_PROJECTILES = 200_000
+MAX_COINCIDENT = 1_000
+MAX_POLYGON_POINTS = 10_000
+MAX_POLYLINE_POINTS = 200_000
+MAX_TILES = 16_000_000
+MAX_PAIRS = 50_000_000
+MAX_SUBSTEPS = MAX_ITERATIONS = 1_000
+MAX_RUN_STEPS = 100_000_000
+MAX_SNAPSHOT_BYTES = 256 * 2**20
+
+# Tolerances, in metres and seconds. `length_unit` scales the lengths and speeds.
+SLOP = 0.005  # overlap that the solver leaves alone, so that resting contacts persist
+OVERLAP_LEFT_AFTER_A_SECOND = 0.8**60
+SLEEP_SPEED = 0.05
+SLEEP_TIME = 0.5
+PARK_TIME = 0.1  # a kinematic body that is still for this long lets its riders sleep
+CCD_SKIN = 0.01  # how deep a CCD body may sink into what it touches
+QUERY_DRIFT = 0.25  # a body that outruns the engine's index by more is looked up by itself
