@@ -1,0 +1,1 @@
+"""All that touches Pymunk's private C interface, and its traps."""

@@ -1,0 +1,105 @@
+"""The engine's constraints. Anchors are in their bodies' frames."""
+
+from typing import Any
+
+from .._limits import OVERLAP_LEFT_AFTER_A_SECOND
+from . import table
+from .native import lib
+from .space import Space
+
+FAR = 1e6  # metres: the end of a groove that has no limits
+
+
+def _xy(point: complex) -> tuple[float, float]:
+    return point.real, point.imag
+
+
+class Link:
+    """The constraints between two bodies that make up one joint or lock.
+
+    The solver divides by the inverse masses, so at least one body must be dynamic. Constraints on
+    rotation are left out where neither body can turn.
+    """
+
+    def __init__(self, space: Space, row1: int, row2: int, collide: bool = True) -> None:
+        self._space, self._collide = space, collide
+        self._ends = table.pointer(row1), table.pointer(row2)
+        self._can_turn = bool(table.inv_inertia[row1] or table.inv_inertia[row2])
+        self._all: list[Any] = []
+        self._motor: Any = None
+        self._load: Any = None  # the constraint that bears the joint's force
+
+    def _add(self, constraint: Any) -> Any:
+        lib.cpConstraintSetCollideBodies(constraint, self._collide)
+        lib.cpConstraintSetErrorBias(constraint, OVERLAP_LEFT_AFTER_A_SECOND)
+        self._space.constraints.add(constraint)
+        self._all.append(lib.cpSpaceAddConstraint(self._space.pointer, constraint))
+        return constraint
+
+    def destroy(self) -> None:
+        while self._all:
+            constraint = self._all.pop()
+            lib.cpSpaceRemoveConstraint(self._space.pointer, constraint)
+            self._space.constraints.remove(constraint)
+            lib.cpConstraintFree(constraint)
+
+    def pivot(self, anchor1: complex, anchor2: complex) -> None:
+        self._load = self._add(lib.cpPivotJointNew2(*self._ends, _xy(anchor1), _xy(anchor2)))
+
+    def groove(self, start: complex, end: complex, anchor2: complex) -> None:
+        points = _xy(start), _xy(end), _xy(anchor2)
+        self._load = self._add(lib.cpGrooveJointNew(*self._ends, *points))
+
+    def rope(self, anchor1: complex, anchor2: complex, length: float) -> None:
+        anchors = _xy(anchor1), _xy(anchor2)
+        self._load = self._add(lib.cpSlideJointNew(*self._ends, *anchors, 0, length))
+
+    def spring(self, anchor1: complex, anchor2: complex, length: float, damping: float) -> None:
+        anchors = _xy(anchor1), _xy(anchor2)
+        self._load = self._add(lib.cpDampedSpringNew(*self._ends, *anchors, length, 0, damping))
+
+    def stiffen(self, stiffness: float) -> None:
+        if stiffness != lib.cpDampedSpringGetStiffness(self._load):  # setting it wakes both bodies
+            lib.cpDampedSpringSetStiffness(self._load, stiffness)
+
+    def force(self, dt: float) -> float:
+        impulse: float = lib.cpConstraintGetImpulse(self._load)
+        return abs(impulse) / dt
+
+    def hold_angle(self, angle: float) -> None:
+        if self._can_turn:
+            self._add(lib.cpGearJointNew(*self._ends, angle, 1))
+
+    def limit_angle(self, low: float, high: float) -> None:
+        if low == high:
+            self.hold_angle(low)
+        elif self._can_turn:
+            self._add(lib.cpRotaryLimitJointNew(*self._ends, low, high))
+
+    def lock(self, center: complex, x: bool, y: bool) -> None:
+        """Stop the second body's centre along these axes, wherever it is put."""
+        if x and y:
+            self.pivot(0j, center)
+        else:
+            free = 1e30j if x else 1e30
+            self.groove(-free, free, center)
+        lib.cpConstraintSetMaxBias(self._load, 0)
+
+    def turning_motor(self) -> None:
+        if self._can_turn:
+            self._motor = self._add(lib.cpSimpleMotorNew(*self._ends, 0))
+
+    def sliding_motor(self, anchor1: complex, axis: complex, anchor2: complex) -> None:
+        """The engine has none. A long rod, always of the wrong length, pushes at a capped speed."""
+        behind = anchor1 - axis * 2 * FAR * self._space.unit
+        self._motor = self._add(lib.cpPinJointNew(*self._ends, _xy(behind), _xy(anchor2)))
+
+    def run_motor(self, velocity: float, max_force: float) -> None:
+        if self._motor is None:
+            return
+        lib.cpConstraintSetMaxForce(self._motor, max_force)
+        if lib.cpConstraintIsSimpleMotor(self._motor):
+            lib.cpSimpleMotorSetRate(self._motor, -velocity)
+        else:
+            lib.cpPinJointSetDist(self._motor, 4 * FAR * self._space.unit * (velocity > 0))
+            lib.cpConstraintSetMaxBias(self._motor, abs(velocity))
