@@ -1,0 +1,82 @@
+"""Rapier's 2D rigid-body model over Pymunk. Start with `World`.
+
+Units are metres, kilograms, seconds and radians; y is up and angles run counter-clockwise.
+"""
+
+from pymunk import Vec2d
+
+from .angles import (
+    angle_difference,
+    angle_to,
+    full_turns,
+    heading,
+    move_towards,
+    normalize_angle,
+    turn_towards,
+    wrap_angle,
+)
+from .body import BodyOptions, BodyType, RigidBody
+from .bounds import Bounds
+from .character import CharacterController, CharacterMove
+from .collider import Collider, ColliderOptions
+from .contacts import Contact
+from .errors import OverflowWarning, RemovedError, SnapshotError
+from .events import CollisionEvent, Event, Hit, JointBroken, ProjectileHit
+from .group import BodyGroup
+from .joint_specs import JointSpec, Prismatic, Revolute, Rope, Spring, Weld
+from .joints import Joint
+from .projectiles import Projectile
+from .queries import QueryOptions, RayHits
+from .shapes import Ball, Capsule, Cuboid, Polygon, Polyline, Segment, Shape, Tiles
+from .world import World
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Ball",
+    "BodyGroup",
+    "BodyOptions",
+    "BodyType",
+    "Bounds",
+    "Capsule",
+    "CharacterController",
+    "CharacterMove",
+    "Collider",
+    "ColliderOptions",
+    "CollisionEvent",
+    "Contact",
+    "Cuboid",
+    "Event",
+    "Hit",
+    "Joint",
+    "JointBroken",
+    "JointSpec",
+    "OverflowWarning",
+    "Polygon",
+    "Polyline",
+    "Prismatic",
+    "Projectile",
+    "ProjectileHit",
+    "QueryOptions",
+    "RayHits",
+    "RemovedError",
+    "Revolute",
+    "RigidBody",
+    "Rope",
+    "Segment",
+    "Shape",
+    "SnapshotError",
+    "Spring",
+    "Tiles",
+    "Vec2d",
+    "Weld",
+    "World",
+    "angle_difference",
+    "angle_to",
+    "full_turns",
+    "heading",
+    "move_towards",
+    "normalize_angle",
+    "turn_towards",
+    "wrap_angle",
+]

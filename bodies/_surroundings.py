@@ -1,0 +1,242 @@
+"""What lies around a character, as it will stand after the coming step.
+
+Each obstacle is kept as its Minkowski difference with the character, so that the character is a
+point and every test is a distance or a cast. Positions are offsets from where the body is now.
+"""
+
+from __future__ import annotations
+
+from cmath import rect
+from typing import NamedTuple
+
+import numpy as np
+
+from ._checks import vec2d
+from ._engine import table
+from ._engine.piece import Piece
+from ._geometry.convex import Box, Convex, around, dot, overlap, swept, touch_point
+from ._geometry.impact import Approach, Path
+from ._rules import LANDING
+from .body import RigidBody
+from .collider import Collider
+from .events import Hit
+
+_GRAZE = 0.999  # of the gap: a path that keeps this far away, as along a floor, hits nothing
+
+
+def _coming_path(row: int, dt: float) -> Path:
+    center, angle, flags = table.center.item(row), table.angle.item(row), table.flags.item(row)
+    if flags & table.TARGETED:
+        motion, spin = table.target.item(row) - center, table.target_angle.item(row) - angle
+    else:
+        motion, spin = table.linvel.item(row) * dt, table.angvel.item(row) * dt
+    return Path(center, angle, motion, spin, table.cog.item(row))
+
+
+class _Obstacle:
+    """One piece of the level, against one piece of the character."""
+
+    __slots__ = ("after", "before", "loose", "moves", "own", "passage", "path", "piece", "shape")
+
+    def __init__(self, piece: Piece, own: Convex, dt: float) -> None:
+        self.piece, self.own, self.shape = piece, own, piece.placed()
+        self.before = self.after = self.shape.minus(own)
+        self.path = path = _coming_path(piece.row, dt)
+        # Where a dynamic body will be is the solver's business, so it counts as standing still.
+        self.loose = bool(table.flags.item(piece.row) & table.DYNAMIC)
+        self.moves = bool(path.motion or path.spin) and not self.loose
+        if self.moves:
+            self.shape = path.place(piece.local, 1.0)
+            self.after = self.shape.minus(own)
+        self.passage = piece.collider._passage() if piece.collider._one_way else 0j
+
+    def blocks(self, normal: complex) -> bool:
+        return not self.passage or dot(normal, self.passage) >= LANDING
+
+
+class Touch(NamedTuple):
+    """The character at `position`, up against an obstacle."""
+
+    position: complex
+    normal: complex
+    obstacle: _Obstacle
+    shape: Convex
+
+    @property
+    def collider(self) -> Collider:
+        return self.obstacle.piece.collider
+
+    @property
+    def row(self) -> int:
+        return self.obstacle.piece.row
+
+    @property
+    def point(self) -> complex:
+        return touch_point(self.shape, self.obstacle.own.moved(self.position), self.normal)
+
+    def hit(self) -> Hit:
+        return Hit(self.collider, vec2d(self.point), vec2d(self.normal), abs(self.position))
+
+    def height_above_feet(self, up: complex) -> float:
+        return dot(self.point - self.position, up) + self.obstacle.own.support(-up)
+
+    def faces_at_corner(self) -> list[complex]:
+        """The normals of the two faces that meet at the touch, if it is on a corner."""
+        corner = self.shape.feature(self.normal)
+        if len(corner) > 1:
+            return []
+        return [
+            along * -1j
+            for start, along, length in self.shape.edges
+            if min(abs(start - corner[0]), abs(start + along * length - corner[0])) < 1e-7
+        ]
+
+    def ride(self) -> complex:
+        """How far the ground carries the character in the coming step."""
+        belt = self.collider._surface_velocity * self.collider._world.dt
+        belt -= self.normal * dot(belt, self.normal)
+        return self.obstacle.path.carry(self.point, 0.0) - self.point + belt
+
+
+class Surroundings:
+    def __init__(self, body: RigidBody, gap: float) -> None:
+        self._body, self._gap, self._dt = body, gap, body._world.dt
+        origin, turn = table.origin.item(body._row), rect(1, table.target_angle.item(body._row))
+        solid = [piece for piece in body._pieces() if not piece.collider._sensor and body._enabled]
+        self._own = [(piece.collider, piece.local.moved(origin, turn)) for piece in solid]
+        left, bottom, right, top = zip(
+            *([shape.box for _, shape in self._own] or [around(origin, 0)]), strict=True
+        )
+        self._box: Box = min(left), min(bottom), max(right), max(top)
+        self._searched: Box = (1, 1, -1, -1)  # in offsets
+        self._known: set[Piece] = set()
+        self._obstacles: list[_Obstacle] = []
+        self.anything_moves = False
+
+    def look(self, start: complex, motion: complex, margin: float = 0.0) -> None:
+        """Make sure that everything near this path is known."""
+        path, seen = swept(around(start, margin), motion), self._searched
+        if seen[0] <= path[0] and seen[1] <= path[1] and path[2] <= seen[2] and path[3] <= seen[3]:
+            return
+        self._searched, own, gap = path, self._box, 2 * self._gap
+        box = (own[0] + path[0] - gap, own[1] + path[1] - gap)
+        box += (own[2] + path[2] + gap, own[3] + path[3] + gap)
+        world = self._body._world
+        near = [p for p in world._index.in_box(box) if overlap(p.placed().box, box)]
+        for piece in sorted(near + self._arriving(box), key=lambda piece: piece.collider._id):
+            if piece not in self._known and not piece.collider._sensor:
+                self._known.add(piece)
+                for collider, shape in self._own:
+                    if collider._meets(piece.collider):
+                        self._obstacles.append(obstacle := _Obstacle(piece, shape, self._dt))
+                        self.anything_moves |= bool(obstacle.path.motion or obstacle.path.spin)
+
+    def _arriving(self, box: Box) -> list[Piece]:
+        """The pieces of kinematic bodies that may enter a box in the coming step."""
+        world, found = self._body._world, []
+        rows = world._space.awake().having(table.KINEMATIC)
+        if len(rows) > 8:  # most are far away: drop them in bulk
+            aimed, centers = table.flags[rows] & table.TARGETED != 0, table.center[rows]
+            motions = np.where(aimed, table.target[rows] - centers, table.linvel[rows] * self._dt)
+            middle = complex(box[0] + box[2], box[1] + box[3]) / 2
+            size = abs(complex(box[2], box[3]) - middle)
+            rows = rows[np.abs(centers - middle) <= size + table.reach[rows] + np.abs(motions)]
+        for row in (*rows.tolist(), *world._motion.aimed):
+            if row != self._body._row and table.flags.item(row) & table.KINEMATIC:
+                path = _coming_path(row, self._dt)
+                if overlap(swept(around(path.center, table.reach.item(row)), path.motion), box):
+                    swing = min(abs(path.spin), 2) * table.swing.item(row)
+                    pieces = world._pieces_of(row)
+                    found += [
+                        p for p in pieces if overlap(swept(p.placed().box, path.motion, swing), box)
+                    ]
+        return found
+
+    def cast_all(
+        self,
+        start: complex,
+        motion: complex,
+        before: bool = False,
+        moving: bool = True,
+        clear: bool = False,
+    ) -> list[Touch]:
+        """What a move first runs into: one touch, or all that come at the same moment.
+
+        `before` looks at the level as it stands now. Without `moving`, only what stands still
+        counts; with `clear`, only what the character is not already too close to.
+        """
+        if not motion:
+            return []
+        self.look(start, motion)
+        gap, hits = self._gap, []
+        for obstacle in self._obstacles:
+            if not moving and (obstacle.path.motion or obstacle.path.spin):
+                continue
+            difference = obstacle.before if before else obstacle.after
+            distance, normal = difference.distance(start)
+            if distance - gap > abs(motion) or (distance < 0 and (clear or obstacle.passage)):
+                continue
+            if dot(motion, normal) >= 0:
+                continue
+            if difference.cast(start, motion, min(_GRAZE * gap, distance - gap / 10_000), 1.0):
+                hit = difference.cast(start, motion, gap, 1.0)
+                if hit and obstacle.blocks(hit[1]):
+                    hits.append((*hit, obstacle))
+        if not hits:
+            return []
+        hits.sort(key=lambda hit: hit[0])
+        first = hits[0][0]
+        return [
+            Touch(start + motion * first, normal, o, o.piece.placed() if before else o.shape)
+            for time, normal, o in hits
+            if (time - first) * abs(motion) <= gap / 10
+        ]
+
+    def cast(self, start: complex, motion: complex, **which: bool) -> Touch | None:
+        touches = self.cast_all(start, motion, **which)
+        return touches[0] if touches else None
+
+    def shove(self, position: complex) -> complex:
+        """How much further a moving obstacle pushes a character that goes to `position`."""
+        self.look(0j, position)
+        walk, best = Path(0j, 0.0, position, 0.0, 0j), 0j
+        for obstacle in self._obstacles:
+            if obstacle.moves:
+                approach = Approach(obstacle.own, walk, obstacle.piece.local, obstacle.path, 0.0)
+                hit = approach.gap > 0 and approach.reaches(0.0, self._gap / 100)
+                if hit and obstacle.blocks(hit[1]):
+                    normal = hit[1] * rect(1, obstacle.path.spin * (1 - hit[0]))
+                    depth = obstacle.after.support(normal) + self._gap - dot(position, normal)
+                    if depth > abs(best):
+                        best = normal * depth
+        return best
+
+    def _gaps(self, position: complex) -> list[tuple[float, complex, _Obstacle]]:
+        self.look(position, 0j)
+        return [(*o.after.distance(position), o) for o in self._obstacles]
+
+    def way_out(self, position: complex) -> complex:
+        """The move that restores the gap to the obstacle that is closest, or 0."""
+        least, way = _GRAZE * self._gap * _GRAZE, 0j
+        for distance, normal, obstacle in self._gaps(position):
+            if obstacle.passage and (distance < 0 or not obstacle.blocks(normal)):
+                continue
+            # The solver pushes a dynamic body out; the character only steps back from its skin.
+            if distance < least and not (obstacle.loose and distance < self._gap / 2):
+                least, way = distance, normal * (self._gap - distance)
+        return way
+
+    def is_stuck(self, position: complex) -> bool:
+        """Whether it is inside something that it was inside from the start."""
+        return any(
+            distance < 0 and not (o.loose or o.passage or o.moves)
+            for distance, _, o in self._gaps(position)
+        )
+
+    def is_crushed(self, position: complex) -> bool:
+        if self.shove(position):
+            return True
+        return any(d < 0 and o.moves and not o.passage for d, _, o in self._gaps(position))
+
+    def has_room(self, position: complex) -> bool:
+        return all(d >= self._gap or o.passage for d, _, o in self._gaps(position))
