@@ -49,9 +49,9 @@ class Ccd:
         sweep = Sweep(self._world, Travel(*(column[fast] for column in travel)), calm)
         rows, motions, _ = sweep.movers
         mine = np.flatnonzero(table.flags[rows] & table.CCD)
-        for i, pieces in self._world._index.indexed_in_each(sweep.boxes[mine], calm).items():
+        for k, pieces in self._world._index.indexed_in_each(sweep.boxes[mine], calm).items():
             if len(pieces) > 1:  # one is always the body itself
-                sweep.meet(rows.item(mine[i]), [p for p in pieces if p.row not in sweep.numbers])
+                sweep.meet(rows.item(mine[k]), [p for p in pieces if p.row not in sweep.numbers])
 
         resting = np.setdiff1d(everyone, rows, True) if len(mine) < len(everyone) else mine[:0]
         subjects = np.r_[rows[mine], resting]

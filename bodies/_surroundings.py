@@ -119,8 +119,8 @@ class Surroundings:
         if seen[0] <= path[0] and seen[1] <= path[1] and path[2] <= seen[2] and path[3] <= seen[3]:
             return
         self._searched, own, gap = path, self._box, 2 * self._gap
-        box = (own[0] + path[0] - gap, own[1] + path[1] - gap)
-        box += (own[2] + path[2] + gap, own[3] + path[3] + gap)
+        box = (own[0] + path[0], own[1] + path[1], own[2] + path[2], own[3] + path[3])
+        box = swept(box, 0j, gap)
         world = self._body._world
         near = [p for p in world._index.in_box(box) if overlap(p.placed().box, box)]
         for piece in sorted(near + self._arriving(box), key=lambda piece: piece.collider._id):

@@ -75,7 +75,7 @@ class Touches:
             self._starts[pair][2].append(arbiter)
 
     def found(self, a: Collider, b: Collider, point: complex, normal: complex) -> None:
-        """These two touch, with a normal from `a` toward `b`. `report` will say so if it is news."""
+        """These two touch, with a normal from `a` toward `b`. `report` tells if it is news."""
         pair, normal = ((a, b), normal) if a._id < b._id else ((b, a), -normal)
         self._starts.setdefault(pair, (point, normal, []))
 

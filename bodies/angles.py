@@ -42,7 +42,7 @@ def _wrap(angle: Floats) -> Floats:
 
 
 @overload
-def normalize_angle(angle: float) -> float: ...  # type: ignore[overload-overlap]
+def normalize_angle(angle: float) -> float: ...
 @overload
 def normalize_angle(angle: ArrayLike) -> Floats: ...
 def normalize_angle(angle: Any) -> Any:
@@ -56,7 +56,7 @@ def normalize_angle(angle: Any) -> Any:
 
 
 @overload
-def wrap_angle(angle: float) -> float: ...  # type: ignore[overload-overlap]
+def wrap_angle(angle: float) -> float: ...
 @overload
 def wrap_angle(angle: ArrayLike) -> Floats: ...
 def wrap_angle(angle: Any) -> Any:
@@ -65,7 +65,7 @@ def wrap_angle(angle: Any) -> Any:
 
 
 @overload
-def angle_difference(start: float, end: float) -> float: ...  # type: ignore[overload-overlap]
+def angle_difference(start: float, end: float) -> float: ...
 @overload
 def angle_difference(start: ArrayLike, end: ArrayLike) -> Floats: ...
 def angle_difference(start: Any, end: Any) -> Any:
@@ -74,7 +74,7 @@ def angle_difference(start: Any, end: Any) -> Any:
 
 
 @overload
-def full_turns(angle: float) -> int: ...  # type: ignore[overload-overlap]
+def full_turns(angle: float) -> int: ...
 @overload
 def full_turns(angle: ArrayLike) -> NDArray[np.int64]: ...
 def full_turns(angle: Any) -> Any:
@@ -91,7 +91,7 @@ def full_turns(angle: Any) -> Any:
 
 
 @overload
-def heading(angle: float) -> Vec2d: ...  # type: ignore[overload-overlap]
+def heading(angle: float) -> Vec2d: ...
 @overload
 def heading(angle: ArrayLike) -> Floats: ...
 def heading(angle: Any) -> Any:
@@ -112,11 +112,11 @@ def angle_to(origin: Any, target: Any) -> Any:
 
 
 @overload
-def move_towards(  # type: ignore[overload-overlap]
+def move_towards(
     current: tuple[float, float], target: tuple[float, float], max_distance: float
 ) -> Vec2d: ...
 @overload
-def move_towards(current: float, target: float, max_distance: float) -> float: ...  # type: ignore[overload-overlap]
+def move_towards(current: float, target: float, max_distance: float) -> float: ...
 @overload
 def move_towards(current: ArrayLike, target: ArrayLike, max_distance: ArrayLike) -> Floats: ...
 def move_towards(current: Any, target: Any, max_distance: Any) -> Any:
@@ -139,7 +139,7 @@ def move_towards(current: Any, target: Any, max_distance: Any) -> Any:
 
 
 @overload
-def turn_towards(current: float, target: float, max_angle: float) -> float: ...  # type: ignore[overload-overlap]
+def turn_towards(current: float, target: float, max_angle: float) -> float: ...
 @overload
 def turn_towards(current: ArrayLike, target: ArrayLike, max_angle: ArrayLike) -> Floats: ...
 def turn_towards(current: Any, target: Any, max_angle: Any) -> Any:

@@ -190,7 +190,7 @@ class RigidBody(Handle):
 
     @property
     def translation(self) -> Vec2d:
-        """Its origin in metres. Assigning teleports: nothing is carried, and a target is dropped."""
+        """Its origin in metres. Assigning teleports: it carries nothing, and drops a target."""
         if self._removed:
             self._gone()
         return vec2d(table.origin.item(self._row))
@@ -626,7 +626,8 @@ BODY_CHECKS: dict[str, check.Check] = {
     "angvel": check.speed,
     "additional_mass": check.mass,
     "user_data": check.anything,
-} | {
+}
+BODY_CHECKS |= {
     name: option.check
     for name, option in vars(RigidBody).items()
     if isinstance(option, Option) and name != "body_type"

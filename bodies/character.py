@@ -219,7 +219,7 @@ class _Walk:
             self.position = self._nearest_room()
 
     def _nearest_room(self) -> complex:
-        """Search outward, upward first: inside a level's many pieces, no one of them knows the way."""
+        """Search outward, upward first: deep among many pieces, none of them knows the way."""
         up, size = self._settings._up or 1j, table.reach.item(self._settings._body._row)
         for ring in range(40):
             distance = size / 8 * (ring + 1) * 1.08**ring

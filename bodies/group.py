@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
 import numpy as np
@@ -67,7 +68,8 @@ def spread(
     options: Mapping[str, Any], count: int, check_row: Callable[[dict[str, Any]], dict[str, Any]]
 ) -> list[dict[str, Any]]:
     """Check options that are one value or one for each body, and return each body's own."""
-    shared, columns = {}, {}
+    shared: dict[str, Any] = {}
+    columns: dict[str, Any] = {}
     for name, value in options.items():
         if isinstance(value, np.ndarray) and name != "user_data":
             value = value.tolist()
@@ -133,7 +135,7 @@ class BodyGroup(Sequence[RigidBody]):
     @property
     def _rows(self) -> Rows:
         if self._removals != self._world._removals:
-            if gone := next(filter(RigidBody._removed.__get__, self._bodies), None):  # type: ignore[attr-defined, misc]
+            if gone := next(filter(attrgetter("_removed"), self._bodies), None):
                 raise RemovedError(
                     f"row {self._bodies.index(gone)} of this group was removed ({gone!r}); "
                     "get a group of the rest with group.survivors()"

@@ -1,4 +1,4 @@
-"""Projectiles: bullets that are no bodies. Each step casts them from their old place to their new."""
+"""Projectiles: bullets that are no bodies. Each step casts them from old place to new."""
 
 from __future__ import annotations
 
@@ -104,7 +104,7 @@ class Projectile(Handle):
         self._ended = True
 
     def _meet(self, piece: Piece, motion: complex) -> tuple[float, complex] | None:
-        """When in the latest move it met a piece, which may have been moving too, and the normal."""
+        """When in the latest move it met a piece, which may have moved too, and the normal."""
         collider = piece.collider
         if collider._sensor or not in_mask(collider, self._mask):
             return None

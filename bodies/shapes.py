@@ -217,7 +217,7 @@ class Tiles(Shape):
 def _cells(grid: Any) -> NDArray[np.bool_]:
     if isinstance(grid, np.ndarray) and grid.ndim == 2 and grid.dtype.kind in "biuf":
         check.room("tiles", grid.size, MAX_TILES)
-        cells = grid != 0
+        cells: NDArray[np.bool_] = grid != 0
     else:
         rows = list(check.instance("grid", grid, Iterable, "rows of cells"))  # type: ignore[type-abstract]
         for number, row in enumerate(rows):

@@ -112,7 +112,7 @@ class World(Queries):
         return count
 
     def advance(self, frame_time: float, before_step: BeforeStep | None = None) -> int:
-        """Add a frame's seconds, at most `max_frame_time`, run the steps due and return their count.
+        """Add a frame's seconds, at most `max_frame_time`, run the steps due and return the count.
 
         `before_step(world)` runs before each. What is left over shows in `alpha`.
         """

@@ -161,7 +161,7 @@ class Space:
         return rows
 
     def set_kind(self, row: int, kind: int) -> None:
-        """Change the engine's type. Nothing that touches the body or hangs from it may be asleep."""
+        """Change the engine's type. Nothing that touches it or hangs from it may be asleep."""
         lib.cpBodySetType(table.pointer(row), kind)
 
     def set_flags(self, rows: Rows | int, flags: Rows | int) -> None:

@@ -171,7 +171,9 @@ def teleport(rows: Rows | int, origins: Vectors | complex, angles: Floats | floa
 def unlocked(rows: Rows, vectors: Vectors) -> Vectors:
     """Velocities or motions, less what the bodies' axis locks forbid."""
     locks = flags[rows]
-    return vectors.real * (locks & LOCK_X == 0) + 1j * (vectors.imag * (locks & LOCK_Y == 0))
+    free = vectors.copy()
+    free.real[locks & LOCK_X != 0] = free.imag[locks & LOCK_Y != 0] = 0
+    return free
 
 
 def velocity_at(row: int, point: complex) -> complex:

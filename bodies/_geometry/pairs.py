@@ -47,7 +47,7 @@ def overlapping(a: Floats, b: Floats) -> tuple[Rows, Rows]:
         return i, j
     more = a if len(a) > len(b) else b
     x, y = (0, 1) if np.ptp(more[:, 0]) >= np.ptp(more[:, 1]) else (1, 0)
-    found = []
+    found: list[tuple[Rows, Rows]] = []
     # Of two boxes that overlap on an axis, one starts within the other.
     for outer, inner in ((a, b), (b, a)):
         order = np.argsort(inner[:, x])

@@ -1,0 +1,353 @@
+"""A state machine that drives the whole API, good values and bad, and checks every call.
+
+For a long run, in capped subprocesses: python tests/machine.py 1000000
+"""
+
+import contextlib
+import copy
+import json
+import math
+import subprocess
+import sys
+import warnings
+from collections import Counter
+
+import numpy as np
+from hypothesis import HealthCheck, seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    rule,
+    run_state_machine_as_test,
+)
+
+import bodies as bd
+
+BAD = [math.nan, math.inf, -math.inf, -1, 1e308, 10**400, None, "x", (), (math.nan, 0), (1, 2, 3)]
+BAD += [(1e308, -1e308), 1j, np.zeros((3, 3)), object]
+EXTREME = [0, 1e-12, 1e-6, 1e6, 1e9]
+SHAPES = [
+    bd.Ball(0.5),
+    bd.Ball(0.03),
+    bd.Cuboid(0.5, 0.5),
+    bd.Cuboid(0.5, 0.5),
+    bd.Cuboid(3, 0.1, 0.02),
+    bd.Capsule(0.4, 0.2),
+    bd.Segment((-1, 0), (1, 0)),
+    bd.Polygon([(0, 0), (1, 0), (1, 1), (0.5, 0.3), (0, 1)]),
+    bd.Polyline([(-2, 1), (0, 0), (2, 1)]),
+    bd.Tiles([[1, 0], [1, 1]], 0.5),
+]
+CALLS = Counter()
+
+
+class Dice:
+    """Arguments for one call. Both twins roll the same, so they get the same."""
+
+    def __init__(self, seed):
+        self.rng = np.random.default_rng(seed)
+
+    def pick(self, items):
+        return items[self.rng.integers(len(items))]
+
+    def maybe_bad(self, value):
+        return self.pick(BAD) if self.rng.random() < 0.04 else value
+
+    def number(self, low=0.0, high=2.0):
+        odd = self.rng.random() < 0.03
+        return self.maybe_bad(self.pick(EXTREME) if odd else float(self.rng.uniform(low, high)))
+
+    def vector(self, size=3.0):
+        size = self.pick(EXTREME) if self.rng.random() < 0.02 else size
+        return self.maybe_bad(tuple((self.rng.integers(-6, 7, 2) / 6 * size).tolist()))
+
+    def flag(self):
+        return self.maybe_bad(bool(self.rng.integers(2)))
+
+    def body_type(self):
+        return self.maybe_bad(self.pick(["dynamic", "dynamic", "dynamic", *bd.BodyType]))
+
+    def shape(self):
+        return self.maybe_bad(self.pick(SHAPES))
+
+    def rows(self, count):
+        rows = self.rng.uniform(-3, 3, (count, 2))
+        if count and self.rng.random() < 0.1:
+            rows[-1, 0] = self.pick([math.nan, 1e308])
+        return self.maybe_bad(rows)
+
+    def body_option(self):
+        name = self.pick(sorted(bd.BodyOptions.__annotations__))
+        if name in ("translation", "linvel"):
+            return name, self.vector(self.pick([3, 3, 100]) if name == "linvel" else 3)
+        if name == "user_data":
+            return name, int(self.rng.integers(9))
+        return name, self.flag() if bd.BodyOptions.__annotations__[name].__forward_arg__ == "bool" else self.number()
+
+    def collider_option(self):
+        name = self.pick([*sorted(bd.ColliderOptions.__annotations__), "sensor", "events"])
+        if name in ("translation", "one_way", "surface_velocity"):
+            return name, self.vector(1)
+        if name in ("groups", "mask", "user_data"):
+            return name, self.pick([0, 1, 2, ~1, ~0, 2**40])
+        return name, self.flag() if name in ("sensor", "events") else self.number(0, 1)
+
+    def options(self, option):
+        return dict(option() for _ in range(self.rng.integers(4)))
+
+    def spec(self):
+        limits = self.pick([None, (-1, 1), (0, 0), (1, -1)])
+        return self.pick(
+            [
+                lambda: bd.Revolute(self.vector(1), self.vector(1), limits),
+                lambda: bd.Prismatic(self.vector(1), self.vector(1), self.vector(1), limits),
+                lambda: bd.Weld(self.vector(1), self.vector(1)),
+                lambda: bd.Rope(self.number(), self.vector(1)),
+                lambda: bd.Spring(self.number(), self.number(0, 1e4), self.number(), self.vector(1)),
+            ]
+        )()
+
+
+class Side:
+    """One of the twin worlds, with every handle that it ever gave out, removed ones too."""
+
+    def __init__(self):
+        self.world = bd.World()
+        self.colliders = [self.world.add_collider(bd.Cuboid(20, 1), translation=(0, -1))]
+        self.bodies = [
+            self.world.add_body("dynamic", SHAPES[2], translation=(0, 0.5 + y)) for y in range(2)
+        ]
+        self.joints = [self.world.add_joint(bd.Rope(2), *self.bodies, collide=True)]
+        self.groups = [self.world.group(self.bodies)]
+        self.shots = [self.world.add_projectile((9, 9), (1, 0))]
+        self.world.run(0.7)
+
+    def add_body(self, d):
+        options = {"translation": d.vector(), **d.options(d.body_option)}
+        shapes = [d.shape() for _ in range(d.pick([0, 1, 1, 1, 2]))]
+        self.bodies.append(self.world.add_body(d.body_type(), *shapes, **options))
+        self.colliders += self.bodies[-1].colliders
+
+    def add_bodies(self, d):
+        options = d.options(d.body_option)
+        group = self.world.add_bodies(d.body_type(), d.shape(), translations=d.rows(3), **options)
+        self.groups.append(group)
+        self.bodies += group
+
+    def add_collider(self, d):
+        owner = d.pick([self.world, d.pick(self.bodies), d.pick(self.bodies)])
+        self.colliders.append(owner.add_collider(d.shape(), **d.options(d.collider_option)))
+
+    def add_joint(self, d):
+        ends = d.pick(self.bodies), d.pick(self.bodies)
+        options = {"collide": d.flag(), "break_force": d.pick([math.inf, d.number(0, 50)])}
+        self.joints.append(self.world.add_joint(d.spec(), *ends, **options))
+
+    def add_projectile(self, d):
+        options = {"mass": d.number(), "radius": d.number(0, 0.1), "exclude": self.bodies[:1]}
+        self.shots.append(self.world.add_projectile(d.vector(), d.vector(200), **options))
+
+    def remove(self, d):
+        kinds = [self.bodies, self.colliders, self.joints, self.groups, self.shots]
+        self.world.remove(d.maybe_bad(d.pick(d.pick(kinds))))
+
+    def retype(self, d):
+        d.pick(self.bodies).body_type = d.body_type()
+
+    def set_body(self, d):
+        setattr(d.pick(self.bodies), *d.body_option())
+
+    def set_collider(self, d):
+        setattr(d.pick(self.colliders), *d.pick([d.collider_option()] * 5 + [("shape", d.shape())]))
+
+    def set_joint(self, d):
+        joint = d.pick(self.joints)
+        if d.pick([True, False]):
+            joint.set_motor(d.number(-3, 3), d.number(0, 100))
+        else:
+            setattr(joint, *d.pick([("collide", d.flag()), ("spec", d.spec())]))
+
+    def set_world(self, d):
+        bounds = bd.Bounds((-4, -1), (4, 5), wrap=d.pick([True, False]))
+        values = {
+            "gravity": d.pick([(0, -9.81), d.vector(10)]),
+            "dt": d.maybe_bad(d.pick([1 / 60, 1 / 60, 1 / 240, 0.1])),
+            "substeps": d.maybe_bad(d.pick([1, 2])),
+            "iterations": d.maybe_bad(d.pick([0, 1, 10])),
+            "allow_sleep": d.flag(),
+            "length_unit": d.maybe_bad(d.pick([1, 1, 10])),
+            "bounds": d.maybe_bad(d.pick([None, bounds])),
+        }
+        setattr(self.world, *d.pick(list(values.items())))
+
+    def push(self, d):
+        body, vector, point = d.pick(self.bodies), d.vector(10), d.vector()
+        method, *arguments = d.pick(
+            [
+                *((name, vector) for name in ("add_force", "apply_force", "apply_impulse")),
+                *((name, vector, point) for name in ("add_force_at_point", "apply_impulse_at_point")),
+                *((n, d.number()) for n in ("add_torque", "apply_torque", "apply_torque_impulse")),
+                ("reset_forces",),
+                ("reset_torques",),
+            ]
+        )
+        getattr(body, method)(*arguments, wake_up=d.flag())
+
+    def weigh(self, d):
+        d.pick(self.bodies).set_additional_mass_properties(d.number(), d.vector(1), d.number())
+
+    def aim(self, d):
+        body = self._position_based(d)
+        if d.pick([True, False]):
+            body.set_next_kinematic_translation(d.vector())
+        else:
+            body.set_next_kinematic_rotation(d.number(-9, 9))
+
+    def walk(self, d):
+        options = {"step_height": d.number(0, 0.4), "push_mass": d.number()}
+        bd.CharacterController(self._position_based(d), **options).move(d.vector(0.5))
+
+    def _position_based(self, d):
+        fit = [b for b in self.world.bodies if b.body_type == "kinematic_position"]
+        return d.pick(fit + self.bodies[:1])
+
+    def sleep(self, d):
+        getattr(d.pick(self.bodies), d.pick(["sleep", "sleep", "wake_up"]))()
+
+    def bulk(self, d):
+        group = d.pick(self.groups)
+        rows, number = d.rows(len(group)), d.number()
+        d.pick(
+            [
+                lambda: setattr(group, "translations", rows),
+                lambda: setattr(group, "linvels", rows),
+                lambda: setattr(group, "rotations", number),
+                lambda: setattr(group, "angvels", number),
+                lambda: group.apply_forces(rows, d.flag()),
+                lambda: group.apply_impulses(rows, d.flag()),
+                lambda: group.set_next_kinematic_translations(rows),
+                lambda: group.add_collider(d.shape(), friction=[number] * len(group)),
+                lambda: group.separate(number),
+            ]
+        )()
+
+    def query(self, d):
+        world, sensors = self.world, d.flag()
+        hits = d.pick(
+            [
+                lambda: [world.cast_ray(d.vector(), d.vector(), sensors=sensors)],
+                lambda: world.cast_ray_all(d.vector(), d.vector(), d.number(0, 9)),
+                lambda: [world.cast_shape(d.shape(), d.vector(), d.vector(), d.number(0, 9))],
+                lambda: [world.project_point(d.vector(), sensors=sensors)],
+                lambda: world.intersect_shape(d.shape(), d.vector(), d.number())[:0],
+                lambda: d.pick(self.bodies).contacts,
+            ]
+        )()
+        assert all(np.isfinite([*hit.point, *hit.normal]).all() for hit in hits if hit)
+
+    def step(self, d):
+        self.world.step()
+
+    def run(self, d):
+        steps = d.pick([1e-7, 0.1, 2.5, 8, 45])
+        self.world.run(d.maybe_bad(steps * self.world.dt))
+
+    def advance(self, d):
+        self.world.advance(d.maybe_bad(d.pick([0.001, 0.02])))
+
+    def restore(self, d):
+        saved = self.world.snapshot()
+        vars(self).update(copy.deepcopy(vars(self)))
+        assert json.loads(self.world.snapshot()) == json.loads(saved)
+
+
+STEPS = ["step", "run", "advance"]
+ACTIONS = [name for name in vars(Side) if not name.startswith("_")]
+ACTIONS += ["step", "step", "run", "set_body", "set_body", "set_collider", "retype", "sleep"]
+
+
+def fixed_poses(world):
+    return {b.id: (b.translation, b.rotation) for b in world.bodies if b.body_type == "fixed"}
+
+
+class Twins(RuleBasedStateMachine):
+    """Every call goes to one world. Only the calls that it accepts go to its twin."""
+
+    @initialize()
+    def start(self):
+        self.side, self.twin, self.touching = Side(), Side(), set()
+
+    @rule(action=st.sampled_from(ACTIONS), seed=st.integers(0, 2**32))
+    def call(self, action, seed):
+        CALLS["made"] += 1
+        fixed = fixed_poses(self.side.world)
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")
+            warnings.simplefilter("ignore", bd.OverflowWarning)
+            try:
+                getattr(self.side, action)(Dice([seed, len(self.side.bodies)]))
+            except (ValueError, TypeError, bd.RemovedError) as error:
+                assert action not in ("step", "restore") and len(str(error)) > 20, error
+                CALLS["refused"] += 1
+                accepted = False
+            else:
+                getattr(self.twin, action)(Dice([seed, len(self.twin.bodies)]))
+                accepted = True
+        world = self.side.world
+        assert world.snapshot() == self.twin.world.snapshot()  # which refuses NaN and infinity
+        assert all(b.linvel == (0, 0) == (b.angvel, 0) for b in world.bodies if b.is_sleeping)
+        if action in STEPS and accepted:
+            assert fixed_poses(world) == fixed
+            self.pair_up(world.events)
+
+    def pair_up(self, events):
+        for event in events:
+            if isinstance(event, bd.CollisionEvent):
+                pair = event.collider1.id, event.collider2.id
+                assert event.started == (pair not in self.touching)
+                assert np.isfinite([*event.point, *event.normal, event.impulse]).all()
+                self.touching ^= {pair}
+
+    def teardown(self):
+        if hasattr(self, "side"):
+            world = self.side.world
+            for thing in (*world.bodies, *world.colliders):
+                world.remove(thing)
+            world.step()
+            self.pair_up(world.events)
+            assert not self.touching
+
+
+def drive(number, examples):
+    options = settings(
+        max_examples=examples,
+        stateful_step_count=100,
+        deadline=None,
+        database=None,
+        suppress_health_check=list(HealthCheck),
+    )
+    run_state_machine_as_test(seed(number)(type("Twins", (Twins,), {})), settings=options)
+
+
+def main(arguments):
+    if arguments[0] == "--seed":
+        with contextlib.suppress(ImportError):
+            import resource
+
+            resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
+        drive(int(arguments[1]), 250)
+        print(CALLS["made"], CALLS["refused"])
+        return
+    made = refused = 0
+    number = int(arguments[1]) if len(arguments) > 1 else 1
+    while made < int(arguments[0]):
+        command = [sys.executable, __file__, "--seed", str(number)]
+        counts = subprocess.run(command, stdout=subprocess.PIPE, timeout=600, check=True).stdout
+        made, refused = made + int(counts.split()[0]), refused + int(counts.split()[1])
+        print(f"seed {number}: {made:,} calls so far, {refused:,} refused", flush=True)
+        number += 1
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

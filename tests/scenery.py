@@ -1,0 +1,57 @@
+"""Small builders that the tests share."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+import bodies as bd
+
+ROOT = Path(__file__).parent.parent
+TYPES = [str(body_type) for body_type in bd.BodyType]
+BOX = bd.Cuboid(0.5, 0.5)
+DT = 1 / 60
+
+
+def close(expected, tolerance=1e-9):
+    return pytest.approx(expected, abs=tolerance, rel=0)
+
+
+def weightless(**options):
+    return bd.World((0, 0), **options)
+
+
+def floored(floor=None, **options):
+    """A world with a floor 200 m wide whose top is y = 0. `floor` holds its collider options."""
+    world = bd.World(**options)
+    world.add_collider(bd.Cuboid(100, 1), translation=(0, -1), **(floor or {}))
+    return world
+
+
+def box(world, x=0, y=0.5, body_type="dynamic", **options):
+    """A cube of 1 m and 1 kg."""
+    return world.add_body(body_type, BOX, translation=(x, y), **options)
+
+
+def play(world, count, before_step=None):
+    """Take `count` steps and return their events."""
+    world.run(count * world.dt, before_step)
+    return world.events
+
+
+def python(code, *flags, timeout=120, **environment):
+    """Run code in a new interpreter, with `bd` and these builders at hand. Return what it prints."""
+    path = os.pathsep.join([str(ROOT), str(ROOT / "tests")])
+    script = "import bodies as bd\nfrom scenery import *\n" + textwrap.dedent(code)
+    done = subprocess.run(
+        [sys.executable, *flags, "-c", script],
+        env=os.environ | {"PYTHONPATH": path} | environment,
+        capture_output=True,
+        text=True,
+        timeout=timeout,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout

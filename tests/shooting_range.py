@@ -1,0 +1,86 @@
+"""Fire random shapes in random closed rooms. For a long run: python tests/shooting_range.py 20000"""
+
+import math
+import random
+import sys
+from itertools import pairwise
+
+import bodies as bd
+
+
+def star(rng, count, least, most):
+    """The corners of an outline around the origin, convex if `least == most`."""
+    angles = [(i + rng.uniform(-0.3, 0.3)) * math.tau / count for i in range(count)]
+    return [bd.Vec2d.from_polar(rng.uniform(least, most), angle) for angle in angles]
+
+
+def is_inside(point, corners):
+    crossings = 0
+    for a, b in pairwise([*corners, corners[0]]):
+        if (a.y > point.y) != (b.y > point.y):
+            crossings += point.x < a.x + (point.y - a.y) * (b.x - a.x) / (b.y - a.y)
+    return crossings % 2 == 1
+
+
+def build_room(world, rng):
+    corners = star(rng, rng.randint(5, 12), rng.choice([2.5, 6]), 6)
+    material = {"restitution": rng.random(), "friction": rng.random()}
+    walls = rng.choice(["polyline", "segments", "boxes"])
+    if walls == "polyline":
+        world.add_collider(bd.Polyline(corners, closed=True), **material)
+    for a, b in pairwise([*corners, corners[0]]):
+        if walls == "segments":
+            world.add_collider(bd.Segment(a, b), **material)
+        elif walls == "boxes":
+            wall = bd.Cuboid((b - a).length / 2 + 0.01, 0.01)
+            world.add_collider(wall, translation=(a + b) / 2, rotation=(b - a).angle, **material)
+    return corners
+
+
+def fire(world, rng, translation):
+    size = rng.uniform(0.02, 0.2)
+    shapes = rng.choice(
+        [
+            [bd.Ball(size)],
+            [bd.Cuboid(size, rng.uniform(0.02, 0.2))],
+            [bd.Capsule(size, 0.03)],
+            [bd.Cuboid(0.4, 0.02)],
+            [bd.Polygon(star(rng, 3, size, size))],
+            [bd.Polygon(star(rng, 8, size, 2 * size))],
+            [bd.Cuboid(0.3, 0.03), bd.Cuboid(0.03, 0.3)],
+        ]
+    )
+    body = world.add_body(
+        "dynamic",
+        translation=translation,
+        rotation=rng.uniform(0, math.tau),
+        linvel=bd.Vec2d.from_polar(20 * 100 ** rng.random(), rng.uniform(0, math.tau)),
+        angvel=rng.choice([0, 30, 300]) * rng.uniform(-1, 1),
+        ccd_enabled=True,
+    )
+    bounce = rng.random()
+    for shape in shapes:
+        body.add_collider(shape, restitution=bounce)
+    return body
+
+
+def escapes(seed):
+    """Whether a shot at 20 to 2,000 m/s gets out within a second. Some have company."""
+    rng = random.Random(seed)
+    world = bd.World(rng.choice([(0, 0), (0, -9.81)]))
+    corners = build_room(world, rng)
+    shots = [fire(world, rng, spot) for spot in [(0, 0), (0.9, 0)][: rng.choice([1, 1, 1, 2])]]
+    if rng.random() < 0.2:
+        world.add_body("dynamic", bd.Cuboid(0.3, 0.3), translation=(-0.9, 0))
+    for _ in range(60):
+        world.step()
+        if not all(is_inside(shot.center_of_mass, corners) for shot in shots):
+            return True
+    return False
+
+
+if __name__ == "__main__":
+    seeds = range(*map(int, sys.argv[1:]))
+    lost = [seed for seed in seeds if escapes(seed)]
+    print(f"{len(lost)} escapes in {len(seeds):,} rooms", *lost)
+    sys.exit(bool(lost))
