@@ -250,7 +250,7 @@ class Side:
         self.world.step()
 
     def run(self, d):
-        steps = d.pick([1e-7, 0.1, 2.5, 8, 45])
+        steps = d.pick([1e-7, 0.1, 1.1, 2.5, 8, 8, 40])
         self.world.run(d.maybe_bad(steps * self.world.dt))
 
     def advance(self, d):
@@ -265,6 +265,14 @@ class Side:
 STEPS = ["step", "run", "advance"]
 ACTIONS = [name for name in vars(Side) if not name.startswith("_")]
 ACTIONS += ["step", "step", "run", "set_body", "set_body", "set_collider", "retype", "sleep"]
+
+
+def state(world):
+    group = world.group(world.bodies)
+    values = np.column_stack([group.poses(), group.linvels, group.angvels, group.sleeping])
+    assert np.isfinite(values).all()
+    assert not values[group.sleeping, 3:6].any()
+    return values.tobytes()
 
 
 def fixed_poses(world):
@@ -295,8 +303,9 @@ class Twins(RuleBasedStateMachine):
                 getattr(self.twin, action)(Dice([seed, len(self.twin.bodies)]))
                 accepted = True
         world = self.side.world
-        assert world.snapshot() == self.twin.world.snapshot()  # which refuses NaN and infinity
-        assert all(b.linvel == (0, 0) == (b.angvel, 0) for b in world.bodies if b.is_sleeping)
+        assert state(world) == state(self.twin.world)
+        if not accepted:
+            assert world.snapshot() == self.twin.world.snapshot()  # it refuses NaN and infinity too
         if action in STEPS and accepted:
             assert fixed_poses(world) == fixed
             self.pair_up(world.events)
@@ -312,6 +321,7 @@ class Twins(RuleBasedStateMachine):
     def teardown(self):
         if hasattr(self, "side"):
             world = self.side.world
+            assert world.snapshot() == self.twin.world.snapshot()
             for thing in (*world.bodies, *world.colliders):
                 world.remove(thing)
             world.step()

@@ -1,0 +1,78 @@
+"""Run the benchmarks and print their tables as Markdown."""
+
+import argparse
+import platform
+import sys
+from importlib.metadata import version
+
+from . import chart, scaling, tasks
+from .engines import ENGINES, Floor
+from .scenes import SCENES, Scene
+from .timing import duration, race
+
+
+def row(*cells: str) -> None:
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def header(*cells: str) -> None:
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
+def frames(scene: Scene) -> dict[str, float]:
+    engines = [kind(scene) for kind in ENGINES if kind.has_ccd or not scene.ccd]
+    for engine in engines:
+        for _ in range(scene.warm_up):
+            engine.frame()
+    times = race({engine.name: engine.frame for engine in engines}, calls=25, rounds=11)
+    for engine in engines:
+        undamped = isinstance(engine, Floor) and scene.dampings is not None
+        if not (undamped or scene.is_sane(engine.places(), engine.time)):
+            sys.exit(f"{engine.name} did not end the scene {scene.name} in a sane state")
+    return times
+
+
+def main() -> None:
+    everything = [*SCENES, *tasks.TASKS, "memory", "scaling"]
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", help="any of " + ", ".join(everything))
+    parser.add_argument("--chart", metavar="FILE", help="draw the frame times into this image")
+    arguments = parser.parse_args()
+    names = arguments.names or everything
+    if unknown := set(names) - set(everything):
+        parser.error(f"unknown names {sorted(unknown)}; choose from {', '.join(everything)}")
+    print(platform.platform(), "Python", platform.python_version(), "NumPy", version("numpy"))
+
+    results, peers = {}, [kind.name for kind in ENGINES[1:]]
+    if chosen := [make() for name, make in SCENES.items() if name in names]:
+        header("scene", "bodies", *(f"{peer} (ratio)" for peer in peers))
+    for scene in chosen:
+        times = results[scene.name] = frames(scene)
+        ours = times["bodies"]
+        cells = (f"{duration(times[p])} ({ours / times[p]:.3g})" if p in times else "-" for p in peers)
+        row(f"{scene.name}: {scene.title}", duration(ours), *cells)
+    if arguments.chart:
+        chart.draw(results, arguments.chart)
+
+    if {*tasks.TASKS, "memory"} & set(names):
+        header("job", "bodies", "by hand", "ratio")
+    for name, task in tasks.TASKS.items():
+        if name == "drawing" and name in names and not tasks.can_draw():
+            row(str(task.__doc__), "needs a display", "-", "-")
+        elif name in names:
+            ours, theirs = task()
+            row(str(task.__doc__), duration(ours), duration(theirs), f"{ours / theirs:.2f}")
+    if "memory" in names and sys.platform == "linux":
+        ours, theirs = tasks.memory()
+        row("Memory for each of them", f"{ours:,.0f} B", f"{theirs:,.0f} B", f"{ours / theirs:.2f}")
+
+    if "scaling" in names:
+        header("job", *(f"{size:,}" for size in scaling.SIZES), "growth")
+        small, large = map(scaling.measure, scaling.SIZES)
+        for job in small:
+            row(job, duration(small[job]), duration(large[job]), f"{large[job] / small[job]:.1f}")
+
+
+main()

@@ -1,0 +1,43 @@
+"""How the cost of each job grows from 3,000 things to 30,000. Linear growth is 10 times."""
+
+import gc
+import time
+from collections.abc import Callable
+
+import bodies as bd
+
+SIZES = (3_000, 30_000)
+
+
+def measure(count: int) -> dict[str, float]:
+    """CPU seconds for each job, on a sorted row of fixed colliders with a crate on each."""
+    world, shape, times = bd.World(), bd.Cuboid(0.5, 0.5), {}
+
+    def build() -> None:
+        for i in range(count):
+            world.add_collider(shape, translation=(2 * i, -0.5))
+            world.add_body("dynamic", shape, translation=(2 * i, 0.5))
+        world.step()
+
+    def remove() -> None:
+        for thing in (*world.bodies, *world.colliders):
+            world.remove(thing)
+        world.run(5 * world.dt)
+
+    saved: list[bytes] = []
+    jobs: dict[str, Callable[[], object]] = {
+        "build": build,
+        "10 steps": lambda: world.run(10 * world.dt),
+        "a ray at each": lambda: [world.cast_ray((2 * i, 3), (0, -1)) for i in range(count)],
+        "save": lambda: saved.append(world.snapshot()),
+        "restore": lambda: bd.World.restore(saved[0]),
+        "fall asleep": lambda: world.run(0.5),
+        "wake and step": lambda: (setattr(world, "gravity", (0, -10)), world.run(world.dt)),
+        "remove": remove,
+    }
+    for name, job in jobs.items():
+        gc.collect()
+        start = time.thread_time()
+        job()
+        times[name] = time.thread_time() - start
+    return times

@@ -1,0 +1,27 @@
+"""Time several contenders in turns, so that a busy machine slows them all alike."""
+
+import gc
+import statistics
+import time
+from collections.abc import Callable, Mapping
+
+
+def race(contenders: Mapping[str, Callable[[], object]], calls: int, rounds: int) -> dict[str, float]:
+    """Each contender's median CPU seconds for one call."""
+    samples: dict[str, list[float]] = {name: [] for name in contenders}
+    gc.collect()
+    gc.freeze()  # or one contender's garbage collection would walk the others' objects
+    for _ in range(rounds):
+        for name, call in contenders.items():
+            start = time.thread_time()
+            for _ in range(calls):
+                call()
+            samples[name].append((time.thread_time() - start) / calls)
+    gc.unfreeze()
+    return {name: statistics.median(times) for name, times in samples.items()}
+
+
+def duration(seconds: float) -> str:
+    if seconds >= 0.9995:
+        return f"{seconds:.3g} s"
+    return f"{seconds * 1e3:.3g} ms" if seconds >= 0.9995e-3 else f"{seconds * 1e6:.3g} µs"
