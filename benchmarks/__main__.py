@@ -51,7 +51,9 @@ def main() -> None:
     for scene in chosen:
         times = results[scene.name] = frames(scene)
         ours = times["bodies"]
-        cells = (f"{duration(times[p])} ({ours / times[p]:.3g})" if p in times else "-" for p in peers)
+        cells = (
+            f"{duration(times[p])} ({ours / times[p]:.3g})" if p in times else "-" for p in peers
+        )
         row(f"{scene.name}: {scene.title}", duration(ours), *cells)
     if arguments.chart:
         chart.draw(results, arguments.chart)

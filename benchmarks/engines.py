@@ -54,7 +54,9 @@ class Bodies(Engine):
         )
         shape = bd.Ball(scene.size) if scene.balls else bd.Cuboid(scene.size, scene.size)
         self.group.add_collider(shape, restitution=scene.restitution)
-        self.lifts = world.add_bodies("kinematic_position", bd.Cuboid(*LIFT), translations=self.decks)
+        self.lifts = world.add_bodies(
+            "kinematic_position", bd.Cuboid(*LIFT), translations=self.decks
+        )
         self.everything = world.group([*self.group, *self.lifts])
 
     def play(self, height: float) -> Any:

@@ -58,7 +58,7 @@ def materials() -> Times:
     scene = Scene("", "", places, lambda *_: True, 0.25, balls=True, restitution=0.9)
     ours, theirs = _both(scene)
     ours.world.add_collider(bd.Cuboid(400, 1), translation=(0, -1), friction=0.9, restitution=0.7)
-    # Pymunk multiplies, so by hand the floor can be tuned to the one kind of ball, with no callback.
+    # Pymunk multiplies, so by hand the floor is tuned to the one kind of ball, with no callback.
     floor = pymunk.Poly.create_box_bb(theirs.space.static_body, pymunk.BB(-400, -2, 400, 0))
     floor.friction, floor.elasticity = 0.7 / 0.5**0.5, 0.8 / 0.9**0.5
     theirs.space.add(floor)
@@ -146,7 +146,8 @@ def memory() -> tuple[float, float]:
     """The resident bytes that each of 10,000 bodies takes, measured in new processes on Linux."""
     code = (
         "from benchmarks.tasks import create; import sys, os\n"
-        "size = lambda: int(open('/proc/self/statm').read().split()[1]) * os.sysconf('SC_PAGESIZE')\n"
+        "page = os.sysconf('SC_PAGESIZE')\n"
+        "size = lambda: int(open('/proc/self/statm').read().split()[1]) * page\n"
         "before = size(); kept = create(sys.argv[1] == 'ours'); print(size() - before)"
     )
     ours, theirs = (

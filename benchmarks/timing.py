@@ -6,7 +6,9 @@ import time
 from collections.abc import Callable, Mapping
 
 
-def race(contenders: Mapping[str, Callable[[], object]], calls: int, rounds: int) -> dict[str, float]:
+def race(
+    contenders: Mapping[str, Callable[[], object]], calls: int, rounds: int
+) -> dict[str, float]:
     """Each contender's median CPU seconds for one call."""
     samples: dict[str, list[float]] = {name: [] for name in contenders}
     gc.collect()

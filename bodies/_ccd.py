@@ -48,24 +48,31 @@ class Ccd:
             return None
         sweep = Sweep(self._world, Travel(*(column[fast] for column in travel)), calm)
         rows, motions, _ = sweep.movers
-        mine = np.flatnonzero(table.flags[rows] & table.CCD)
-        for k, pieces in self._world._index.indexed_in_each(sweep.boxes[mine], calm).items():
-            if len(pieces) > 1:  # one is always the body itself
-                sweep.meet(rows.item(mine[k]), [p for p in pieces if p.row not in sweep.numbers])
-
-        resting = np.setdiff1d(everyone, rows, True) if len(mine) < len(everyone) else mine[:0]
-        subjects = np.r_[rows[mine], resting]
-        own = np.r_[motions[mine], np.zeros(len(resting))]
-        i, j = overlapping(
-            boxes_along(table.center[subjects], own, table.reach[subjects]), sweep.boxes
+        mine, swings = np.flatnonzero(table.flags[rows] & table.CCD), swings[fast]
+        subjects, own, own_swings, boxes = (
+            rows[mine],
+            motions[mine],
+            swings[mine],
+            sweep.boxes[mine],
         )
-        a, b, motion = subjects[i], rows[j], own[i] - motions[j]
-        swing = np.r_[swings[fast][mine], np.zeros(len(resting))][i] + swings[fast][j]
+        for k, pieces in self._world._index.indexed_in_each(boxes, calm, subjects).items():
+            if standing := [piece for piece in pieces if piece.row not in sweep.numbers]:
+                sweep.meet(subjects.item(k), standing)
+
+        if len(mine) < len(everyone):  # CCD bodies at rest must not be run through either
+            resting = np.setdiff1d(everyone, rows, assume_unique=True)
+            subjects, zeros = np.concatenate([subjects, resting]), np.zeros(len(resting))
+            own, own_swings = np.concatenate([own, zeros]), np.concatenate([own_swings, zeros])
+            boxes = boxes_along(table.center[subjects], own, table.reach[subjects])
+        i, j = overlapping(boxes, sweep.boxes)
+        others = subjects[i] != rows[j]
+        i, j = i[others], j[others]
+        a, b, motion, swing = subjects[i], rows[j], own[i] - motions[j], own_swings[i] + swings[j]
         offset, span = table.center[a] - table.center[b], np.abs(motion)
         time = (-(offset * motion.conj()).real / np.maximum(span**2, 1e-300)).clip(0, 1)
         close = np.abs(offset + motion * time) <= table.reach[a] + table.reach[b]
-        sweep.neighbours(a[a != b], b[a != b])
-        keep = close & (a != b) & (span + swing > calm)
+        sweep.neighbours(a, b)
+        keep = close & (span + swing > calm)
         for row, other in zip(a[keep].tolist(), b[keep].tolist(), strict=True):
             sweep.meet(row, self._world._pieces_of(other))
         sweep.resolve()

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from .world import World
 
 
+_ONE_THREAD = 10_000  # `dot` is the quickest test, but for more numbers it may start threads
+
+
 class Travel(NamedTuple):
     """How far each awake body's centre is about to move and turn."""
 
@@ -26,11 +29,12 @@ class Travel(NamedTuple):
 
 def _beyond(vectors: Vectors, limit: float, numbers: Floats, number_limit: float) -> Rows | None:
     """The indices of values that are too large or NaN, or None if all are sound."""
-    sizes, magnitudes = np.abs(vectors.view(np.float64)), np.abs(numbers)
-    if sizes.max(initial=0) <= limit and magnitudes.max(initial=0) <= number_limit:
+    parts = vectors.view(np.float64)
+    if len(parts) < _ONE_THREAD and parts.dot(parts) + numbers.dot(numbers) < limit * limit:
         return None
-    sound = (sizes.reshape(-1, 2) <= limit).all(axis=1) & (magnitudes <= number_limit)
-    return np.flatnonzero(~sound)
+    sound = np.abs(parts) <= limit
+    sound = sound[::2] & sound[1::2] & (np.abs(numbers) <= number_limit)
+    return None if sound.all() else np.flatnonzero(~sound)
 
 
 class Motion:
@@ -97,7 +101,8 @@ class Motion:
 
     def rehearse(self, dt: float) -> None:
         """Solve only to fill the engine's caches. The caller puts the velocities back."""
-        self._solve(dt)
+        with np.errstate(all="ignore"):
+            self._solve(dt)
         self._space.raise_kept_error()
 
     def _solve(self, dt: float) -> None:
@@ -135,12 +140,11 @@ class Motion:
         if not awake.flags & table.DRIVEN:
             return
         rows, dt = awake.having(table.DRIVEN), self.solve_dt
-        with np.errstate(all="ignore"):
-            pull = (table.user_force[rows] + table.step_force[rows]) * table.inv_mass[rows]
-            pull += self._world._gravity * table.gravity_scale[rows]
-            twist = (table.user_torque[rows] + table.step_torque[rows]) * table.inv_inertia[rows]
-            linvels = (table.linvel[rows] + pull * dt) * (1 / (1 + dt * table.linear_damping[rows]))
-            angvels = (table.angvel[rows] + twist * dt) / (1 + dt * table.angular_damping[rows])
+        pull = (table.user_force[rows] + table.step_force[rows]) * table.inv_mass[rows]
+        pull += self._world._gravity * table.gravity_scale[rows]
+        twist = (table.user_torque[rows] + table.step_torque[rows]) * table.inv_inertia[rows]
+        linvels = (table.linvel[rows] + pull * dt) * (1 / (1 + dt * table.linear_damping[rows]))
+        angvels = (table.angvel[rows] + twist * dt) / (1 + dt * table.angular_damping[rows])
         if (bad := _beyond(linvels, MAX_SPEED, angvels, MAX_SPEED)) is not None:
             linvels[bad] = angvels[bad] = 0  # before the solver can hand it on to a neighbour
             self.overflowed.update(dict.fromkeys(rows[bad].tolist()))
@@ -154,9 +158,8 @@ class Motion:
             table.linvel[locked] = table.unlocked(locked, table.linvel[locked])
             table.bias[locked] = table.unlocked(locked, table.bias[locked])
         linvels, angvels = table.linvel[rows], table.angvel[rows]
-        with np.errstate(all="ignore"):
-            linvels += table.bias[rows]
-            angvels += table.angular_bias[rows]
+        linvels += table.bias[rows]
+        angvels += table.angular_bias[rows]
         table.bias[rows] = table.angular_bias[rows] = 0
         if (bad := _beyond(linvels, MAX_SPEED, angvels, MAX_SPEED)) is not None:
             linvels[bad] = angvels[bad] = 0

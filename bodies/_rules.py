@@ -5,6 +5,7 @@ Only contacts of unequal materials, or of a collider with a special feature, com
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from ._engine import arbiters, sleep, table
@@ -12,6 +13,7 @@ from ._engine.piece import Piece
 from ._geometry.convex import around, dot
 
 if TYPE_CHECKING:
+    from .collider import Collider
     from .world import World
 
 LANDING = 0.1  # a one-way surface is solid where its normal leans this far along the passage
@@ -65,6 +67,12 @@ class Rules:
             self.passing, self._verdicts = self._verdicts, {}
 
     # One-way platforms
+
+    def reconsider(self, colliders: Iterable[Collider]) -> None:
+        """Drop the verdicts on colliders that were edited or teleported."""
+        if self.passing:
+            ids = {collider._id for collider in colliders}
+            self.passing = {key: v for key, v in self.passing.items() if ids.isdisjoint(key)}
 
     def passes(
         self, piece: Piece, other: Piece, normal: complex, gap: float, point: complex | None = None

@@ -1,12 +1,13 @@
 """What lies around a character, as it will stand after the coming step.
 
 Each obstacle is kept as its Minkowski difference with the character, so that the character is a
-point and every test is a distance or a cast. Positions are offsets from where the body is now.
+point and every test is a distance or a cast. A position is a place for the body's origin.
 """
 
 from __future__ import annotations
 
 from cmath import rect
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ import numpy as np
 from ._checks import vec2d
 from ._engine import table
 from ._engine.piece import Piece
-from ._geometry.convex import Box, Convex, around, dot, overlap, swept, touch_point
+from ._geometry.convex import Box, Convex, around, dot, overlap, swept, touch_point, union
 from ._geometry.impact import Approach, Path
 from ._rules import LANDING
 from .body import RigidBody
@@ -22,6 +23,12 @@ from .collider import Collider
 from .events import Hit
 
 _GRAZE = 0.999  # of the gap: a path that keeps this far away, as along a floor, hits nothing
+_AT_REST = Path(0j, 0.0, 0j, 0.0, 0j)
+
+
+# A character meets the same few pieces step after step.
+_difference = lru_cache(1024)(Convex.minus)
+_turned = lru_cache(256)(Convex.moved)
 
 
 def _coming_path(row: int, dt: float) -> Path:
@@ -40,10 +47,11 @@ class _Obstacle:
 
     def __init__(self, piece: Piece, own: Convex, dt: float) -> None:
         self.piece, self.own, self.shape = piece, own, piece.placed()
-        self.before = self.after = self.shape.minus(own)
-        self.path = path = _coming_path(piece.row, dt)
+        self.before = self.after = _difference(self.shape, own)
+        flags = table.flags.item(piece.row)
+        self.path = path = _coming_path(piece.row, dt) if flags else _AT_REST
         # Where a dynamic body will be is the solver's business, so it counts as standing still.
-        self.loose = bool(table.flags.item(piece.row) & table.DYNAMIC)
+        self.loose = bool(flags & table.DYNAMIC)
         self.moves = bool(path.motion or path.spin) and not self.loose
         if self.moves:
             self.shape = path.place(piece.local, 1.0)
@@ -74,8 +82,8 @@ class Touch(NamedTuple):
     def point(self) -> complex:
         return touch_point(self.shape, self.obstacle.own.moved(self.position), self.normal)
 
-    def hit(self) -> Hit:
-        return Hit(self.collider, vec2d(self.point), vec2d(self.normal), abs(self.position))
+    def hit(self, start: complex) -> Hit:
+        return Hit(self.collider, vec2d(self.point), vec2d(self.normal), abs(self.position - start))
 
     def height_above_feet(self, up: complex) -> float:
         return dot(self.point - self.position, up) + self.obstacle.own.support(-up)
@@ -101,47 +109,50 @@ class Touch(NamedTuple):
 class Surroundings:
     def __init__(self, body: RigidBody, gap: float) -> None:
         self._body, self._gap, self._dt = body, gap, body._world.dt
-        origin, turn = table.origin.item(body._row), rect(1, table.target_angle.item(body._row))
+        self.start: complex = table.origin.item(body._row)
+        turn = rect(1, table.target_angle.item(body._row))
         solid = [piece for piece in body._pieces() if not piece.collider._sensor and body._enabled]
-        self._own = [(piece.collider, piece.local.moved(origin, turn)) for piece in solid]
-        left, bottom, right, top = zip(
-            *([shape.box for _, shape in self._own] or [around(origin, 0)]), strict=True
-        )
-        self._box: Box = min(left), min(bottom), max(right), max(top)
-        self._searched: Box = (1, 1, -1, -1)  # in offsets
+        self._own = [(piece.collider, _turned(piece.local, 0j, turn)) for piece in solid]
+        boxes = [shape.box for _, shape in self._own] or [around(0j, 0)]
+        self._box = swept(reduce(union, boxes), 0j, 2 * gap)
+        self._searched: Box = (1, 1, -1, -1)
         self._known: set[Piece] = set()
         self._obstacles: list[_Obstacle] = []
         self.anything_moves = False
 
     def look(self, start: complex, motion: complex, margin: float = 0.0) -> None:
         """Make sure that everything near this path is known."""
-        path, seen = swept(around(start, margin), motion), self._searched
-        if seen[0] <= path[0] and seen[1] <= path[1] and path[2] <= seen[2] and path[3] <= seen[3]:
+        (left, bottom, right, top), end = self._searched, start + motion
+        across = left <= start.real <= right and left <= end.real <= right
+        if across and bottom <= start.imag <= top and bottom <= end.imag <= top:
             return
-        self._searched, own, gap = path, self._box, 2 * self._gap
-        box = (own[0] + path[0], own[1] + path[1], own[2] + path[2], own[3] + path[3])
-        box = swept(box, 0j, gap)
-        world = self._body._world
-        near = [p for p in world._index.in_box(box) if overlap(p.placed().box, box)]
+        left, bottom, right, top = self._searched = swept(around(start, margin), motion)
+        own, row = self._box, self._body._row
+        box = (own[0] + left, own[1] + bottom, own[2] + right, own[3] + top)
+        near = self._body._world._index.in_box(box)
+        near = [piece for piece in near if piece.row != row and overlap(piece.placed().box, box)]
         for piece in sorted(near + self._arriving(box), key=lambda piece: piece.collider._id):
             if piece not in self._known and not piece.collider._sensor:
                 self._known.add(piece)
                 for collider, shape in self._own:
                     if collider._meets(piece.collider):
                         self._obstacles.append(obstacle := _Obstacle(piece, shape, self._dt))
-                        self.anything_moves |= bool(obstacle.path.motion or obstacle.path.spin)
+                        path, belt = obstacle.path, piece.collider._surface_velocity
+                        self.anything_moves |= bool(path.motion or path.spin or belt)
 
     def _arriving(self, box: Box) -> list[Piece]:
         """The pieces of kinematic bodies that may enter a box in the coming step."""
         world, found = self._body._world, []
         rows = world._space.awake().having(table.KINEMATIC)
+        if world._motion.aimed:  # parked ones among these are about to move
+            rows = np.concatenate([rows, np.fromiter(world._motion.aimed, np.intp)])
         if len(rows) > 8:  # most are far away: drop them in bulk
             aimed, centers = table.flags[rows] & table.TARGETED != 0, table.center[rows]
             motions = np.where(aimed, table.target[rows] - centers, table.linvel[rows] * self._dt)
             middle = complex(box[0] + box[2], box[1] + box[3]) / 2
             size = abs(complex(box[2], box[3]) - middle)
             rows = rows[np.abs(centers - middle) <= size + table.reach[rows] + np.abs(motions)]
-        for row in (*rows.tolist(), *world._motion.aimed):
+        for row in rows.tolist():
             if row != self._body._row and table.flags.item(row) & table.KINEMATIC:
                 path = _coming_path(row, self._dt)
                 if overlap(swept(around(path.center, table.reach.item(row)), path.motion), box):
@@ -168,19 +179,21 @@ class Surroundings:
         if not motion:
             return []
         self.look(start, motion)
-        gap, hits = self._gap, []
+        gap, length, hits = self._gap, abs(motion), []
         for obstacle in self._obstacles:
             if not moving and (obstacle.path.motion or obstacle.path.spin):
                 continue
             difference = obstacle.before if before else obstacle.after
             distance, normal = difference.distance(start)
-            if distance - gap > abs(motion) or (distance < 0 and (clear or obstacle.passage)):
+            if distance - gap > length or (distance < 0 and (clear or obstacle.passage)):
                 continue
             if dot(motion, normal) >= 0:
                 continue
-            if difference.cast(start, motion, min(_GRAZE * gap, distance - gap / 10_000), 1.0):
-                hit = difference.cast(start, motion, gap, 1.0)
-                if hit and obstacle.blocks(hit[1]):
+            hit = difference.cast(start, motion, gap, 1.0)
+            if hit and obstacle.blocks(hit[1]):
+                left, deeper = 1 - hit[0], min(_GRAZE * gap, distance - gap / 10_000)
+                head_on = -dot(motion, hit[1]) * left > max(length * left, gap) / 10
+                if head_on or difference.cast(start + motion * hit[0], motion, deeper, left):
                     hits.append((*hit, obstacle))
         if not hits:
             return []
@@ -189,7 +202,7 @@ class Surroundings:
         return [
             Touch(start + motion * first, normal, o, o.piece.placed() if before else o.shape)
             for time, normal, o in hits
-            if (time - first) * abs(motion) <= gap / 10
+            if (time - first) * length <= gap / 10
         ]
 
     def cast(self, start: complex, motion: complex, **which: bool) -> Touch | None:
@@ -198,8 +211,8 @@ class Surroundings:
 
     def shove(self, position: complex) -> complex:
         """How much further a moving obstacle pushes a character that goes to `position`."""
-        self.look(0j, position)
-        walk, best = Path(0j, 0.0, position, 0.0, 0j), 0j
+        walk, best = Path(self.start, 0.0, position - self.start, 0.0, 0j), 0j
+        self.look(self.start, walk.motion)
         for obstacle in self._obstacles:
             if obstacle.moves:
                 approach = Approach(obstacle.own, walk, obstacle.piece.local, obstacle.path, 0.0)

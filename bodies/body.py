@@ -235,7 +235,9 @@ class RigidBody(Handle):
             self._stir()
         table.teleport(row, origin, angle)
         world._index.update(row)
-        world._revision += fixed
+        world._rules.reconsider(self._colliders)
+        if fixed or not table.space.item(row):
+            world._space.moved_at_rest()
         if fixed or (self._kind == engine.KINEMATIC and world._sleep.anyone):
             self._wake_neighbours()
         for collider in self._colliders if fixed else ():

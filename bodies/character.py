@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from cmath import rect
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from pymunk import Vec2d
@@ -14,7 +15,6 @@ from ._checks import VecLike, vec2d
 from ._engine import table
 from ._geometry.convex import cross, dot
 from ._handle import Option
-from ._limits import MAX_COORDINATE
 from ._surroundings import Surroundings, Touch
 from .body import BodyType, RigidBody
 from .collider import Collider
@@ -113,17 +113,15 @@ class CharacterController:
         self._check_body()
         wish, body = check.vector("displacement", displacement), self._body
         walk = _Walk(self, wish)
-        origin = table.origin.item(body._row) + walk.position
-        table.target[body._row] = check.vector("the place reached", vec2d(origin), MAX_COORDINATE)
-        body._world._motion.aimed[body._row] = None
+        body.set_next_kinematic_translation(vec2d(walk.position))
         if self._push_mass:
             self._push(walk.touches, wish / body._world.dt)
         hits = {touch.collider: touch for touch in reversed(walk.touches)}
         return CharacterMove(
-            vec2d(walk.position),
+            vec2d(walk.position - walk.start),
             walk.ground is not None,
             walk.ground and walk.ground.collider,
-            [touch.hit() for touch in reversed(hits.values())],
+            [touch.hit(walk.start) for touch in reversed(hits.values())],
             walk.crushed,
         )
 
@@ -157,20 +155,20 @@ class CharacterController:
 
 
 class _Walk:
-    """One move, worked out. Positions are offsets from where the body is now."""
+    """One move, worked out. `position` is where the body's origin has got to."""
 
     def __init__(self, controller: CharacterController, wish: complex) -> None:
         self._settings, body, up = controller, controller._body, controller._up
         self._gap = gap = max(controller._offset, body._world._space.slop / 50)
         self._near = Surroundings(body, gap)
+        self.start = self.position = self._near.start
         self._near.look(
-            0j, wish, max(controller._step_height, controller._snap_to_ground) + 3 * gap
+            self.start, wish, max(controller._step_height, controller._snap_to_ground) + 3 * gap
         )
-        self.position = 0j
         self.touches: list[Touch] = []
         self.crushed = False
-        self.ground = None if up is None else self._floor_below(2 * gap, before=True)
-        if self._near.anything_moves or (self.ground and self.ground.collider._surface_velocity):
+        self.ground: Touch | None = None
+        if self._near.anything_moves:
             self._give_way()
         self._get_clear()
         if up is None:
@@ -179,6 +177,11 @@ class _Walk:
             self._stride(wish, up)
         if self._near.anything_moves:
             self.crushed = self._near.is_crushed(self.position)
+
+    @cached_property
+    def _stood(self) -> Touch | None:
+        """The ground that it stood on before the move."""
+        return self._floor_below(self.start, 2 * self._gap, before=True)
 
     def _cast(self, motion: complex, **which: Any) -> Touch | None:
         """Move until something is in the way."""
@@ -202,7 +205,7 @@ class _Walk:
 
     def _give_way(self) -> None:
         """Ride with the ground, and back away from whatever comes through."""
-        ride = self.ground.ride() if self.ground else 0j
+        ride = self._stood.ride() if self._stood else 0j
         self._slide(ride, record=False, moving=False)
         for _ in range(3):
             if not (shove := self._near.shove(self.position)):
@@ -235,41 +238,42 @@ class _Walk:
 
     def _stride(self, wish: complex, up: complex) -> None:
         rise = dot(wish, up)
-        stood, snap = self.ground, self._settings._snap_to_ground
-        self.ground = None
         if rise > 0:
             self._slide(up * rise)
-        self._walk(wish - up * rise, up, stood if rise <= 0 else None)
+        self._walk(wish - up * rise, up, jumping=rise > 0)
         if rise < 0:
             self._fall(up * rise)
         if rise <= 0 and self.ground is None:
-            self.ground = self._floor_below(max(snap if stood else 0.0, self._gap / 2))
+            snap = self._settings._snap_to_ground if self._stood else 0.0
+            self.ground = self._floor_below(self.position, max(snap, self._gap / 2))
             if self.ground is not None:
                 self.position = self.ground.position
 
-    def _floor_below(self, distance: float, **which: Any) -> Touch | None:
+    def _floor_below(self, position: complex, distance: float, **which: Any) -> Touch | None:
         down = -(self._settings._up or 0j) * distance
-        touches = self._near.cast_all(self.position, down, **which)
+        touches = self._near.cast_all(position, down, **which)
         return next((touch for touch in touches if self._settings._is_floor(touch)), None)
 
-    def _walk(self, motion: complex, up: complex, stood: Touch | None) -> None:
+    def _walk(self, motion: complex, up: complex, jumping: bool) -> None:
         """The sideways part: up gentle slopes at full speed, over steps, and no further."""
         left = abs(motion)
         if left < 1e-12:
             return
         forward = heading = motion / left
+        footing = None
         for _ in range(_SLIDES + int(min(left / self._gap, 200))):
             start = self.position
             if not (touch := self._cast(heading * left)):
                 return
             self.touches.append(touch)
             left -= abs(self.position - start)
+            stood = None if jumping else footing or self._stood
             along = touch.normal * 1j
             along *= math.copysign(1, dot(along, forward))
             if self._settings._is_walkable(touch.normal):
-                heading, stood = along, stood and touch
+                heading, footing = along, touch
             elif stood and (stride := self._step_up(forward, left, up, stood)):
-                heading, left, stood = forward, left - stride[0], stride[1]
+                heading, left, footing = forward, left - stride[0], stride[1]
             elif dot(touch.normal, up) < -0.02 and not stood and dot(heading, up) >= 0:
                 heading, left = along, left * max(dot(along, heading), 0.0)  # under a ceiling
             else:
@@ -288,8 +292,8 @@ class _Walk:
         top = self.position
         self._cast(forward * min(left, table.reach.item(self._settings._body._row) / 4))
         gained = abs(self.position - top)
-        ground = self._floor_below(abs(top - start) + self._gap) if gained > 1e-9 else None
-        if ground is not None:
+        drop = abs(top - start) + self._gap
+        if gained > 1e-9 and (ground := self._floor_below(self.position, drop)):
             feet = ground.height_above_feet(up) + dot(ground.position - start, up)
             if feet - stood.height_above_feet(up) <= height + self._gap / 10:
                 self.position = ground.position

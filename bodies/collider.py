@@ -233,6 +233,7 @@ class Collider(Handle):
     def _resurface(self) -> None:
         self._wake_neighbours()
         self._describe_surface()
+        self._world._rules.reconsider([self])
         for piece in self._pieces:
             self._world._space.resurface(piece, self._surface)
 

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _checks as check
 from ._checks import HUGE, Floats, Rows, Vectors, xy
 from ._engine import sleep, table
+from ._engine.space import Awake
 from ._geometry.pairs import close_points, shortest
 from ._limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED
 from .body import RigidBody, check_can_move
@@ -95,6 +96,17 @@ def spread(
     return rows
 
 
+def _poses(rows: Rows, back: float) -> Floats:
+    """Poses, taken `back` toward those before the latest step."""
+    origins, angles = table.origin[rows], table.angle[rows]
+    if back:
+        origins += (table.prior_origin[rows] - origins) * back
+        angles += (table.prior_angle[rows] - angles) * back
+    poses = np.empty((len(rows), 3))
+    poses[:, 0], poses[:, 1], poses[:, 2] = origins.real, origins.imag, angles
+    return poses
+
+
 class BodyGroup(Sequence[RigidBody]):
     """Bodies in an order that never changes. Make one with `World.add_bodies` or `World.group`.
 
@@ -106,6 +118,8 @@ class BodyGroup(Sequence[RigidBody]):
         self._world, self._bodies = world, tuple(bodies)
         self._members = np.array([0 if b._removed else b._row for b in self._bodies], np.intp)
         self._removals = -1  # the world's count when the members were last found alive
+        self._awake: Awake | None = None
+        self._resting: tuple[Floats, Rows] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return BodyGroup, (self._world, self._bodies)
@@ -151,13 +165,15 @@ class BodyGroup(Sequence[RigidBody]):
         Interpolated, they lie `world.alpha` of the way from the step before to the latest.
         """
         rows, interpolate = self._rows, check.flag("interpolate", interpolate)
-        origins, angles = table.origin[rows], table.angle[rows]
-        if interpolate:
-            back = 1 - self._world.alpha
-            origins += (table.prior_origin[rows] - origins) * back
-            angles += (table.prior_angle[rows] - angles) * back
-        poses = np.empty((len(rows), 3))
-        poses[:, 0], poses[:, 1], poses[:, 2] = origins.real, origins.imag, angles
+        awake, back = self._world._space.awake(), (1 - self._world.alpha) * interpolate
+        if 2 * len(awake.rows) > len(rows) or awake is not self._awake:
+            self._awake, self._resting = awake, None
+            return _poses(rows, back)
+        # Most are at rest, and the same ones as last time, so only the others are read again.
+        if self._resting is None:
+            self._resting = _poses(rows, 0), np.flatnonzero(np.isin(rows, awake.rows))
+        poses, moving = self._resting[0].copy(), self._resting[1]
+        poses[moving] = _poses(rows[moving], back)
         return poses
 
     @property
@@ -192,6 +208,8 @@ class BodyGroup(Sequence[RigidBody]):
     def _stir(self, rows: Rows) -> None:
         self._world._sleep.wake_rows(rows)
         self._world._sleep.unpark_rows(rows)
+        if not table.space[rows].all():
+            self._world._space.moved_at_rest()
 
     def set_next_kinematic_translations(self, translations: ArrayLike) -> None:
         """Give position-based bodies their (N, 2) targets for the next step, in metres."""

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias, Unpack
 
+import numpy as np
 from numpy.typing import ArrayLike
 from pymunk import Vec2d
 
@@ -134,7 +135,7 @@ class World(Queries):
                     self._call(before_step, self)
                 finally:
                     self._coming_dt = None
-            with Uninterrupted():
+            with Uninterrupted(), np.errstate(all="ignore"):  # overflow is looked for, and handled
                 self._step(dt)
             count += 1
             self._space.raise_kept_error()

@@ -83,7 +83,9 @@ class Dice:
             return name, self.vector(self.pick([3, 3, 100]) if name == "linvel" else 3)
         if name == "user_data":
             return name, int(self.rng.integers(9))
-        return name, self.flag() if bd.BodyOptions.__annotations__[name].__forward_arg__ == "bool" else self.number()
+        return name, self.flag() if bd.BodyOptions.__annotations__[
+            name
+        ].__forward_arg__ == "bool" else self.number()
 
     def collider_option(self):
         name = self.pick([*sorted(bd.ColliderOptions.__annotations__), "sensor", "events"])
@@ -104,7 +106,9 @@ class Dice:
                 lambda: bd.Prismatic(self.vector(1), self.vector(1), self.vector(1), limits),
                 lambda: bd.Weld(self.vector(1), self.vector(1)),
                 lambda: bd.Rope(self.number(), self.vector(1)),
-                lambda: bd.Spring(self.number(), self.number(0, 1e4), self.number(), self.vector(1)),
+                lambda: bd.Spring(
+                    self.number(), self.number(0, 1e4), self.number(), self.vector(1)
+                ),
             ]
         )()
 
@@ -186,7 +190,10 @@ class Side:
         method, *arguments = d.pick(
             [
                 *((name, vector) for name in ("add_force", "apply_force", "apply_impulse")),
-                *((name, vector, point) for name in ("add_force_at_point", "apply_impulse_at_point")),
+                *(
+                    (name, vector, point)
+                    for name in ("add_force_at_point", "apply_impulse_at_point")
+                ),
                 *((n, d.number()) for n in ("add_torque", "apply_torque", "apply_torque_impulse")),
                 ("reset_forces",),
                 ("reset_torques",),
@@ -304,6 +311,9 @@ class Twins(RuleBasedStateMachine):
                 accepted = True
         world = self.side.world
         assert state(world) == state(self.twin.world)
+        for group in self.side.groups:
+            if not any(body.removed for body in group):
+                assert group.poses().tolist() == [[*b.translation, b.rotation] for b in group]
         if not accepted:
             assert world.snapshot() == self.twin.world.snapshot()  # it refuses NaN and infinity too
         if action in STEPS and accepted:

@@ -43,7 +43,7 @@ def play(world, count, before_step=None):
 
 
 def python(code, *flags, timeout=120, **environment):
-    """Run code in a new interpreter, with `bd` and these builders at hand. Return what it prints."""
+    """Run code in a new interpreter, with `bd` and these builders at hand. Return its output."""
     path = os.pathsep.join([str(ROOT), str(ROOT / "tests")])
     script = "import bodies as bd\nfrom scenery import *\n" + textwrap.dedent(code)
     done = subprocess.run(

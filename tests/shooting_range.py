@@ -1,4 +1,4 @@
-"""Fire random shapes in random closed rooms. For a long run: python tests/shooting_range.py 20000"""
+"""Fire random shapes in random closed rooms. A long run: python tests/shooting_range.py 20000"""
 
 import math
 import random

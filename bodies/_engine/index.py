@@ -8,7 +8,7 @@ bodies have drifted, and the few that went further, the strays, are looked up in
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from itertools import repeat
+from itertools import pairwise, repeat
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ from .space import Space
 
 _EVERYTHING = ffi.new("cpShapeFilter *", (0, ALL_BITS, ALL_BITS))
 _FILTER = _EVERYTHING[0]
+_FILTERS = np.dtype([("owner", np.uintp), ("bits", np.uintc, 2)])
 _OUTWARD = np.array([-1.0, -1.0, 1.0, 1.0])
 
 
@@ -89,20 +90,24 @@ class Index:
         lib.cpSpaceBBQuery(self._space.pointer, wider, _FILTER, self._collect_box, ffi.NULL)
         return self._take()
 
-    def indexed_in_each(self, boxes: Floats, margin: float) -> dict[int, list[Piece]]:
-        """`indexed_in` for many boxes, by their number; empty boxes are left out."""
+    def indexed_in_each(
+        self, boxes: Floats, margin: float, owners: Rows | int = -1
+    ) -> dict[int, list[Piece]]:
+        """`indexed_in` for many boxes, by their number, without the pieces of each one's owner."""
         found, wider = self._found, boxes + margin * _OUTWARD
+        filters = np.empty(len(boxes), _FILTERS)
+        filters["owner"], filters["bits"] = owners + 1, ALL_BITS
         searches = map(
             lib.cpSpaceBBQuery,
             repeat(self._space.pointer),
             ffi.from_buffer("cpBB[]", np.ascontiguousarray(wider)),
-            repeat(_FILTER),
+            ffi.from_buffer("cpShapeFilter[]", filters),
             repeat(self._collect_box),
             repeat(ffi.NULL),
         )
         ends = [0] + [len(found) for _ in searches]
         pieces = self._take()
-        return {i: pieces[ends[i] : ends[i + 1]] for i in np.flatnonzero(np.diff(ends)).tolist()}
+        return {i: pieces[a:b] for i, (a, b) in enumerate(pairwise(ends)) if a != b}
 
     def in_box(self, box: Box) -> list[Piece]:
         self._refresh()

@@ -168,6 +168,10 @@ class Space:
         table.flags[rows] = flags
         self._awake = None
 
+    def moved_at_rest(self) -> None:
+        """A body that is not awake has moved, which spoils what is cached along with `Awake`."""
+        self._awake = None
+
     def drive(self, rows: Rows | int) -> None:
         """Take the integration of these bodies' velocities away from the engine."""
         table.velocity_func[rows] = DO_NOTHING
@@ -251,11 +255,11 @@ class Space:
         lib.cpShapeSetSurfaceVelocity(shape, (surface.velocity.real, surface.velocity.imag))
         lib.cpShapeSetCollisionType(shape, self._collision_type(surface))
         # An empty filter would hide the shape from queries too, so it becomes a mute sensor.
+        # A filter's first field names shapes that never meet: those of one body, or all mutes.
         meets_any = bool(surface.groups and surface.mask)
+        own, mute = (piece.row + 1, surface.groups, surface.mask), (1, ALL_BITS, ALL_BITS)
         lib.cpShapeSetSensor(shape, surface.sensor or not meets_any)
-        lib.cpShapeSetFilter(
-            shape, (0, surface.groups, surface.mask) if meets_any else (1, ALL_BITS, ALL_BITS)
-        )
+        lib.cpShapeSetFilter(shape, own if meets_any else mute)
 
     def check_crowding(self) -> None:
         """Refuse to insert a heap of bodies on one point: its contacts grow with the square."""

@@ -2,11 +2,13 @@
 
 from cmath import phase
 from math import inf
+from operator import itemgetter
 from typing import TypeAlias
 
 Box: TypeAlias = tuple[float, float, float, float]  # left, bottom, right, top
 
 EPSILON = 1e-9
+_first = itemgetter(0)
 
 
 def dot(a: complex, b: complex) -> float:
@@ -19,17 +21,19 @@ def cross(a: complex, b: complex) -> float:
 
 def swept(box: Box, motion: complex, margin: float = 0.0) -> Box:
     """The box that holds `box` all along `motion`, with a margin."""
+    left, bottom, right, top = box
     x, y = motion.real, motion.imag
-    return (
-        box[0] + min(x, 0) - margin,
-        box[1] + min(y, 0) - margin,
-        box[2] + max(x, 0) + margin,
-        box[3] + max(y, 0) + margin,
-    )
+    left, right = (left + x, right) if x < 0 else (left, right + x)
+    bottom, top = (bottom + y, top) if y < 0 else (bottom, top + y)
+    return left - margin, bottom - margin, right + margin, top + margin
 
 
 def around(point: complex, radius: float) -> Box:
     return point.real - radius, point.imag - radius, point.real + radius, point.imag + radius
+
+
+def union(a: Box, b: Box) -> Box:
+    return min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
 
 
 def overlap(a: Box, b: Box) -> bool:
@@ -39,35 +43,41 @@ def overlap(a: Box, b: Box) -> bool:
 class Convex:
     """Counter-clockwise points, grown by a radius. One point is a ball and two are a capsule."""
 
-    __slots__ = ("_edges", "points", "radius")
+    __slots__ = ("_box", "_edges", "_latest", "_thickness", "points", "radius")
 
     def __init__(self, points: list[complex], radius: float = 0.0) -> None:
         self.points = points
         self.radius = radius
         self._edges: list[tuple[complex, complex, float]] | None = None
+        self._box: Box | None = None
+        self._thickness: float | None = None
+        self._latest: tuple[complex, tuple[float, complex]] | None = None  # `distance` asked, told
 
     @property
     def edges(self) -> list[tuple[complex, complex, float]]:
         """Start, unit direction and length of each edge. Its outward normal is direction * -1j."""
         if self._edges is None:
-            self._edges = []
-            start = self.points[-1]
+            edges, start = [], self.points[-1]
             for end in self.points:
                 if length := abs(end - start):
-                    self._edges.append((start, (end - start) / length, length))
+                    edges.append((start, (end - start) / length, length))
                 start = end
+            self._edges = edges
         return self._edges
 
     @property
     def box(self) -> Box:
-        xs, ys = [p.real for p in self.points], [p.imag for p in self.points]
-        radius = self.radius
-        return min(xs) - radius, min(ys) - radius, max(xs) + radius, max(ys) + radius
+        if self._box is None:
+            xs, ys, r = [p.real for p in self.points], [p.imag for p in self.points], self.radius
+            self._box = min(xs) - r, min(ys) - r, max(xs) + r, max(ys) + r
+        return self._box
 
     @property
     def thickness(self) -> float:
         """The radius of a circle that fits inside."""
-        return max(-self.distance(sum(self.points) / len(self.points))[0], 0.0)
+        if self._thickness is None:
+            self._thickness = max(-self.distance(sum(self.points) / len(self.points))[0], 0.0)
+        return self._thickness
 
     def moved(self, offset: complex, turn: complex = 1) -> "Convex":
         return Convex([offset + turn * p for p in self.points], self.radius)
@@ -84,15 +94,23 @@ class Convex:
 
     def distance(self, point: complex) -> tuple[float, complex]:
         """The distance from the surface to a point, negative inside, and the outward normal."""
+        latest = self._latest
+        if latest is None or latest[0] != point:
+            latest = self._latest = point, self._measure(point)
+        return latest[1]
+
+    def _measure(self, point: complex) -> tuple[float, complex]:
         nearest, normal = inf, 1j
-        deepest, face = -inf, 1j
-        for start, along, length in self.edges:
+        deepest, face, inside = -inf, 1j, -EPSILON
+        for start, along, length in self._edges or self.edges:
             local = (point - start) / along
             height = -local.imag
-            if height < -EPSILON:
+            if height < inside:
                 if height > deepest:
                     deepest, face = height, along
             elif 0 <= local.real <= length:
+                if height > EPSILON:  # squarely in front of a face, so nothing else is nearer
+                    return height - self.radius, along * -1j
                 if height < nearest:
                     nearest, normal = height, along * -1j
             else:
@@ -151,10 +169,6 @@ class Convex:
                 return None
             previous = normal
         return fraction, previous
-
-
-def _first(edge: tuple[float, complex, complex]) -> float:
-    return edge[0]
 
 
 def separation(shape: Convex, other: Convex) -> tuple[float, complex]:

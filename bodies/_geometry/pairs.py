@@ -9,6 +9,7 @@ from .._checks import Floats, Rows, Vectors
 from .._limits import MAX_PAIRS
 
 _BATCH = 1 << 20  # candidates in memory at once
+_ALL_AGAINST_ALL = 100_000  # up to this many pairs, comparing them all beats sorting
 
 
 def _ranges(starts: Rows, stops: Rows) -> Iterator[tuple[Rows, Rows]]:
@@ -32,19 +33,20 @@ def _joined(parts: list[tuple[Rows, Rows]]) -> tuple[Rows, Rows]:
 
 def boxes_along(starts: Vectors, motions: Vectors, radii: Floats | float) -> Floats:
     """The (N, 4) boxes that hold N moving circles."""
-    here, there = check.xy(starts), check.xy(starts + motions)
-    margin = np.reshape(radii, (-1, 1))
-    return np.hstack([np.minimum(here, there) - margin, np.maximum(here, there) + margin])
+    here, there = np.ascontiguousarray(starts).view(float), (starts + motions).view(float)
+    boxes, margins = np.empty((len(starts), 2), complex), radii * (1 + 1j)
+    boxes[:, 0] = np.minimum(here, there).view(complex) - margins
+    boxes[:, 1] = np.maximum(here, there).view(complex) + margins
+    return boxes.view(float)
 
 
 def overlapping(a: Floats, b: Floats) -> tuple[Rows, Rows]:
     """The indices (i, j) of boxes a[i] and b[j] that overlap, by a sweep along the wider axis."""
-    if len(a) * len(b) <= 4096:
-        left, bottom, right, top = a.T[:, :, None]
-        i, j = np.nonzero(
-            (left <= b[:, 2]) & (b[:, 0] <= right) & (bottom <= b[:, 3]) & (b[:, 1] <= top)
-        )
-        return i, j
+    if len(a) * len(b) <= _ALL_AGAINST_ALL:
+        across = (a[:, :1] <= b[:, 2].copy()) & (b[:, 0].copy() <= a[:, 2:3])
+        i, j = np.divmod(np.flatnonzero(across), len(b) or 1)
+        keep = (a[:, 1][i] <= b[:, 3][j]) & (b[:, 1][j] <= a[:, 3][i])
+        return i[keep], j[keep]
     more = a if len(a) > len(b) else b
     x, y = (0, 1) if np.ptp(more[:, 0]) >= np.ptp(more[:, 1]) else (1, 0)
     found: list[tuple[Rows, Rows]] = []
