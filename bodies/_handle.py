@@ -1,21 +1,17 @@
-"""What bodies, colliders, joints and projectiles share: identity, removal and options."""
+"""What bodies, colliders, joints and projectiles share: identity and removal."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, NoReturn, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic, NoReturn, Self, TypeVar
 
-from ._checks import Check, vec2d
+from ._options import HasOptions
 from .errors import RemovedError
 
 if TYPE_CHECKING:
     from .world import World
 
-In = TypeVar("In")
-Out = TypeVar("Out")
 
-
-class Handle:
+class Handle(HasOptions):
     __slots__ = ("__weakref__", "_id", "_removed", "_user_data", "_world")
 
     _id: int
@@ -67,9 +63,6 @@ class Handle:
         if self._removed:
             self._gone()
 
-    def _check_readable(self) -> None:
-        self._check()
-
     def _gone(self) -> NoReturn:
         raise RemovedError(f"{self!r} is no longer in its world; test `.removed` before using it")
 
@@ -115,34 +108,3 @@ class Registry(Generic[H]):
         if self._all is None:
             self._all = tuple(self.by_id.values())
         return self._all
-
-
-class Option(Generic[In, Out]):
-    """A checked, settable property, kept in the slot `_name`. A change calls the method `then`."""
-
-    def __init__(self, check: Check, then: str | None, doc: str) -> None:
-        self.check: Callable[[str, Any], Any] = check
-        self._then = then
-        self.__doc__ = doc
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name, self._slot = name, "_" + name
-
-    @overload
-    def __get__(self, handle: None, owner: type) -> Self: ...
-    @overload
-    def __get__(self, handle: object, owner: type) -> Out: ...
-    def __get__(self, handle: Any, owner: type) -> Any:
-        if handle is None:
-            return self
-        handle._check_readable()
-        value = getattr(handle, self._slot)
-        return vec2d(value) if type(value) is complex else value
-
-    def __set__(self, handle: Any, value: In) -> None:
-        handle._check()
-        checked = self.check(self._name, value)
-        if checked != getattr(handle, self._slot, self):
-            setattr(handle, self._slot, checked)
-            if self._then is not None:
-                getattr(handle, self._then)()

@@ -224,3 +224,5 @@ class Motion:
             due = sorted(rows[still >= PARK_TIME].tolist(), key=lambda row: world._owners[row]._id)
             for row in shuffled(due):
                 world._sleep.park(row)
+            if due:
+                world._sleep.rest(np.array(due))

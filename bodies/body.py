@@ -18,8 +18,9 @@ from ._engine.constraints import Link
 from ._engine.piece import Piece
 from ._geometry.convex import cross, dot
 from ._geometry.mass import Mass
-from ._handle import Handle, Option
+from ._handle import Handle
 from ._limits import MAX_SPEED
+from ._options import Option
 from .collider import Collider, ColliderOptions, check_collider
 from .contacts import Contact, contacts_of, island_of
 from .shapes import Shape

@@ -14,7 +14,7 @@ from . import _checks as check
 from ._checks import VecLike, vec2d
 from ._engine import table
 from ._geometry.convex import cross, dot
-from ._handle import Option
+from ._options import HasOptions, Option
 from ._surroundings import Surroundings, Touch
 from .body import BodyType, RigidBody
 from .collider import Collider
@@ -39,7 +39,7 @@ class CharacterMove:
     crushed: bool
 
 
-class CharacterController:
+class CharacterController(HasOptions):
     """Moves a position-based body as far as the level lets it. Every option is a property too.
 
     It keeps nothing from one move to the next, so after a restore just make a new one.
@@ -98,8 +98,6 @@ class CharacterController:
 
     def _check(self) -> None:
         self._body._check()
-
-    _check_readable = _check
 
     def _check_body(self) -> None:
         if self._body.body_type is not BodyType.KINEMATIC_POSITION:

@@ -14,8 +14,9 @@ from ._checks import ALL_BITS, VecLike
 from ._engine import sleep, table
 from ._engine.piece import Piece, Surface
 from ._geometry.mass import Mass
-from ._handle import Handle, Option
+from ._handle import Handle
 from ._limits import MAX_FACTOR, MAX_PIECES, MIN_FACTOR
+from ._options import Option
 from .shapes import Shape, check_shape
 
 if TYPE_CHECKING:

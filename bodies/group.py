@@ -97,11 +97,7 @@ def spread(
 
 
 def _poses(rows: Rows, back: float) -> Floats:
-    """Poses, taken `back` toward those before the latest step."""
-    origins, angles = table.origin[rows], table.angle[rows]
-    if back:
-        origins += (table.prior_origin[rows] - origins) * back
-        angles += (table.prior_angle[rows] - angles) * back
+    origins, angles = table.poses(rows, back)
     poses = np.empty((len(rows), 3))
     poses[:, 0], poses[:, 1], poses[:, 2] = origins.real, origins.imag, angles
     return poses

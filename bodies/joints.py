@@ -10,8 +10,9 @@ from . import _checks as check
 from ._engine import table
 from ._engine.constraints import FAR, Link
 from ._geometry.convex import dot
-from ._handle import Handle, Option
+from ._handle import Handle
 from ._limits import MIN_SIZE
+from ._options import Option
 from .body import RigidBody
 from .events import JointBroken
 from .joint_specs import JointSpec, Prismatic, Revolute, Rope, Spring, Weld

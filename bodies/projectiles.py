@@ -15,8 +15,9 @@ from ._engine.piece import Piece
 from ._geometry.convex import EPSILON, Convex, cross, dot, separation
 from ._geometry.impact import Approach, Path
 from ._geometry.pairs import boxes_along
-from ._handle import Handle, Option
+from ._handle import Handle
 from ._limits import MAX_COORDINATE, MAX_SPEED
+from ._options import Option
 from ._rules import LANDING
 from .body import RigidBody
 from .collider import Collider

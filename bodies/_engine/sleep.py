@@ -117,7 +117,6 @@ class Sleep:
 
     def park(self, row: int) -> None:
         self._space.set_kind(row, STATIC)
-        table.prior_origin[row], table.prior_angle[row] = table.origin[row], table.angle[row]
 
     def unpark(self, row: int) -> None:
         if is_static(row):

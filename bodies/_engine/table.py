@@ -145,6 +145,15 @@ def turns(angles: Floats) -> Vectors:
     return result
 
 
+def poses(rows: Rows, back: float) -> tuple[Vectors, Floats]:
+    """Origins and angles, taken a share `back` toward those before the latest step."""
+    origins, angles = origin[rows], angle[rows]
+    if back:
+        origins += (prior_origin[rows] - origins) * back
+        angles += (prior_angle[rows] - angles) * back
+    return origins, angles
+
+
 def place(rows: Rows | int, origins: Vectors | complex, angles: Floats | float) -> None:
     """Set poses, exactly, by their origins."""
     turned = turns(angles) if isinstance(angles, np.ndarray) else rect(1, angles)

@@ -1,0 +1,167 @@
+"""Draw a world into a Pyglet window."""
+
+from collections.abc import Mapping
+from functools import reduce
+from types import MappingProxyType
+
+import numpy as np
+
+from .. import _checks as check
+from .._checks import Floats, Rows, Vectors, vec2d, xy
+from .._engine import sleep, table
+from .._geometry.convex import around, union
+from .._limits import MAX_COORDINATE
+from ..body import BodyType, RigidBody
+from ..collider import Collider
+from ..world import World
+from . import _mesh, _paint
+from ._display import current_window, density
+from .camera import Camera
+from .overlay import INK, Color, Overlay, rgba
+
+COLORS: Mapping[BodyType, Color] = MappingProxyType(
+    {
+        BodyType.DYNAMIC: (240, 168, 32),
+        BodyType.FIXED: (104, 112, 130),
+        BodyType.KINEMATIC_POSITION: (86, 170, 255),
+        BodyType.KINEMATIC_VELOCITY: (170, 245, 215),
+    }
+)
+"""The colour of each body type. They differ in lightness or in blueness, so all can tell them."""
+
+_ASLEEP, _SENSOR = 0.55, 0.25  # brightness and opacity
+_MARK = (255, 110, 90)
+
+
+class Renderer:
+    """Draws a world into the current Pyglet window: call `draw` in your `on_draw`.
+
+    It draws in the window's pixels, like sprites, and keeps `camera.size` equal to the window's.
+    Without a camera it makes one that frames the world. `colors` maps bodies or colliders to
+    colours of their own, and the `show_` attributes add debugging marks.
+    """
+
+    def __init__(self, world: World, camera: Camera | None = None) -> None:
+        self._world = check.instance("world", world, World, "a World")
+        self._framed = camera is not None
+        self.camera = check.instance("camera", camera or Camera(), Camera, "a Camera or None")
+        self.colors: dict[RigidBody | Collider, Color] = {}
+        self.show_contacts = self.show_velocities = self.show_centers = self.show_targets = False
+        self.show_joints = True
+        self._painter: _paint.Painter | None = None
+        self._built: object = None
+
+    def __repr__(self) -> str:
+        return f"<Renderer of {self._world!r}>"
+
+    @property
+    def world(self) -> World:
+        """The world that it draws."""
+        return self._world
+
+    def fit(self, margin: float = 40) -> None:
+        """Point the camera at everything in the world, with `margin` pixels around it."""
+        world, self._framed = self._world, True
+        if world.bounds is not None:
+            self.camera.fit(world.bounds.lower, world.bounds.upper, margin)
+            return
+        boxes = [piece.placed().box for collider in world.colliders for piece in collider._pieces]
+        boxes += [around(complex(*body.translation), world.length_unit) for body in world.bodies]
+        box = reduce(union, boxes or [around(0j, 5 * world.length_unit)])
+        corners = np.clip(box, -MAX_COORDINATE, MAX_COORDINATE)
+        self.camera.fit(corners[:2], corners[2:], margin)
+
+    def draw(self, interpolate: bool = False) -> None:
+        """Draw the world. With `World.advance`, pass `interpolate=True` for smooth motion."""
+        window = current_window()
+        self.camera.size = max(window.width, 1), max(window.height, 1)
+        if not self._framed:
+            self.fit()
+        if self._painter is None:
+            self._painter = _paint.Painter()
+        back, scale = (1 - self._world.alpha) * interpolate, density(window)
+        self._draw_colliders(self._painter, back, scale)
+        marks = Overlay(self.camera, scale)
+        self._mark(marks, back, scale)
+        marks._paint(self._painter)
+
+    def _refresh(self) -> None:
+        world = self._world
+        if self._built == (state := (world._revision, world.bodies, self.colors)):
+            return
+        self._mesh, self._built = _mesh.build(world), (*state[:2], dict(self.colors))
+        bare = [body._row for body in world.bodies if body._enabled and not body._colliders]
+        self._bare = np.array(bare, np.intp)
+        choices = [self._color_of(collider) for collider in self._mesh.colliders]
+        palette = {color: rgba(color) for color in set(choices)}
+        self._colors = np.array([palette[color] for color in choices]).reshape(-1, 4)
+        self._colors[[collider._sensor for collider in self._mesh.colliders], 3] *= _SENSOR
+
+    def _color_of(self, collider: Collider) -> tuple[int, ...]:
+        body = collider._body
+        own = self.colors.get(collider) or (body and self.colors.get(body))
+        return tuple(own or COLORS[body._body_type if body else BodyType.FIXED])
+
+    def _draw_colliders(self, painter: _paint.Painter, back: float, scale: float) -> None:
+        self._refresh()
+        mesh, camera, rim = self._mesh, self.camera, 1.5 * scale
+        origins, turns = _poses(mesh.rows, back)
+        colors: Floats = self._colors
+        if self._world._sleep.anyone:
+            colors = colors.copy()
+            colors[sleep.are_asleep(mesh.rows), :3] *= _ASLEEP
+        if len(owners := mesh.corner_owners):
+            corners = camera._project(origins[owners] + turns[owners] * mesh.corners)
+            painter.triangles(corners, colors[owners] * (*[_paint.FILL] * 3, 1))
+        owners, boxes = mesh.box_owners, mesh.boxes
+        centers = camera._project(origins[owners] + turns[owners] * boxes["center"])
+        halves, radii = boxes["half"] * camera.zoom, boxes["radius"] * camera.zoom
+        radii = np.maximum(radii, rim / 2 - np.minimum(halves.real, halves.imag))  # stay visible
+        axes = camera._mirrored(turns[owners] * boxes["axis"])
+        rows = _paint.boxes(centers, axes, halves, radii, boxes["style"], colors[owners])
+        painter.boxes(rows, rim)
+
+    def _mark(self, marks: Overlay, back: float, scale: float) -> None:
+        world, point = self._world, scale / self.camera.zoom  # a screen point, in metres
+        if len(self._bare):
+            marks.circles(xy(_poses(self._bare, back)[0]), 2 * point, (*INK, 150))
+        if shots := world.projectiles:
+            tips = np.array([shot.translation for shot in shots])
+            tails = tips - np.array([shot.linvel for shot in shots]) * world.dt / 3
+            marks.lines(tails, tips, INK, 2)
+        if (bounds := world.bounds) is not None:
+            (left, bottom), (right, top) = bounds.lower, bounds.upper
+            edge = [(left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)]
+            marks.path(edge, (*COLORS[BodyType.FIXED], 90 if bounds.wrap else 255), 2)
+        if self.show_joints and (joints := world.joints):
+            rows = np.array([(joint._body1._row, joint._body2._row) for joint in joints]).ravel()
+            anchors = np.array([(joint._spec.anchor1, joint._spec.anchor2) for joint in joints])
+            origins, turns = _poses(rows, back)
+            ends = xy(origins + turns * anchors.view(complex).ravel())
+            marks.lines(ends[::2], ends[1::2], (*INK, 190))
+            marks.circles(ends, 2 * point, INK)
+        if self.show_contacts:
+            for contact in (c for body in world.active_bodies for c in body.contacts):
+                marks.lines(contact.point, contact.point + contact.normal * 14 * point, _MARK)
+                marks.circles(contact.point, 3 * point, _MARK)
+        if self.show_velocities or self.show_centers:
+            rows = np.array([b._row for b in world.bodies if b._body_type != "fixed"], np.intp)
+            origins, turns = _poses(rows, back)
+            centers = origins + turns * table.cog[rows]
+            if self.show_velocities:  # where each will be in a quarter of a second
+                marks.lines(xy(centers), xy(centers + table.linvel[rows] / 4), INK)
+            if self.show_centers:
+                marks.circles(xy(centers), 4 * point, INK)
+                marks.circles(xy(centers), 2 * point, (0, 0, 0))
+        for body in world.bodies if self.show_targets else ():
+            if body._body_type is BodyType.KINEMATIC_POSITION:
+                target = complex(*body.next_translation)
+                for arm in (9 * point, 9j * point):
+                    marks.lines(vec2d(target - arm), vec2d(target + arm), _MARK, 2)
+
+
+def _poses(rows: Rows, back: float) -> tuple[Vectors, Vectors]:
+    if not back:
+        return table.origin[rows], table.turn[rows]
+    origins, angles = table.poses(rows, back)
+    return origins, table.turns(angles)

@@ -1,0 +1,271 @@
+"""A ready window and loop."""
+
+import math
+import os
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pyglet
+from pymunk import Vec2d
+
+from .. import _checks as check
+from ..body import RigidBody
+from ..world import BeforeStep, World
+from . import _hud, _paint, _png
+from ._display import density, open_window
+from .camera import Camera
+from .overlay import INK, Overlay
+from .renderer import Renderer
+from .scene import Scene
+
+_SLOW = 0.2
+_PULL = 14.0  # 1/s: how quickly a dragged body closes on the pointer
+_CLICK = 4  # pixels that the pointer may move during a click
+
+
+class _PlainScene(Scene):
+    """A user's own world. Their code holds its bodies, so a restart puts those back."""
+
+    def __init__(self, world: World) -> None:
+        super().__init__(world)
+        self.driver: BeforeStep | None = None
+        self._start = [(b, b.translation, b.rotation, b.linvel, b.angvel) for b in world.bodies]
+
+    def restart(self) -> Scene:
+        for body, translation, rotation, linvel, angvel in self._start:
+            if not body.removed:
+                body.translation, body.rotation = translation, rotation
+                if body.body_type in ("dynamic", "kinematic_velocity"):
+                    body.linvel, body.angvel = linvel, angvel
+        return self
+
+    def before_step(self, world: World) -> None:
+        if self.driver is not None:
+            self.driver(world)
+
+
+class View:
+    """A window that plays a world: `View(world).run()`. Press H in it for the keys.
+
+    Instead of a world it takes a list of `Scene` classes, and shows the one at `start` first.
+    With `visible=False` it draws off screen, for `screenshot`, and needs no display.
+    """
+
+    def __init__(
+        self,
+        world: World | Sequence[Callable[[], Scene]],
+        *,
+        start: int = 0,
+        size: tuple[int, int] = (1280, 720),
+        visible: bool = True,
+    ) -> None:
+        self._makers: Sequence[Callable[[], Scene]]
+        if isinstance(world, World):
+            self._plain = _PlainScene(world)
+            self._makers, self.scene = [self._plain.restart], self._plain
+        elif isinstance(world, Sequence) and world and all(map(callable, world)):
+            self._makers = world
+            self.scene = world[check.integer("start", start, 0, len(world) - 1)]()
+        else:
+            raise TypeError(f"world must be a World or a list of scenes, got {check.show(world)}")
+        width, height = (check.integer("size", side, 1, 16_384) for side in size)
+        self.window = open_window((width, height), check.flag("visible", visible))
+        """The Pyglet window, for handlers of your own."""
+        self.camera = Camera(size=self.window.size)
+        self.renderer = Renderer(self.scene.world, self.camera)
+        self.paused = self.slow_motion = self.show_help = False
+        self._number, self._painter = start, _paint.Painter()
+        self._pointer = self._pressed = Vec2d(0, 0)
+        self._steps_left = math.inf
+        self._status, self._status_time = "", -math.inf
+        self._show(self.scene)
+        handlers = {name[1:]: getattr(self, name) for name in vars(View) if name.startswith("_on_")}
+        self.window.push_handlers(on_draw=self.draw, **handlers)
+
+    def __repr__(self) -> str:
+        return f"<View of {self.scene!r}>"
+
+    def run(self, before_step: BeforeStep | None = None, *, steps: int | None = None) -> None:
+        """Play until the window is closed. `before_step(world)` runs before each step.
+
+        Given `steps`, it returns after that many, and leaves the window open.
+        """
+        self._steps_left = math.inf if steps is None else check.integer("steps", steps, 0, 2**62)
+        if check.callback("before_step", before_step) is not None:
+            check.instance("scene", self.scene, _PlainScene, "a plain world to take before_step")
+            self._plain.driver = before_step
+        pyglet.clock.schedule_interval(self.update, 1 / 60)
+        try:
+            pyglet.app.run(1 / 60)
+        finally:
+            pyglet.clock.unschedule(self.update)
+            self._steps_left = math.inf
+
+    def close(self) -> None:
+        """Close the window, which ends `run`."""
+        if self.window.context is not None:
+            self.window.close()
+
+    def update(self, frame_time: float) -> None:
+        """Play one frame of this many seconds. `run` calls it."""
+        if not self.paused:
+            self._pull(frame_time)
+            world, seconds = self.scene.world, frame_time * (_SLOW if self.slow_motion else 1)
+            self._steps_left -= self.scene.advance(min(seconds, self._steps_left * world.dt))
+        if self._steps_left <= 0:
+            pyglet.app.exit()
+        self._follow(1 - math.exp(-5 * frame_time))
+
+    def draw(self) -> None:
+        """Draw one frame. `run` calls it."""
+        window, scene = self.window, self.scene
+        window.switch_to()
+        pyglet.gl.glClearColor(*np.divide(_hud.BACKGROUND, 255), 1)
+        window.clear()
+        self.renderer.colors = scene.colors
+        self.renderer.draw(scene.interpolate and not self.paused)
+        scale = density(window)
+        # A scene's labels are laid out for its frame, so they grow and shrink with the picture.
+        overlay = Overlay(self.camera, self.camera.zoom / self._design_zoom)
+        scene.draw(overlay)
+        if self._grip is not None and not self._grip[0].removed:
+            held = self._grip[0].local_to_world(self._grip[1])
+            overlay.lines(held, self.camera.screen_to_world(self._pointer), INK)
+        overlay._paint(self._painter)
+
+        size = self.camera.size / scale
+        for layer in range(1 + self.show_help):
+            hud = Overlay(Camera(size / 2, scale, self.camera.size), scale)
+            if layer:
+                _hud.help_panel(hud, *size)
+            else:
+                _hud.bars(hud, *size, scene, self._status_line())
+            hud._paint(self._painter)
+
+    def screenshot(self, path: str | os.PathLike[str]) -> None:
+        """Draw a frame and save it as a PNG file."""
+        if self.window.context is None:
+            raise RuntimeError("the window is closed; take the screenshot before closing it")
+        self._status_time = -math.inf
+        self._follow(1)
+        self.draw()
+        _png.save_framebuffer(path, *self.window.get_framebuffer_size())
+
+    def _status_line(self) -> str:
+        world, now = self.scene.world, time.monotonic()
+        if now - self._status_time > 0.25:  # any quicker, and it could not be read
+            self._status_time = now
+            self._status = (
+                f"step {self.scene.step_time * 1e3:.2f} ms    {len(world.bodies):,} bodies    "
+                f"{len(world.active_bodies):,} awake    {world.time:.1f} s"
+            )
+        return self._status + "    PAUSED" * self.paused + "    SLOW" * self.slow_motion
+
+    # Scenes and the camera
+
+    def _show(self, scene: Scene) -> None:
+        self.scene, self._grip = scene, None
+        self.renderer._world, self.renderer._built = scene.world, None
+        self.window.set_caption(scene.title)
+        self._frame()
+
+    def _switch(self, by: int) -> None:
+        self._number = (self._number + by) % len(self._makers)
+        self._show(self._makers[self._number]())
+
+    def _frame(self) -> None:
+        camera, scale = self.camera, density(self.window)
+        top, bottom = _hud.TOP * scale, _hud.BOTTOM * scale
+        camera.size = max(self.window.width, 1), max(self.window.height - top - bottom, 1)
+        if self.scene.frame is None:
+            self.renderer.fit(20 * scale)
+            self._design_zoom = camera.zoom / scale
+        else:
+            camera.fit(*self.scene.frame)
+            design = Camera(size=(1280, 720 - _hud.TOP - _hud.BOTTOM))
+            design.fit(*self.scene.frame)
+            self._design_zoom = design.zoom
+        camera.size = max(self.window.width, 1), max(self.window.height, 1)
+        camera.pan((0, (bottom - top) / 2))
+        self._follow(1)
+        self._steered = False
+
+    def _follow(self, share: float) -> None:
+        if (body := self.scene.follow) is not None and not body.removed:
+            x, y, _ = self.scene.world.group([body]).poses(interpolate=not self.paused)[0]
+            self.camera.center = self.camera.center.interpolate_to((x, y), share)
+
+    # Input
+
+    def _on_resize(self, *_: int) -> None:
+        if not self._steered:
+            self._frame()
+
+    def _on_key_press(self, symbol: int, _modifiers: int) -> None:
+        key = _key_name(symbol)
+        self.scene.held.add(key)
+        if switch := {"p": "paused", "m": "slow_motion", "h": "show_help"}.get(key):
+            setattr(self, switch, not getattr(self, switch))
+        elif key in _hud.TOGGLES:
+            name = _hud.TOGGLES[key][0]
+            setattr(self.renderer, name, not getattr(self.renderer, name))
+        elif (by := {"r": 0, "bracketleft": -1, "bracketright": 1}.get(key)) is not None:
+            self._switch(by)
+        elif key == "o":
+            self.paused = True
+            self.scene.advance(self.scene.world.dt)
+        elif key == "f":
+            self._frame()
+        else:
+            self.scene.on_key(key)
+
+    def _on_key_release(self, symbol: int, _modifiers: int) -> None:
+        self.scene.held.discard(_key_name(symbol))
+
+    def _on_deactivate(self) -> None:
+        self.scene.held.clear()
+
+    def _on_mouse_press(self, x: int, y: int, button: int, _modifiers: int) -> None:
+        self._pointer = self._pressed = Vec2d(x, y)
+        point, world = self.camera.screen_to_world(self._pointer), self.scene.world
+        hit = world.project_point(point, _CLICK / self.camera.zoom, predicate=_is_dynamic)
+        if hit and hit.body and button == pyglet.window.mouse.LEFT:
+            self._grip: tuple[RigidBody, Vec2d] | None = hit.body, hit.body.world_to_local(point)
+
+    def _on_mouse_drag(self, x: int, y: int, *_: int) -> None:
+        before, self._pointer = self._pointer, Vec2d(x, y)
+        if self._grip is None:
+            self.camera.pan(self._pointer - before)
+            self._steered = True
+
+    def _on_mouse_release(self, x: int, y: int, button: int, _modifiers: int) -> None:
+        self._grip = None
+        if button == pyglet.window.mouse.LEFT and self._pressed.get_distance((x, y)) <= _CLICK:
+            self.scene.on_click(self.camera.screen_to_world((x, y)))
+
+    def _on_mouse_scroll(self, x: int, y: int, _across: float, notches: float) -> None:
+        self.camera.zoom_at((x, y), 1.15 ** min(max(notches, -10), 10))
+        self._steered = True
+
+    def _pull(self, frame_time: float) -> None:
+        """Give the held point a velocity toward the pointer."""
+        if self._grip is None or self._grip[0].removed:
+            return
+        body, local = self._grip
+        point = body.local_to_world(local)
+        rate = min(_PULL, 0.5 / max(frame_time, self.scene.world.dt))
+        wanted = (self.camera.screen_to_world(self._pointer) - point) * rate
+        arm = (point - body.center_of_mass).length_squared
+        mass = body.mass / (1 + arm * body.mass / (body.inertia or math.inf))
+        body.apply_impulse_at_point((wanted - body.velocity_at_point(point)) * mass, point)
+        body.apply_torque_impulse(-0.1 * body.angular_momentum)
+
+
+def _is_dynamic(collider: Any) -> bool:
+    return collider.body is not None and collider.body.body_type == "dynamic"
+
+
+def _key_name(symbol: int) -> str:
+    return pyglet.window.key.symbol_string(symbol).lstrip("_").lower()

@@ -1,0 +1,139 @@
+"""A motor car on a bridge that breaks, a rope and a ragdoll."""
+
+from itertools import pairwise
+
+import bodies as bd
+from bodies.view import Overlay
+
+from .demo import BAD, FAINT, WHITE, Demo
+
+PLANKS, PLANK, STRENGTH = 12, 0.8, 900  # how many, how long, and the newtons that break a hinge
+BRIDGE = bd.Vec2d(7, 3)
+Limits = tuple[float, float] | None
+LIMBS = [  # half height, radius, centre, and the place and limits of the hinge to an earlier limb
+    (0.38, 0.26, (0, 0), None),
+    (0.0, 0.27, (0, 0.95), (0, (0, 0.66), (-0.5, 0.5))),
+    *[
+        limb
+        for side, first in ((-1, 2), (1, 6))
+        for limb in (
+            (0.22, 0.1, (0.38 * side, 0.18), (0, (0.38 * side, 0.45), (-2.8, 2.8))),
+            (0.22, 0.09, (0.38 * side, -0.4), (first, (0.38 * side, -0.11), (0, 2.3))),
+            (0.28, 0.13, (0.15 * side, -0.85), (0, (0.15 * side, -0.52), (-0.6, 1.6))),
+            (0.28, 0.11, (0.15 * side, -1.55), (first + 2, (0.15 * side, -1.2), (-2.2, 0))),
+        )
+    ],
+]
+
+
+class Joints(Demo):
+    title = "Joints: a bridge, a car, a rope and a ragdoll"
+    caption = (
+        f"The bridge bears the car. Its hinges break at {STRENGTH} N, and the boulder is heavy."
+    )
+    keys = "Left, Right: drive    Drag anything"
+    frame = ((0, -2.5), (31, 12.5))
+    steps = 372
+
+    def __init__(self) -> None:
+        super().__init__(world := bd.World(substeps=4))
+        self.fixed = world.add_body("fixed")
+        end = BRIDGE.x + PLANKS * PLANK
+        ground = [
+            (-1, 9),
+            (0, 9),
+            (0, 3),
+            (7, 3),
+            (8, -1),
+            (end - 1, -1),
+            (end, 3),
+            (31, 3),
+            (31, 9),
+        ]
+        world.add_collider(bd.Polygon([*ground, (32, 9), (32, -4), (-1, -4)]), friction=0.9)
+        self.build_bridge()
+        self.build_car(bd.Vec2d(2.5, 3.95))
+        self.build_rope(bd.Vec2d(20, 11.5))
+        self.build_ragdoll(bd.Vec2d(27.3, 8.6))
+        self.boulder = world.add_body("dynamic", translation=(11.5, 9.5), gravity_scale=0)
+        self.boulder.add_collider(bd.Ball(0.9), density=25)
+        self.broken, self.driver = 0, False
+
+    def join(
+        self, a: bd.RigidBody, b: bd.RigidBody, at: bd.Vec2d, limits: Limits = None
+    ) -> bd.Joint:
+        return self.world.add_joint(
+            bd.Revolute(a.world_to_local(at), b.world_to_local(at), limits), a, b
+        )
+
+    def build_bridge(self) -> None:
+        spots = [BRIDGE + (PLANK * (i + 0.5), -0.1) for i in range(PLANKS)]
+        planks = self.world.add_bodies("dynamic", translations=spots, angular_damping=1)
+        planks.add_collider(bd.Cuboid(PLANK / 2 - 0.1, 0.02, 0.08), density=8, friction=0.9)
+        for i, (a, b) in enumerate(pairwise([self.fixed, *planks, self.fixed])):
+            self.join(a, b, BRIDGE + (PLANK * i, -0.1)).break_force = STRENGTH
+
+    def build_car(self, at: bd.Vec2d) -> None:
+        outline = [
+            (-1.2, -0.2),
+            (1.2, -0.2),
+            (1.2, 0.1),
+            (0.5, 0.2),
+            (0.2, 0.6),
+            (-0.8, 0.6),
+            (-1.2, 0.2),
+        ]
+        self.car = self.world.add_body("dynamic", bd.Polygon(outline), translation=at)
+        self.motors = []
+        for x in (-0.75, 0.75):
+            hub = self.world.add_body("dynamic", bd.Ball(0.1), translation=at + (x, -0.55))
+            hub.additional_mass, hub.colliders[0].mask = 0.5, 0
+            strut = bd.Prismatic((x, -0.55), axis=(0, 1), limits=(-0.1, 0.15))
+            self.world.add_joint(strut, self.car, hub)
+            self.world.add_joint(bd.Spring(0.55, 120, 8, (x, 0)), self.car, hub)
+            wheel = self.world.add_body("dynamic", translation=hub.translation)
+            wheel.add_collider(bd.Ball(0.34), friction=1.5)
+            self.motors.append(self.join(hub, wheel, hub.translation))
+
+    def build_rope(self, top: bd.Vec2d) -> None:
+        above, anchor = self.fixed, top
+        for i in range(1, 13):
+            bead = self.world.add_body("dynamic", translation=top + bd.heading(-0.5) * 0.4 * i)
+            bead.add_collider(bd.Ball(0.35 if i == 12 else 0.07), density=1 if i == 12 else 8)
+            self.world.add_joint(bd.Rope(0.4, anchor), above, bead)
+            above, anchor = bead, bd.Vec2d(0, 0)
+
+    def build_ragdoll(self, at: bd.Vec2d) -> None:
+        limbs: list[bd.RigidBody] = []
+        for half_height, radius, center, hinge in LIMBS:
+            limb = self.world.add_body("dynamic", translation=at + center, angular_damping=0.5)
+            limb.add_collider(bd.Capsule(half_height, radius), density=3, groups=2, mask=~2)
+            limbs.append(limb)
+            if hinge is not None:
+                self.join(limbs[hinge[0]], limb, at + hinge[1], hinge[2])
+        bungee = bd.Spring(1, 25, 0.4, at + (0.8, 3.2), (0, -0.25))
+        self.world.add_joint(bungee, self.fixed, limbs[7])
+
+    def before_step(self, world: bd.World) -> None:
+        speed = 3.2 * (self.car.translation.x < 20)
+        if self.driver:
+            speed = 6.0 * (("right" in self.held) - ("left" in self.held))
+        for motor in self.motors:
+            motor.set_motor(-speed / 0.34, 4)
+        self.boulder.gravity_scale = float(world.time > 4.8)
+
+    def on_event(self, event: bd.Event) -> None:
+        self.broken += isinstance(event, bd.JointBroken)
+
+    def on_key(self, key: str) -> None:
+        self.driver |= key in ("left", "right")
+
+    def draw(self, overlay: Overlay) -> None:
+        overlay.text(self.car.translation + (0, 1.2), "motors and springs", FAINT)
+        overlay.text((20, 12), "rope", FAINT)
+        overlay.text((28.1, 12.2), "ragdoll on a spring", FAINT)
+        state = f"hinges broken: {self.broken}" if self.broken else "hinges with a break_force"
+        overlay.text((11.8, -1.7), state, BAD if self.broken else WHITE, 12)
+
+    def report(self) -> str:
+        return f"the car is at x = {self.car.translation.x:.1f} m; hinges broken: {self.broken}"

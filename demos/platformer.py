@@ -1,0 +1,133 @@
+"""A small level for the character controller. A script plays it until you press a key."""
+
+import math
+
+import bodies as bd
+from bodies.view import Overlay
+
+from .demo import FAINT, GOLD, GOOD, WHITE, Demo
+
+MAP = """\
+#......................................................#
+#......................................................#
+#.....................o....o...........................#
+#...............................o...............o......#
+#.......................###.......................F....#
+#.................o.....###..........#####.....#########
+#.........o.............###..........#####.....#########
+#.......................###..........#####.....#########
+#....o....................#..........#####.....#########
+###########################..........###################
+###########################..........###################
+###########################..........###################
+###########################..........###################
+"""
+GROUND = -4  # the y of the map's lower edge, so that the first floor is at 0
+RUN, JUMP, GRAVITY = 5.0, 10.5, 24.0
+JUMP_AT = [20.6, 22.6, 45.9]  # where the script jumps
+START = (2.5, 0.8)
+LABELS = {
+    "steps": (8, -0.7),
+    "slope": (14, -0.7),
+    "one-way": (21.3, 0.7),
+    "moving platform": (32, 1.2),
+    "crate": (39.5, 3.3),
+    "conveyor": (44.5, 2.9),
+}
+
+
+class Platformer(Demo):
+    title = "A platformer: the character controller"
+    keys = "Arrows: run    Space: jump"
+    frame = ((0, 0), (30, 14))
+    steps = 900
+
+    def __init__(self) -> None:
+        super().__init__(world := bd.World(gravity=(0, -GRAVITY)))
+        rows = MAP.splitlines()
+        world.add_collider(bd.Tiles([[c == "#" for c in r] for r in rows]), translation=(0, GROUND))
+        for y, row in enumerate(reversed(rows)):
+            for x, cell in enumerate(row):
+                if cell in "oF":
+                    place = (x + 0.5, y + GROUND + 0.5)
+                    shape = bd.Ball(0.3) if cell == "o" else bd.Cuboid(0.2, 1.5)
+                    prize = world.add_collider(
+                        shape, translation=place, sensor=True, user_data=cell
+                    )
+                    self.colors[prize] = GOLD if cell == "o" else GOOD
+        stairs = [(7 + x * 0.8, y * 0.3) for x in range(5) for y in (x, x + 1)]
+        world.add_collider(bd.Polygon([*stairs, (12, 1.5), (15.5, 2.6), (17.5, 2.6), (20, 0)]))
+        for place in ((21.3, 1.5), (22.7, 3.3)):
+            ledge = world.add_collider(bd.Cuboid(1.2, 0.08), translation=place, one_way=(0, 1))
+            self.colors[ledge] = WHITE
+        self.ferry = world.add_body(
+            "kinematic_position", bd.Cuboid(1.5, 0.2), translation=(28.6, 4.8)
+        )
+        belt = world.add_collider(bd.Cuboid(2.5, 0.2), translation=(44.5, 3.8))
+        belt.surface_velocity, self.colors[belt] = (2, 0), GOOD
+        world.add_body("dynamic", bd.Cuboid(0.4, 0.4), translation=(39, 4.4))
+        hook = world.add_body("fixed", translation=(14, 8))
+        lantern = world.add_body("dynamic", bd.Ball(0.3), translation=(16, 6.5), can_sleep=False)
+        world.add_joint(bd.Rope(2.5), hook, lantern)
+
+        self.hero = world.add_body("kinematic_position", bd.Capsule(0.4, 0.35), translation=START)
+        self.controller = bd.CharacterController(
+            self.hero,
+            max_slope=math.radians(50),
+            step_height=0.35,
+            snap_to_ground=0.4,
+            push_mass=60,
+        )
+        self.follow, self.scripted, self.jumps = self.hero, True, list(JUMP_AT)
+        self.ground: bd.Collider | None = None
+        self.rise, self.coins, self.finish = 0.0, 0, math.inf
+        self.total = MAP.count("o")
+
+    def script(self) -> tuple[float, bool]:
+        x, ferry = self.hero.translation.x, self.ferry.translation.x
+        if self.jumps and x > self.jumps[0]:
+            if self.ground is not None and self.hero.linvel.x == 0:
+                self.jumps.pop(0)
+                return 0, True
+            return 0, False
+        waiting = 26 < x < 26.3 and ferry > 28.8
+        riding = 27 < x < 35.3 and x > ferry and ferry < 35.2
+        return float(not (waiting or riding or self.finish < math.inf)), False
+
+    def before_step(self, world: bd.World) -> None:
+        swing = (1 - math.cos(world.time * 0.95)) / 2
+        self.ferry.set_next_kinematic_translation((28.6 + 6.8 * swing, 4.8 - swing))
+        run, jump = ("right" in self.held) - ("left" in self.held), {"space", "up"} & self.held
+        steer, leap = self.script() if self.scripted else (run, bool(jump))
+        self.rise = JUMP if leap and self.ground else self.rise - GRAVITY * world.dt
+        move = self.controller.move((steer * RUN * world.dt, self.rise * world.dt))
+        self.ground = move.ground
+        if move.grounded or any(hit.normal.y < -0.7 and self.rise > 0 for hit in move.hits):
+            self.rise = 0
+        if move.crushed or self.hero.translation.y < -8:
+            self.hero.translation, self.rise = START, 0
+
+    def on_event(self, event: bd.Event) -> None:
+        if isinstance(event, bd.CollisionEvent) and event.started:
+            prize = event.other(self.hero)
+            if prize is not None and prize.user_data == "o":
+                self.world.remove(prize)
+                self.coins += 1
+            elif prize is not None:
+                self.finish = min(self.finish, self.world.time)
+
+    def on_key(self, key: str) -> None:
+        self.scripted &= key not in ("left", "right", "up", "space")
+
+    def draw(self, overlay: Overlay) -> None:
+        self.caption = self.report() + (" Press an arrow key to take over." * self.scripted)
+        for text, place in LABELS.items():
+            overlay.text(place, text, WHITE if place[1] < 0 or text == "crate" else FAINT)
+        for x in range(5):
+            tip = bd.Vec2d(42.3 + (x + 2 * self.world.time) % 5 * 0.92, 3.8)
+            overlay.path([tip + (-0.15, 0.12), tip, tip + (-0.15, -0.12)], WHITE)
+        overlay.text((50.5, 6.6), "goal", GOOD, 13, bold=True)
+
+    def report(self) -> str:
+        state = f"Finished in {self.finish:.1f} s" if self.finish < math.inf else "On the way"
+        return f"{state}, with {self.coins} of {self.total} coins."

@@ -1,0 +1,84 @@
+"""A ship steered by heading, and a chaser that turns the short way and never overshoots."""
+
+import math
+from collections import deque
+
+import bodies as bd
+from bodies.view import COLORS, Overlay
+
+from .demo import FAINT, GOLD, Demo
+
+HULL = bd.Polygon([(0.9, 0), (-0.6, 0.55), (-0.3, 0), (-0.6, -0.55)])
+THRUST, TURN = 7.0, 2.6  # m/s² and rad/s
+CHASE_SPEED, CHASE_TURN = 5.0, 3.0
+BUOYS = [(9, -4), (-3, -4.5), (-10, 3), (2, 4.5)]
+
+
+class Ship(Demo):
+    title = "Steering: headings and the short way round"
+    caption = "The ship thrusts along its heading. The chaser turns, sails and stops on each buoy."
+    keys = "Arrows: take the helm    Click: move the buoy"
+    frame = ((-15, -7.3), (15, 7.3))
+    steps = 700
+
+    def __init__(self) -> None:
+        super().__init__(world := bd.World((0, 0), bounds=bd.Bounds((-14.5, -7), (14.5, 7))))
+        self.ship = world.add_body("dynamic", HULL, translation=(-8, -2), linear_damping=1)
+        self.chaser = world.add_body("kinematic_position", HULL, rotation=math.radians(20))
+        self.chaser.colliders[0].mask = 0
+        self.buoy, self.arrivals, self.overshoot = bd.Vec2d(*BUOYS[0]), 0, 0.0
+        self.helm = False
+        self.wakes: dict[bd.RigidBody, deque[bd.Vec2d]] = {
+            body: deque(maxlen=620) for body in (self.ship, self.chaser)
+        }
+
+    def before_step(self, world: bd.World) -> None:
+        rudder, ahead = math.sin(0.62 * world.time + 0.5) * 0.42, 0.62
+        if self.helm:
+            rudder, ahead = ("left" in self.held) - ("right" in self.held), "up" in self.held
+        self.ship.angvel = TURN * rudder
+        self.ship.apply_force(bd.heading(self.ship.rotation) * THRUST * ahead * self.ship.mass)
+        self.chase(world.dt)
+        for body, wake in self.wakes.items():
+            wake.append(body.translation)
+
+    def chase(self, dt: float) -> None:
+        chaser, here = self.chaser, self.chaser.translation
+        if here == self.buoy:
+            self.arrivals += 1
+            self.buoy = bd.Vec2d(*BUOYS[self.arrivals % len(BUOYS)])
+        bearing = bd.angle_to(here, self.buoy)
+        course = bd.turn_towards(chaser.rotation, bearing, CHASE_TURN * dt)
+        off_course = bd.angle_difference(course, bearing)
+        if abs(off_course) < 1e-9:
+            ahead = bd.move_towards(here, self.buoy, CHASE_SPEED * dt)
+        else:  # slow enough that the turning circle stays inside the way that is left
+            speed = min(CHASE_SPEED, here.get_distance(self.buoy) * CHASE_TURN / 3)
+            ahead = here + bd.heading(course) * speed * dt
+        self.overshoot = max(self.overshoot, (ahead - self.buoy).dot(bd.heading(bearing)))
+        chaser.set_next_kinematic_rotation(course)
+        chaser.set_next_kinematic_translation(ahead)
+
+    def on_key(self, key: str) -> None:
+        self.helm |= key in ("left", "right", "up")
+
+    def on_click(self, point: bd.Vec2d) -> None:
+        self.buoy = bd.Vec2d(min(max(point.x, -14), 14), min(max(point.y, -6.5), 6.5))
+
+    def draw(self, overlay: Overlay) -> None:
+        for spot in BUOYS:
+            overlay.circles(spot, 0.12, FAINT)
+        overlay.circles(self.buoy, 0.5, (*GOLD, 50))
+        overlay.circles(self.buoy, 0.18, GOLD)
+        overlay.lines(self.chaser.translation, self.buoy, (*GOLD, 70), 1)
+        for (body, wake), name in zip(self.wakes.items(), ("ship", "chaser"), strict=True):
+            color, degrees = COLORS[body.body_type], math.degrees(bd.normalize_angle(body.rotation))
+            overlay.circles(list(wake)[:-10:4], 0.05, (*color, 150))
+            overlay.text(body.translation + (0, 1.3), f"{name}, heading {degrees:.0f}°", color)
+
+    def report(self) -> str:
+        return (
+            f"the ship heads {math.degrees(bd.normalize_angle(self.ship.rotation)):.0f}° "
+            f"at {self.ship.linvel.length:.2f} m/s\n"
+            f"the chaser reached {self.arrivals} buoys and overshot by {self.overshoot:.6f} m"
+        )
