@@ -19,9 +19,15 @@ def measure(count: int) -> dict[str, float]:
             world.add_body("dynamic", shape, translation=(2 * i, 0.5))
         world.step()
 
+    def wake() -> None:
+        world.gravity = (0, -10)
+        world.step()
+
     def remove() -> None:
-        for thing in (*world.bodies, *world.colliders):
-            world.remove(thing)
+        for body in world.bodies:
+            world.remove(body)
+        for collider in world.colliders:
+            world.remove(collider)
         world.run(5 * world.dt)
 
     saved: list[bytes] = []
@@ -32,7 +38,7 @@ def measure(count: int) -> dict[str, float]:
         "save": lambda: saved.append(world.snapshot()),
         "restore": lambda: bd.World.restore(saved[0]),
         "fall asleep": lambda: world.run(0.5),
-        "wake and step": lambda: (setattr(world, "gravity", (0, -10)), world.run(world.dt)),
+        "wake and step": wake,
         "remove": remove,
     }
     for name, job in jobs.items():

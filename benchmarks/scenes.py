@@ -53,7 +53,7 @@ def rise(time: float) -> float:
 
 def grid(count: int, columns: int, spacing: float) -> Array:
     rows, cells = np.divmod(np.arange(count), columns)
-    return np.column_stack([cells - (columns - 1) / 2, rows]) * spacing
+    return np.column_stack([(cells - (columns - 1) / 2) * spacing, rows * spacing])
 
 
 def headings(count: int) -> Array:

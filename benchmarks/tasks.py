@@ -183,7 +183,7 @@ def drawing() -> Times:
 
     from bodies.view import Camera, Renderer
 
-    window = pyglet.window.Window(800, 600, visible=False)  # type: ignore[abstract]
+    window = pyglet.window.Window(800, 600, visible=False)
     world, batch = bd.World(), pyglet.graphics.Batch()
     group = world.add_bodies("dynamic", bd.Cuboid(0.3, 0.3), translations=grid(2000, 50, 1))
     renderer = Renderer(world, Camera((0, 20), 12, size=(800, 600)))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from . import _checks as check
 from ._engine import table
 from ._engine.constraints import FAR, Link
+from ._engine.drift import Drift
 from ._geometry.convex import dot
 from ._handle import Handle
 from ._limits import MIN_SIZE
@@ -60,6 +61,7 @@ class Joint(Handle):
         world._joints.add(self)
         self._body1._joints[self] = self._body2._joints[self] = None
         self._refilter()
+        self._rechain(2)
         return self
 
     def _describe(self) -> str:
@@ -146,6 +148,12 @@ class Joint(Handle):
         else:
             fragile.pop(self, None)
 
+    def _rechain(self, count: int) -> None:
+        """Relink the joints beside this one that have just become part of a chain, or left it."""
+        for end in (self._body1, self._body2):
+            if len(end._joints) == count and table.inv_mass.item(end._row):
+                next(joint for joint in end._joints if joint is not self)._relink()
+
     def _refilter(self) -> None:
         self._relink()
         self._note_colliders()
@@ -170,7 +178,10 @@ class Joint(Handle):
         if not (solvable and first._in_space and second._in_space):
             return
         self._wake()
-        link = self._link = Link(space, first._row, second._row, self._collide)
+        drift = None
+        if any(len(end._joints) > 1 and table.inv_mass.item(end._row) for end in (first, second)):
+            drift = self._world._drift = self._world._drift or Drift(space.unit)
+        link = self._link = Link(space, first._row, second._row, self._collide, drift)
         anchor1, anchor2 = complex(*spec.anchor1), complex(*spec.anchor2)
         # The solver satisfies the last constraint best: a motor yields to the limits and the pivot.
         match spec:
@@ -206,6 +217,7 @@ class Joint(Handle):
         del self._body1._joints[self], self._body2._joints[self]
         self._world._joints.discard(self)
         self._note_colliders()
+        self._rechain(1)
         self._removed = True
         if self._is_running:
             self._reflag()

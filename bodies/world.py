@@ -19,6 +19,7 @@ from ._checks import ALL_BITS, VecLike, vec2d
 from ._clock import Clock
 from ._engine import sleep
 from ._engine.constraints import Link
+from ._engine.drift import Drift
 from ._engine.index import Index
 from ._engine.interrupts import Uninterrupted
 from ._engine.piece import Piece
@@ -70,6 +71,7 @@ class World(Queries):
         self._tombstones: dict[int, Handle] = {}
         self._fragile: dict[Joint, Link] = {}
         self._sprung: dict[RigidBody, None] = {}  # bodies whose springs need tuning
+        self._drift: Drift | None = None  # made for the first chain of joints
         self._events: list[Event] = []
         self._casualties: list[RigidBody] = []
         self._last_id = self._piece_count = self._callbacks = 0
@@ -158,6 +160,8 @@ class World(Queries):
             motion.solve(substep, self._clock.dt / self._substeps)
             self._touches.update()
             travel = motion.travel(substep)
+            if self._drift is not None:
+                self._drift.correct(*travel, self._iterations)
             sweep = self._ccd.sweep(travel)
             motion.move(travel)
             if sweep is not None:
@@ -416,6 +420,8 @@ class World(Queries):
         unit = check.number("length_unit", value, 1e-6, 1e6)
         if unit != self._space.unit:
             self._space.set_unit(unit)
+            if self._drift is not None:
+                self._drift.space.set_unit(unit)
             for body in self.bodies:
                 body._rebuild()
 

@@ -65,13 +65,13 @@ class Bullets(Demo):
                 gravity_scale=0,
                 ccd_enabled=lane > 0,
             )
-            bullet.add_collider(bd.Ball(0.05), density=0.5, groups=SHOTS, mask=~SHOTS)
+            bullet.add_collider(bd.Ball(0.05), density=0.25, groups=SHOTS, mask=~SHOTS)
         self.shots.append(Shot(lane, bullet, self.speed, self.world.time + END / self.speed + 0.7))
 
     def before_step(self, world: bd.World) -> None:
         self.plate.linvel = (-6 * math.cos(2 * world.time), 0)
         if self.tick % 24 == 0:
-            aim = self.rng.uniform(-0.8, 0.8)
+            aim = 0.75 * math.sin(self.tick * 0.1)
             for lane in range(len(LANES)):
                 self.fire(lane, aim)
         if self.tick % 240 == 239:
@@ -123,8 +123,12 @@ class Bullets(Demo):
         for shot in self.shots:
             color = BAD if shot.verdict == "tunnelled" else GOLD
             fade = round(255 * min(max(shot.expiry - self.world.time, 0) / 0.5, 1))
-            overlay.path(shot.trail, (*color, fade // 3))
-            overlay.circles(shot.trail, 0.08, (*color, fade))
+            trail = shot.trail
+            if LANES[shot.lane] == "CCD, moving plate" and shot.verdict == "stopped":
+                stop = shot.bullet.translation  # the plate has pushed it back along its trail
+                trail = [point for point in trail if point.x < stop.x] + [stop]
+            overlay.path(trail, (*color, fade // 3))
+            overlay.circles(trail, 0.08, (*color, fade))
 
     def report(self) -> str:
         rows = (

@@ -8,7 +8,7 @@ from bodies.view import COLORS, Overlay
 from .demo import BAD, Demo
 
 COUNT, SIZE = 2000, (96, 46)
-SPEED, PERSONAL_SPACE, CLOSE = 2.0, 0.6, 0.8
+SPEED, PERSONAL_SPACE, CLOSE = 2.0, 0.6, 0.65
 
 
 class Crowd(Demo):

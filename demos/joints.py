@@ -7,8 +7,8 @@ from bodies.view import Overlay
 
 from .demo import BAD, FAINT, WHITE, Demo
 
-PLANKS, PLANK, STRENGTH = 12, 0.8, 900  # how many, how long, and the newtons that break a hinge
-BRIDGE = bd.Vec2d(7, 3)
+PLANKS, PLANK, STRENGTH = 12, 0.8, 1500  # how many, how long, and the newtons that break a hinge
+BRIDGE, SAG = bd.Vec2d(7, 3), 0.022
 Limits = tuple[float, float] | None
 LIMBS = [  # half height, radius, centre, and the place and limits of the hinge to an earlier limb
     (0.38, 0.26, (0, 0), None),
@@ -32,15 +32,15 @@ class Joints(Demo):
         f"The bridge bears the car. Its hinges break at {STRENGTH} N, and the boulder is heavy."
     )
     keys = "Left, Right: drive    Drag anything"
-    frame = ((0, -2.5), (31, 12.5))
-    steps = 372
+    frame = ((0.1, -2.5), (30.9, 12.5))
+    steps = 368
 
     def __init__(self) -> None:
         super().__init__(world := bd.World(substeps=4))
         self.fixed = world.add_body("fixed")
         end = BRIDGE.x + PLANKS * PLANK
         ground = [
-            (-1, 9),
+            (-9, 9),
             (0, 9),
             (0, 3),
             (7, 3),
@@ -50,7 +50,7 @@ class Joints(Demo):
             (31, 3),
             (31, 9),
         ]
-        world.add_collider(bd.Polygon([*ground, (32, 9), (32, -4), (-1, -4)]), friction=0.9)
+        world.add_collider(bd.Polygon([*ground, (40, 9), (40, -9), (-9, -9)]), friction=0.9)
         self.build_bridge()
         self.build_car(bd.Vec2d(2.5, 3.95))
         self.build_rope(bd.Vec2d(20, 11.5))
@@ -67,11 +67,16 @@ class Joints(Demo):
         )
 
     def build_bridge(self) -> None:
-        spots = [BRIDGE + (PLANK * (i + 0.5), -0.1) for i in range(PLANKS)]
-        planks = self.world.add_bodies("dynamic", translations=spots, angular_damping=1)
+        # It sags, because a straight chain would need a limitless tension to bear anything.
+        hinges = [BRIDGE + (PLANK * i, -0.1 - SAG * i * (PLANKS - i)) for i in range(PLANKS + 1)]
+        planks = self.world.add_bodies(
+            "dynamic",
+            translations=[(a + b) / 2 for a, b in pairwise(hinges)],
+            rotation=[(b - a).angle for a, b in pairwise(hinges)],
+        )
         planks.add_collider(bd.Cuboid(PLANK / 2 - 0.1, 0.02, 0.08), density=8, friction=0.9)
-        for i, (a, b) in enumerate(pairwise([self.fixed, *planks, self.fixed])):
-            self.join(a, b, BRIDGE + (PLANK * i, -0.1)).break_force = STRENGTH
+        for hinge, (a, b) in zip(hinges, pairwise([self.fixed, *planks, self.fixed]), strict=True):
+            self.join(a, b, hinge).break_force = STRENGTH
 
     def build_car(self, at: bd.Vec2d) -> None:
         outline = [
@@ -98,7 +103,7 @@ class Joints(Demo):
     def build_rope(self, top: bd.Vec2d) -> None:
         above, anchor = self.fixed, top
         for i in range(1, 13):
-            bead = self.world.add_body("dynamic", translation=top + bd.heading(-0.5) * 0.4 * i)
+            bead = self.world.add_body("dynamic", translation=top + bd.heading(-0.95) * 0.4 * i)
             bead.add_collider(bd.Ball(0.35 if i == 12 else 0.07), density=1 if i == 12 else 8)
             self.world.add_joint(bd.Rope(0.4, anchor), above, bead)
             above, anchor = bead, bd.Vec2d(0, 0)

@@ -69,13 +69,17 @@ class Platform(Demo):
 
     def draw(self, overlay: Overlay) -> None:
         for column, (way, (_, code)) in enumerate(WAYS.items()):
-            x = 4 + 9 * column
+            x = 4.0 + 9 * column
             overlay.rectangle((x - 4.3, -1.3), (x + 4.3, 11.8), PANEL)
             overlay.text((x, 11.1), f"by {way}", size=15, bold=True)
             overlay.text((x, 10.4), code, FAINT)
         for ride in self.rides:
             seat, x = ride.deck.translation + SEAT, (ride.home + ride.stroke / 2).x
             corners = [(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]
+            for rail in (-2.6, 2.6) if ride.name == "lift" else ():
+                overlay.lines(ride.home + (rail, -0.3), ride.home + (rail, 4), (*WHITE, 50), 3)
+            if ride.name == "shuttle":
+                overlay.lines(ride.home + (-2.6, -0.3), ride.home + (4.2, -0.3), (*WHITE, 50), 3)
             overlay.path([seat + bd.Vec2d(*c) * 0.45 for c in corners], (*WHITE, 150), 1)
             slip, sink = abs(ride.error.x), max(ride.error.y, 0)
             text = f"{ride.name}:  slip {slip:.1f} cm,  sink {sink:.1f} cm"

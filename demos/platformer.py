@@ -5,26 +5,29 @@ import math
 import bodies as bd
 from bodies.view import Overlay
 
-from .demo import FAINT, GOLD, GOOD, WHITE, Demo
+from .demo import GOLD, GOOD, WHITE, Demo
 
 MAP = """\
 #......................................................#
 #......................................................#
-#.....................o....o...........................#
-#...............................o...............o......#
-#.......................###.......................F....#
-#.................o.....###..........#####.....#########
-#.........o.............###..........#####.....#########
-#.......................###..........#####.....#########
-#....o....................#..........#####.....#########
+#......................................................#
+#.....................o..o.......................oF....#
+#.......................###.....o...........o..#########
+#................o......###..........#####.....#########
+#..........o............###..........#####.....#########
+#.......................###..........###################
+#....o..................###..........###################
+###########################..........###################
+###########################..........###################
+###########################..........###################
 ###########################..........###################
 ###########################..........###################
 ###########################..........###################
 ###########################..........###################
 """
-GROUND = -4  # the y of the map's lower edge, so that the first floor is at 0
+GROUND = -7  # the y of the map's lower edge, so that the first floor is at 0
 RUN, JUMP, GRAVITY = 5.0, 10.5, 24.0
-JUMP_AT = [20.6, 22.6, 45.9]  # where the script jumps
+JUMP_AT = [20.6, 22.3]  # where the script stops and jumps straight up
 START = (2.5, 0.8)
 LABELS = {
     "steps": (8, -0.7),
@@ -40,7 +43,7 @@ class Platformer(Demo):
     title = "A platformer: the character controller"
     keys = "Arrows: run    Space: jump"
     frame = ((0, 0), (30, 14))
-    steps = 900
+    steps = 840
 
     def __init__(self) -> None:
         super().__init__(world := bd.World(gravity=(0, -GRAVITY)))
@@ -80,7 +83,7 @@ class Platformer(Demo):
         )
         self.follow, self.scripted, self.jumps = self.hero, True, list(JUMP_AT)
         self.ground: bd.Collider | None = None
-        self.rise, self.coins, self.finish = 0.0, 0, math.inf
+        self.rise, self.coins, self.finish, self.at_wall = 0.0, 0, math.inf, False
         self.total = MAP.count("o")
 
     def script(self) -> tuple[float, bool]:
@@ -92,7 +95,9 @@ class Platformer(Demo):
             return 0, False
         waiting = 26 < x < 26.3 and ferry > 28.8
         riding = 27 < x < 35.3 and x > ferry and ferry < 35.2
-        return float(not (waiting or riding or self.finish < math.inf)), False
+        if waiting or riding or self.finish < math.inf:
+            return 0, False
+        return 1, self.at_wall
 
     def before_step(self, world: bd.World) -> None:
         swing = (1 - math.cos(world.time * 0.95)) / 2
@@ -101,7 +106,7 @@ class Platformer(Demo):
         steer, leap = self.script() if self.scripted else (run, bool(jump))
         self.rise = JUMP if leap and self.ground else self.rise - GRAVITY * world.dt
         move = self.controller.move((steer * RUN * world.dt, self.rise * world.dt))
-        self.ground = move.ground
+        self.ground, self.at_wall = move.ground, move.translation.x < 1e-3 < steer
         if move.grounded or any(hit.normal.y < -0.7 and self.rise > 0 for hit in move.hits):
             self.rise = 0
         if move.crushed or self.hero.translation.y < -8:
@@ -122,11 +127,13 @@ class Platformer(Demo):
     def draw(self, overlay: Overlay) -> None:
         self.caption = self.report() + (" Press an arrow key to take over." * self.scripted)
         for text, place in LABELS.items():
-            overlay.text(place, text, WHITE if place[1] < 0 or text == "crate" else FAINT)
+            overlay.text(place, text, WHITE)
+        coins = [c.translation for c in self.world.colliders if c.user_data == "o"]
+        overlay.circles(coins, 0.2, GOLD)
         for x in range(5):
             tip = bd.Vec2d(42.3 + (x + 2 * self.world.time) % 5 * 0.92, 3.8)
             overlay.path([tip + (-0.15, 0.12), tip, tip + (-0.15, -0.12)], WHITE)
-        overlay.text((50.5, 6.6), "goal", GOOD, 13, bold=True)
+        overlay.text((50.5, 7.5), "goal", GOOD, 13, bold=True)
 
     def report(self) -> str:
         state = f"Finished in {self.finish:.1f} s" if self.finish < math.inf else "On the way"

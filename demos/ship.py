@@ -11,7 +11,7 @@ from .demo import FAINT, GOLD, Demo
 HULL = bd.Polygon([(0.9, 0), (-0.6, 0.55), (-0.3, 0), (-0.6, -0.55)])
 THRUST, TURN = 7.0, 2.6  # m/s² and rad/s
 CHASE_SPEED, CHASE_TURN = 5.0, 3.0
-BUOYS = [(9, -4), (-3, -4.5), (-10, 3), (2, 4.5)]
+BUOYS = [(9, -3), (-3, -4.5), (-10, 2.5), (2, 4.5)]
 
 
 class Ship(Demo):
@@ -19,11 +19,11 @@ class Ship(Demo):
     caption = "The ship thrusts along its heading. The chaser turns, sails and stops on each buoy."
     keys = "Arrows: take the helm    Click: move the buoy"
     frame = ((-15, -7.3), (15, 7.3))
-    steps = 700
+    steps = 640
 
     def __init__(self) -> None:
         super().__init__(world := bd.World((0, 0), bounds=bd.Bounds((-14.5, -7), (14.5, 7))))
-        self.ship = world.add_body("dynamic", HULL, translation=(-8, -2), linear_damping=1)
+        self.ship = world.add_body("dynamic", HULL, translation=(-3, -2), linear_damping=1)
         self.chaser = world.add_body("kinematic_position", HULL, rotation=math.radians(20))
         self.chaser.colliders[0].mask = 0
         self.buoy, self.arrivals, self.overshoot = bd.Vec2d(*BUOYS[0]), 0, 0.0
@@ -33,9 +33,14 @@ class Ship(Demo):
         }
 
     def before_step(self, world: bd.World) -> None:
-        rudder, ahead = math.sin(0.62 * world.time + 0.5) * 0.42, 0.62
         if self.helm:
-            rudder, ahead = ("left" in self.held) - ("right" in self.held), "up" in self.held
+            rudder: float = ("left" in self.held) - ("right" in self.held)
+            ahead = float("up" in self.held)
+        else:  # after a point that runs a figure of eight
+            lure = 11 * math.sin(0.42 * world.time), 4.6 * math.sin(0.84 * world.time)
+            bearing = bd.angle_to(self.ship.translation, lure)
+            rudder = min(max(2 * bd.angle_difference(self.ship.rotation, bearing), -1), 1)
+            ahead = min(self.ship.translation.get_distance(lure) / 5, 1)
         self.ship.angvel = TURN * rudder
         self.ship.apply_force(bd.heading(self.ship.rotation) * THRUST * ahead * self.ship.mass)
         self.chase(world.dt)

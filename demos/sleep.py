@@ -18,7 +18,7 @@ class Sleep(Demo):
     caption = "Each pile is an island, and sleeps as one. Sleepers are dimmed."
     keys = "Click: wake a pile    W: wake all"
     frame = ((-2, -17), (162, 62))
-    steps = 270
+    steps = 225
 
     def __init__(self) -> None:
         super().__init__(world := bd.World())
@@ -35,11 +35,11 @@ class Sleep(Demo):
 
     def before_step(self, world: bd.World) -> None:
         # At first the piles are held awake, and then let go one by one, from left to right.
-        for pile in self.piles[int(max(world.time - 0.5, 0) * 20) :]:
-            pile[0].wake_up()
+        for pile in self.piles[int(max(world.time - 1, 0) * 20) :]:
+            pile[-1].wake_up()
         awake = len(self.crates) - int(self.crates.sleeping.sum())
         self.history.append((world.time, awake, self.step_time * 1e3))
-        if awake == len(self.crates):
+        if awake > 0.95 * len(self.crates):
             self.busiest = self.step_time
 
     def on_click(self, point: bd.Vec2d) -> None:
@@ -54,13 +54,13 @@ class Sleep(Demo):
     def draw(self, overlay: Overlay) -> None:
         rows = np.array(self.history).reshape(-1, 3)
         rows[:, 0] -= rows[:1, 0]
-        rows[:20, 2] = rows[20:21, 2].sum()  # the first step also inserts the bodies
+        timed = rows[30:, ::2]  # the first step also inserts the bodies, and the average lags
         plot(overlay, (0, -16, 79, 13.5), "crates awake", WINDOW, [(rows[:, :2], GOLD)])
-        plot(overlay, (81, -16, 79, 13.5), "step time, ms", WINDOW, [(rows[:, ::2], GOOD)])
+        plot(overlay, (81, -16, 79, 13.5), "step time, ms", WINDOW, [(timed, GOOD)])
 
     def report(self) -> str:
         return (
             f"{self.crates.sleeping.sum():,} of {len(self.crates):,} crates are asleep\n"
-            f"a step took {self.busiest * 1e3:.2f} ms with all awake, "
+            f"a step took {self.busiest * 1e3:.2f} ms with nearly all awake, "
             f"and takes {self.step_time * 1e3:.2f} ms now"
         )

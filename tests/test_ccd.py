@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from scenery import DT, box, close, floored, play, weightless
+from builders import DT, box, close, floored, play, weightless
 from shooting_range import escapes
 
 import bodies as bd

@@ -4,7 +4,7 @@ import math
 import random
 
 import pytest
-from scenery import DT, box, close, floored, play
+from builders import DT, box, close, floored, play
 from shooting_range import star
 
 import bodies as bd
@@ -186,7 +186,7 @@ def test_a_moving_wall_pushes_it_and_then_crushes_it(shape, speed):
     )
     world.add_collider(bd.Cuboid(0.01, 5), translation=(4.01, 0))
     hero, width = spawn(world, shape), half_width(shape)
-    while not (move := hero.move((0, -0.02))).crushed:
+    while not hero.move((0, -0.02)).crushed:
         world.step()
         assert hero.body.translation.x - width > wall.translation.x + 0.05
         assert not is_inside_something(hero, world)

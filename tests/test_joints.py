@@ -1,9 +1,10 @@
 """Joints: what each kind holds, and what it survives."""
 
 import math
+from itertools import pairwise
 
 import pytest
-from scenery import DT, TYPES, box, close, play, weightless
+from builders import DT, TYPES, box, close, play, weightless
 
 import bodies as bd
 
@@ -197,3 +198,57 @@ def test_joint_mistakes_are_refused():
     with pytest.raises(ValueError, match="lower first"):
         bd.Revolute(limits=(1, -1))
     assert world.joints == (joint,)
+
+
+def chain(world, count, ball_mass):
+    """Links of 40 cm and 0.25 kg, held out almost sideways, with a ball at the end."""
+    above, links = world.add_body("fixed"), []
+    for i in range(count):
+        link = world.add_body("dynamic", translation=bd.heading(-0.5) * 0.4 * (i + 0.5))
+        link.rotation = -0.5
+        link.add_collider(bd.Cuboid(0.2, 0.04), density=8, mask=0)
+        world.add_joint(bd.Revolute((0.2 * (i > 0), 0), (-0.2, 0)), above, link)
+        links.append(above := link)
+    above.add_collider(bd.Ball(0.35), density=ball_mass / 0.385, mask=0)
+    return links
+
+
+@pytest.mark.parametrize(("ball_mass", "stretch"), [(0.3, 1.03), (10, 1.1), (20, 3)])
+def test_a_swinging_chain_holds_together(ball_mass, stretch):
+    """The last ball is 80 times a link, which overloads the chain: it stretches, but holds."""
+    world = bd.World()
+    end = chain(world, 12, ball_mass)[-1]
+    for _ in range(600):
+        world.step()
+        assert end.translation.length < 4.6 * stretch
+
+
+@pytest.mark.parametrize("load", [0, 10])
+def test_a_bridge_comes_to_rest(load):
+    world = bd.World()
+    bank = world.add_body("fixed")
+    hinges = [bd.Vec2d(0.8 * i, -0.022 * i * (12 - i)) for i in range(13)]
+    planks = [
+        world.add_body("dynamic", translation=(a + b) / 2, rotation=(b - a).angle)
+        for a, b in pairwise(hinges)
+    ]
+    world.group(planks).add_collider(bd.Cuboid(0.38, 0.08), density=8)
+    for hinge, (a, b) in zip(hinges, pairwise([bank, *planks, bank]), strict=True):
+        world.add_joint(bd.Revolute(a.world_to_local(hinge), b.world_to_local(hinge)), a, b)
+    box(world, 4.8, 0, additional_mass=load)
+    world.run(20)
+    assert all(plank.is_sleeping for plank in planks)
+    for joint in world.joints:
+        first, second = joint.body1.local_to_world, joint.body2.local_to_world
+        assert first(joint.spec.anchor1) == close(second(joint.spec.anchor2), 0.01)
+
+
+def test_a_chain_of_welds_and_sliders_closes_its_gaps_without_gaining_speed():
+    world = weightless()
+    first, second, third = box(world, 0, 0), box(world, 2.05, 0), box(world, 4, 0.08)
+    world.add_joint(bd.Weld((1, 0), (-1, 0)), first, second)
+    world.add_joint(bd.Prismatic(), second, third)
+    play(world, 60)
+    assert first.world_to_local(second.translation) == close((2, 0), 0.005)
+    assert second.world_to_local(third.translation).y == close(0, 0.005)
+    assert sum(body.kinetic_energy for body in world.bodies) == close(0)

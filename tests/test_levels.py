@@ -5,7 +5,7 @@ import random
 
 import numpy as np
 import pytest
-from scenery import box, close, floored, play, weightless
+from builders import box, close, floored, play, weightless
 from shooting_range import is_inside, star
 
 import bodies as bd

@@ -4,10 +4,14 @@ from typing import Any
 
 from .._limits import OVERLAP_LEFT_AFTER_A_SECOND
 from . import table
+from .drift import NO_BIAS, Drift
 from .native import lib
 from .space import Space
 
 FAR = 1e6  # metres: the end of a groove that has no limits
+_GAP_LEFT = 0.9  # of a chained joint's gap, after a solve; any keener upsets a loaded chain
+_LARGEST_CORRECTION = 0.2  # of that gap in one solve, in metres or radians
+_SLACK = 0.001  # metres or radians
 
 
 def _xy(point: complex) -> tuple[float, float]:
@@ -18,16 +22,20 @@ class Link:
     """The constraints between two bodies that make up one joint or lock.
 
     The solver divides by the inverse masses, so at least one body must be dynamic. Constraints on
-    rotation are left out where neither body can turn.
+    rotation are left out where neither body can turn. Given a `Drift`, the link only holds
+    velocities, and a twin of it there closes its gaps.
     """
 
-    def __init__(self, space: Space, row1: int, row2: int, collide: bool = True) -> None:
-        self._space, self._collide = space, collide
+    def __init__(
+        self, space: Space, row1: int, row2: int, collide: bool = True, drift: Drift | None = None
+    ) -> None:
+        self._space, self._collide, self._drift, self._rows = space, collide, drift, (row1, row2)
         self._ends = table.pointer(row1), table.pointer(row2)
         self._can_turn = bool(table.inv_inertia[row1] or table.inv_inertia[row2])
         self._all: list[Any] = []
         self._motor: Any = None
         self._load: Any = None  # the constraint that bears the joint's force
+        self._twin = drift and Link(drift.space, drift.copy_of(row1), drift.copy_of(row2))
 
     def _add(self, constraint: Any) -> Any:
         lib.cpConstraintSetCollideBodies(constraint, self._collide)
@@ -36,23 +44,47 @@ class Link:
         self._all.append(lib.cpSpaceAddConstraint(self._space.pointer, constraint))
         return constraint
 
+    def _hold(self, make: Any, unit: float, *settings: Any, slack: Any = None) -> Any:
+        """Add a rigid constraint. The twin of a limit gets `slack` settings, so it stays reached."""
+        constraint = self._add(make(*self._ends, *settings))
+        if self._twin is not None:
+            lib.cpConstraintSetMaxBias(constraint, NO_BIAS)
+            twin = self._twin._add(make(*self._twin._ends, *(slack or settings)))
+            lib.cpConstraintSetErrorBias(twin, _GAP_LEFT)
+            lib.cpConstraintSetMaxBias(twin, _LARGEST_CORRECTION * unit)
+        return constraint
+
     def destroy(self) -> None:
         while self._all:
             constraint = self._all.pop()
             lib.cpSpaceRemoveConstraint(self._space.pointer, constraint)
             self._space.constraints.remove(constraint)
             lib.cpConstraintFree(constraint)
+        if self._drift and self._twin:
+            self._drift.unwatch(self._load)
+            self._twin.destroy()
+            for row in self._rows:
+                self._drift.release(row)
 
     def pivot(self, anchor1: complex, anchor2: complex) -> None:
-        self._load = self._add(lib.cpPivotJointNew2(*self._ends, _xy(anchor1), _xy(anchor2)))
+        self._load = self._hold(lib.cpPivotJointNew2, self._space.unit, _xy(anchor1), _xy(anchor2))
+        if self._drift is not None:
+            self._drift.watch(self._load, *self._rows, anchor1, anchor2, 0.0)
 
     def groove(self, start: complex, end: complex, anchor2: complex) -> None:
-        points = _xy(start), _xy(end), _xy(anchor2)
-        self._load = self._add(lib.cpGrooveJointNew(*self._ends, *points))
+        unit, anchor = self._space.unit, _xy(anchor2)
+        extra = (end - start) / abs(end - start) * _SLACK * unit
+        slack = _xy(start - extra), _xy(end + extra), anchor
+        self._load = self._hold(
+            lib.cpGrooveJointNew, unit, _xy(start), _xy(end), anchor, slack=slack
+        )
 
     def rope(self, anchor1: complex, anchor2: complex, length: float) -> None:
-        anchors = _xy(anchor1), _xy(anchor2)
-        self._load = self._add(lib.cpSlideJointNew(*self._ends, *anchors, 0, length))
+        unit, anchors = self._space.unit, (_xy(anchor1), _xy(anchor2))
+        slack = (*anchors, 0, length + _SLACK * unit)
+        self._load = self._hold(lib.cpSlideJointNew, unit, *anchors, 0, length, slack=slack)
+        if self._drift is not None:
+            self._drift.watch(self._load, *self._rows, anchor1, anchor2, length)
 
     def spring(self, anchor1: complex, anchor2: complex, length: float, damping: float) -> None:
         anchors = _xy(anchor1), _xy(anchor2)
@@ -68,13 +100,13 @@ class Link:
 
     def hold_angle(self, angle: float) -> None:
         if self._can_turn:
-            self._add(lib.cpGearJointNew(*self._ends, angle, 1))
+            self._hold(lib.cpGearJointNew, 1, angle, 1)
 
     def limit_angle(self, low: float, high: float) -> None:
         if low == high:
             self.hold_angle(low)
         elif self._can_turn:
-            self._add(lib.cpRotaryLimitJointNew(*self._ends, low, high))
+            self._hold(lib.cpRotaryLimitJointNew, 1, low, high, slack=(low - _SLACK, high + _SLACK))
 
     def lock(self, center: complex, x: bool, y: bool) -> None:
         """Stop the second body's centre along these axes, wherever it is put."""

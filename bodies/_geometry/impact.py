@@ -4,7 +4,9 @@ import math
 from cmath import rect
 from typing import NamedTuple
 
-from .convex import Convex, separation
+from .convex import Convex, dot, separation
+
+_PATIENCE = 32  # advances, after which the time reached counts as the impact: early, never late
 
 
 class Path(NamedTuple):
@@ -19,6 +21,10 @@ class Path(NamedTuple):
     def place(self, shape: Convex, time: float) -> Convex:
         turn = rect(1, self.angle + self.spin * time)
         return shape.moved(self.center + self.motion * time - turn * self.cog, turn)
+
+    def swing(self, shape: Convex) -> float:
+        """The furthest that the spin moves any corner of a shape."""
+        return self.spin and abs(self.spin) * max([abs(p - self.cog) for p in shape.points])
 
     def redirected(self, time: float, motion: complex, spin: float) -> "Path":
         """The path that leaves this one at `time`."""
@@ -56,12 +62,15 @@ class Approach:
             difference, motion = self._linear
             hit = difference.cast(0j, motion, gap, 1 - self.time)
             return hit and (self.time + hit[0], hit[1])
-        time, now, normal = self.time, self.gap, self.normal
-        for _ in range(64):
+        (shape, path), (other, other_path) = self._shape, self._other
+        time, normal = self.time, self.normal
+        fastest = max(-dot(path.motion - other_path.motion, normal), 0.0)
+        if self.gap - (fastest + path.swing(shape) + other_path.swing(other)) * (1 - time) > gap:
+            return None
+        for _ in range(_PATIENCE):
             time += self._safe_time(time, normal, gap)
             if time > 1:
                 return None
-            (shape, path), (other, other_path) = self._shape, self._other
             now, normal = separation(other_path.place(other, time), path.place(shape, time))
             if now <= gap + tolerance:
                 break

@@ -34,7 +34,9 @@ def open_window(size: tuple[int, int], visible: bool) -> Any:
         pyglet.options.headless = True
     try:
         kind: Any = pyglet.window.Window
-        window = kind(*size, resizable=True, visible=False)
+        depths = dict.fromkeys(("red_size", "green_size", "blue_size"), 8)
+        config = pyglet.gl.Config(double_buffer=True, **depths)  # type: ignore[abstract]
+        window = kind(*size, resizable=True, visible=False, config=config)
     except Exception as error:  # Pyglet has a different one for each missing library
         raise RuntimeError(
             f"OpenGL 3.3 is not available ({error}); install its drivers, "

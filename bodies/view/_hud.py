@@ -6,7 +6,7 @@ from .scene import Scene
 
 BACKGROUND = (20, 23, 31)
 TOP, BOTTOM = 64, 30  # the heights of the two bars, in points
-_BAR, _FAINT = (29, 33, 44, 240), (150, 158, 176)
+_BAR, _FAINT = (29, 33, 44), (150, 158, 176)
 
 TOGGLES = {
     "1": ("show_contacts", "contacts"),

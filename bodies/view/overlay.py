@@ -21,7 +21,7 @@ def rgba(color: Color) -> Floats:
     values = check.array("color", color, 255)
     if values.shape not in ((3,), (4,)) or values.min() < 0:
         raise ValueError(f"color must be 3 or 4 numbers from 0 to 255, got {check.show(color)}")
-    return np.append(values, 255)[:4] / 255
+    return np.array([part / 255 for part in (*values, 255)][:4])
 
 
 class Overlay:

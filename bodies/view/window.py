@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
 import pyglet
 from pymunk import Vec2d
 
@@ -62,6 +61,8 @@ class View:
         visible: bool = True,
     ) -> None:
         self._makers: Sequence[Callable[[], Scene]]
+        self.scene: Scene
+        self._grip: tuple[RigidBody, Vec2d] | None = None
         if isinstance(world, World):
             self._plain = _PlainScene(world)
             self._makers, self.scene = [self._plain.restart], self._plain
@@ -122,7 +123,8 @@ class View:
         """Draw one frame. `run` calls it."""
         window, scene = self.window, self.scene
         window.switch_to()
-        pyglet.gl.glClearColor(*np.divide(_hud.BACKGROUND, 255), 1)
+        red, green, blue = (part / 255 for part in _hud.BACKGROUND)
+        pyglet.gl.glClearColor(red, green, blue, 1)
         window.clear()
         self.renderer.colors = scene.colors
         self.renderer.draw(scene.interpolate and not self.paused)
@@ -232,7 +234,7 @@ class View:
         point, world = self.camera.screen_to_world(self._pointer), self.scene.world
         hit = world.project_point(point, _CLICK / self.camera.zoom, predicate=_is_dynamic)
         if hit and hit.body and button == pyglet.window.mouse.LEFT:
-            self._grip: tuple[RigidBody, Vec2d] | None = hit.body, hit.body.world_to_local(point)
+            self._grip = hit.body, hit.body.world_to_local(point)
 
     def _on_mouse_drag(self, x: int, y: int, *_: int) -> None:
         before, self._pointer = self._pointer, Vec2d(x, y)

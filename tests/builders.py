@@ -45,7 +45,7 @@ def play(world, count, before_step=None):
 def python(code, *flags, timeout=120, **environment):
     """Run code in a new interpreter, with `bd` and these builders at hand. Return its output."""
     path = os.pathsep.join([str(ROOT), str(ROOT / "tests")])
-    script = "import bodies as bd\nfrom scenery import *\n" + textwrap.dedent(code)
+    script = "import bodies as bd\nfrom builders import *\n" + textwrap.dedent(code)
     done = subprocess.run(
         [sys.executable, *flags, "-c", script],
         env=os.environ | {"PYTHONPATH": path} | environment,
