@@ -94,7 +94,9 @@ def bits(name: str, value: Any) -> int:
 
 def vector(name: str, value: Any, limit: float = MAX_COORDINATE) -> complex:
     try:
-        if len(value) != 2 or isinstance(value, _NOT_PAIRS):
+        if isinstance(value, _NOT_PAIRS):
+            raise TypeError
+        if len(value) != 2:
             raise ValueError(f"{name} must be a pair of numbers (x, y), got {show(value)}")
         x, y = value[0], value[1]
         if not (isinstance(x, _PLAIN) and isinstance(y, _PLAIN)):

@@ -12,7 +12,7 @@ MIN_SIZE = 1e-6
 MIN_DT, MAX_DT = 1e-6, 1e3
 
 # Limits on counts.
-MAX_BODIES = 200_000  # the engine recurses over an island, and 255,000 overflow an 8 MB stack
+MAX_BODIES = 200_000
 MAX_BODIES_IN_PROCESS = 500_000
 MAX_PIECES = 1_000_000
 MAX_JOINTS = 500_000

@@ -45,7 +45,6 @@ class Motion:
         self.pushed_groups: dict[int, Rows] = {}
         self.overflowed: dict[int, None] = {}
         self.short_time = 0.0  # spent in very short steps since the latest normal one
-        self.solve_dt = world._clock.dt  # of the latest solve
         self.any_driven = False
         self._kicked: Rows | None = None
 
@@ -109,7 +108,6 @@ class Motion:
         if (rows := self._kicked) is not None:  # hidden from the sleep test; `integrate` repays it
             table.linvel[rows] -= table.kick[rows]
             table.angvel[rows] -= table.angular_kick[rows]
-        self.solve_dt = dt
         self._space.solve(dt, self.any_driven)
         self._world._rules.end_solve()
         self._world._index.solved()
@@ -139,7 +137,7 @@ class Motion:
         awake = self._space.awake()
         if not awake.flags & table.DRIVEN:
             return
-        rows, dt = awake.having(table.DRIVEN), self.solve_dt
+        rows, dt = awake.having(table.DRIVEN), self._space.dt
         pull = (table.user_force[rows] + table.step_force[rows]) * table.inv_mass[rows]
         pull += self._world._gravity * table.gravity_scale[rows]
         twist = (table.user_torque[rows] + table.step_torque[rows]) * table.inv_inertia[rows]

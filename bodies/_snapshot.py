@@ -195,7 +195,7 @@ def _parse(data: Any) -> Record:
     except (ValueError, RecursionError) as error:
         if isinstance(data, str) and not text.strip():
             raise SnapshotError("data is empty; pass the bytes of a snapshot") from None
-        if FORMAT in text or f'{{"format":"{FORMAT}'.startswith(text):
+        if FORMAT in text or (text and f'{{"format":"{FORMAT}'.startswith(text)):
             raise SnapshotError(f"this snapshot is truncated or damaged: {error}") from None
         raise SnapshotError(
             f"data is no bodies snapshot, since it is not JSON: {check.show(data[:40])}"
@@ -375,7 +375,9 @@ def load(kind: type[World], data: Any) -> World:
         for record in section("removed", limits.MAX_PIECES):
             loader.removed(record)
         for a, b, sensor in document["touching"]:
-            pair = loader.find(min(a, b), Collider), loader.find(max(a, b), Collider)
+            if not a < b:
+                raise ValueError(f"the touching ids {a} and {b} are not in rising order")
+            pair = loader.find(a, Collider), loader.find(b, Collider)
             world._touches.begin(pair, check.flag("sensor", sensor))
         world._rules.passing = {
             (int(a), int(b)): check.flag("passing", passing)

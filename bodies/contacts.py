@@ -11,7 +11,7 @@ from pymunk import Vec2d
 
 from ._checks import vec2d
 from ._engine import arbiters
-from ._geometry.convex import separation, swept, touch_point
+from ._geometry.convex import EPSILON, separation, swept, touch_point
 
 if TYPE_CHECKING:
     from .body import RigidBody
@@ -51,7 +51,7 @@ def touching(
                 gap, normal = separation(near.placed(), mine)
                 if gap <= margin and not world._rules.passes(piece, near, normal, gap):
                     seen.add(other)
-                    yield other, touch_point(near.placed(), mine, normal), normal
+                    yield other, touch_point(near.placed(), mine, normal, margin + EPSILON), normal
 
 
 def _solid_touches(body: RigidBody) -> Iterator[tuple[Collider, Collider, complex, complex]]:

@@ -10,6 +10,7 @@ from . import _checks as check
 from ._engine import table
 from ._engine.constraints import FAR, Link
 from ._engine.drift import Drift
+from ._engine.space import Awake
 from ._geometry.convex import dot
 from ._handle import Handle
 from ._limits import MIN_SIZE
@@ -95,7 +96,7 @@ class Joint(Handle):
     def force(self) -> float:
         """The load on its anchors in the latest step that solved it, in newtons."""
         self._check()
-        return 0.0 if self._link is None else self._link.force(self._world._motion.solve_dt)
+        return 0.0 if self._link is None else self._link.force()
 
     @property
     def position(self) -> float:
@@ -141,12 +142,10 @@ class Joint(Handle):
         self._world._sleep.wake(self._body2._row)
 
     def _watch(self) -> None:
-        fragile = self._world._fragile
-        if self._link is not None and self._break_force < math.inf:
-            fragile[self] = self._link
+        link = self._link if self._break_force < math.inf else None
+        self._world._fragile.watch(self, link)
+        if link is not None:
             self._wake()
-        else:
-            fragile.pop(self, None)
 
     def _rechain(self, count: int) -> None:
         """Relink the joints beside this one that have just become part of a chain, or left it."""
@@ -247,9 +246,28 @@ def tune_springs(world: World) -> None:
     world._sprung.clear()
 
 
-def break_overloaded(world: World) -> None:
-    dt = world._motion.solve_dt
-    overloaded = [j for j, link in world._fragile.items() if link.force(dt) > j._break_force]
-    for joint in sorted(overloaded, key=lambda joint: joint._id):
-        joint._remove()
-        world._events.append(JointBroken(joint))
+class Fragile:
+    """The joints that can break. Only those of awake bodies are looked at."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._links: dict[Joint, Link] = {}
+        self._awake: Awake | None = None
+        self._loaded: list[tuple[Joint, Link]] = []
+
+    def watch(self, joint: Joint, link: Link | None) -> None:
+        if link is not None:
+            self._links[joint], self._awake = link, None
+        elif self._links.pop(joint, None):
+            self._awake, self._loaded = None, []
+
+    def break_overloaded(self) -> None:
+        if not self._links:
+            return
+        if self._awake is not (awake := self._world._space.awake()):
+            rows, self._awake = set(awake.rows.tolist()), awake
+            self._loaded = [item for item in self._links.items() if item[1].is_among(rows)]
+        overloaded = [joint for joint, link in self._loaded if link.force() > joint._break_force]
+        for joint in sorted(overloaded, key=lambda joint: joint._id):
+            joint._remove()
+            self._world._events.append(JointBroken(joint))

@@ -18,7 +18,6 @@ from ._ccd import Ccd
 from ._checks import ALL_BITS, VecLike, vec2d
 from ._clock import Clock
 from ._engine import sleep
-from ._engine.constraints import Link
 from ._engine.drift import Drift
 from ._engine.index import Index
 from ._engine.interrupts import Uninterrupted
@@ -69,7 +68,7 @@ class World(Queries):
         self._joints, self._projectiles = Registry[Joint](), Registry[Projectile]()
         self._owners: dict[int, RigidBody] = {}  # by their row in the table
         self._tombstones: dict[int, Handle] = {}
-        self._fragile: dict[Joint, Link] = {}
+        self._fragile = joints.Fragile(self)
         self._sprung: dict[RigidBody, None] = {}  # bodies whose springs need tuning
         self._drift: Drift | None = None  # made for the first chain of joints
         self._events: list[Event] = []
@@ -167,7 +166,7 @@ class World(Queries):
             if sweep is not None:
                 sweep.apply(substep)
             motion.disable_overflowed()
-            joints.break_overloaded(self)
+            self._fragile.break_overloaded()
             projectiles.fly(self, substep)
             motion.confine()
         motion.finish(dt)

@@ -65,7 +65,8 @@ class Bullets(Demo):
                 gravity_scale=0,
                 ccd_enabled=lane > 0,
             )
-            bullet.add_collider(bd.Ball(0.05), density=0.25, groups=SHOTS, mask=~SHOTS)
+            bullet.lock_rotation = True  # so that it sticks to the wall and does not roll off
+            bullet.add_collider(bd.Ball(0.05), density=0.25, friction=2, groups=SHOTS, mask=~SHOTS)
         self.shots.append(Shot(lane, bullet, self.speed, self.world.time + END / self.speed + 0.7))
 
     def before_step(self, world: bd.World) -> None:

@@ -11,7 +11,7 @@ MAP = """\
 #......................................................#
 #......................................................#
 #......................................................#
-#.....................o..o.......................oF....#
+#......................o.o.......................oF....#
 #.......................###.....o...........o..#########
 #................o......###..........#####.....#########
 #..........o............###..........#####.....#########
@@ -26,6 +26,7 @@ MAP = """\
 ###########################..........###################
 """
 GROUND = -7  # the y of the map's lower edge, so that the first floor is at 0
+CLIFF = 16  # tiles of rock beyond each end
 RUN, JUMP, GRAVITY = 5.0, 10.5, 24.0
 JUMP_AT = [20.6, 22.3]  # where the script stops and jumps straight up
 START = (2.5, 0.8)
@@ -42,17 +43,18 @@ LABELS = {
 class Platformer(Demo):
     title = "A platformer: the character controller"
     keys = "Arrows: run    Space: jump"
-    frame = ((0, 0), (30, 14))
+    frame = ((0, 0), (28, 13))
     steps = 840
 
     def __init__(self) -> None:
         super().__init__(world := bd.World(gravity=(0, -GRAVITY)))
         rows = MAP.splitlines()
-        world.add_collider(bd.Tiles([[c == "#" for c in r] for r in rows]), translation=(0, GROUND))
+        solid = [[cell == "#" for cell in row.center(len(row) + 2 * CLIFF, "#")] for row in rows]
+        world.add_collider(bd.Tiles(solid), translation=(-CLIFF, GROUND))
         for y, row in enumerate(reversed(rows)):
             for x, cell in enumerate(row):
                 if cell in "oF":
-                    place = (x + 0.5, y + GROUND + 0.5)
+                    place = (x + 0.5, y + GROUND + (0.5 if cell == "o" else 1.5))
                     shape = bd.Ball(0.3) if cell == "o" else bd.Cuboid(0.2, 1.5)
                     prize = world.add_collider(
                         shape, translation=place, sensor=True, user_data=cell
@@ -133,7 +135,7 @@ class Platformer(Demo):
         for x in range(5):
             tip = bd.Vec2d(42.3 + (x + 2 * self.world.time) % 5 * 0.92, 3.8)
             overlay.path([tip + (-0.15, 0.12), tip, tip + (-0.15, -0.12)], WHITE)
-        overlay.text((50.5, 7.5), "goal", GOOD, 13, bold=True)
+        overlay.text((50.5, 8.5), "goal", GOOD, 13, bold=True)
 
     def report(self) -> str:
         state = f"Finished in {self.finish:.1f} s" if self.finish < math.inf else "On the way"

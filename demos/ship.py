@@ -19,7 +19,7 @@ class Ship(Demo):
     caption = "The ship thrusts along its heading. The chaser turns, sails and stops on each buoy."
     keys = "Arrows: take the helm    Click: move the buoy"
     frame = ((-15, -7.3), (15, 7.3))
-    steps = 640
+    steps = 690
 
     def __init__(self) -> None:
         super().__init__(world := bd.World((0, 0), bounds=bd.Bounds((-14.5, -7), (14.5, 7))))
@@ -37,7 +37,7 @@ class Ship(Demo):
             rudder: float = ("left" in self.held) - ("right" in self.held)
             ahead = float("up" in self.held)
         else:  # after a point that runs a figure of eight
-            lure = 11 * math.sin(0.42 * world.time), 4.6 * math.sin(0.84 * world.time)
+            lure = 10.5 * math.sin(0.42 * world.time), 3.4 * math.sin(0.84 * world.time)
             bearing = bd.angle_to(self.ship.translation, lure)
             rudder = min(max(2 * bd.angle_difference(self.ship.rotation, bearing), -1), 1)
             ahead = min(self.ship.translation.get_distance(lure) / 5, 1)

@@ -17,6 +17,7 @@ DT = 1 / 60
 
 
 def close(expected, tolerance=1e-9):
+    expected = tuple(expected) if isinstance(expected, tuple) else expected
     return pytest.approx(expected, abs=tolerance, rel=0)
 
 

@@ -223,8 +223,9 @@ def test_a_swinging_chain_holds_together(ball_mass, stretch):
         assert end.translation.length < 4.6 * stretch
 
 
-@pytest.mark.parametrize("load", [0, 10])
-def test_a_bridge_comes_to_rest(load):
+@pytest.mark.parametrize(("load", "gap"), [(0, 0.005), (3, 0.01), (10, 0.025)])
+def test_a_bridge_comes_to_rest(load, gap):
+    """Sleep freezes what is left of the gaps, which is more under a heavy load."""
     world = bd.World()
     bank = world.add_body("fixed")
     hinges = [bd.Vec2d(0.8 * i, -0.022 * i * (12 - i)) for i in range(13)]
@@ -240,7 +241,7 @@ def test_a_bridge_comes_to_rest(load):
     assert all(plank.is_sleeping for plank in planks)
     for joint in world.joints:
         first, second = joint.body1.local_to_world, joint.body2.local_to_world
-        assert first(joint.spec.anchor1) == close(second(joint.spec.anchor2), 0.01)
+        assert first(joint.spec.anchor1) == close(second(joint.spec.anchor2), gap)
 
 
 def test_a_chain_of_welds_and_sliders_closes_its_gaps_without_gaining_speed():
@@ -252,3 +253,15 @@ def test_a_chain_of_welds_and_sliders_closes_its_gaps_without_gaining_speed():
     assert first.world_to_local(second.translation) == close((2, 0), 0.005)
     assert second.world_to_local(third.translation).y == close(0, 0.005)
     assert sum(body.kinetic_energy for body in world.bodies) == close(0)
+
+
+def test_a_chain_that_falls_in_a_heap_goes_to_sleep():
+    world = bd.World()
+    world.add_collider(bd.Polyline([(-1, 0), (1.5, -4), (2.5, -4), (6, 0)]))
+    links = chain(world, 10, 0.3)
+    for link in links:
+        for collider in link.colliders:
+            collider.mask = ~0
+    world.remove(world.joints[0])
+    world.run(15)
+    assert all(link.is_sleeping for link in links)

@@ -35,7 +35,9 @@ class Link:
         self._all: list[Any] = []
         self._motor: Any = None
         self._load: Any = None  # the constraint that bears the joint's force
-        self._twin = drift and Link(drift.space, drift.copy_of(row1), drift.copy_of(row2))
+        self._twin = None
+        if drift is not None:
+            self._twin = Link(drift.space, drift.copy_of(row1), drift.copy_of(row2))
 
     def _add(self, constraint: Any) -> Any:
         lib.cpConstraintSetCollideBodies(constraint, self._collide)
@@ -45,7 +47,7 @@ class Link:
         return constraint
 
     def _hold(self, make: Any, unit: float, *settings: Any, slack: Any = None) -> Any:
-        """Add a rigid constraint. The twin of a limit gets `slack` settings, so it stays reached."""
+        """Add a rigid constraint. A limit's twin gets `slack` settings, so it stays reached."""
         constraint = self._add(make(*self._ends, *settings))
         if self._twin is not None:
             lib.cpConstraintSetMaxBias(constraint, NO_BIAS)
@@ -94,9 +96,13 @@ class Link:
         if stiffness != lib.cpDampedSpringGetStiffness(self._load):  # setting it wakes both bodies
             lib.cpDampedSpringSetStiffness(self._load, stiffness)
 
-    def force(self, dt: float) -> float:
+    def force(self) -> float:
         impulse: float = lib.cpConstraintGetImpulse(self._load)
-        return abs(impulse) / dt
+        cached = not lib.cpConstraintIsDampedSpring(self._load)
+        return abs(impulse) / (self._space.cached_dt if cached else self._space.dt)
+
+    def is_among(self, rows: set[int]) -> bool:
+        return not rows.isdisjoint(self._rows)
 
     def hold_angle(self, angle: float) -> None:
         if self._can_turn:

@@ -98,8 +98,5 @@ class Drift:
         lib.cpSpaceStep(self.space.pointer, 1)
         moving &= table.flags[rows] & table.DYNAMIC != 0
         moving &= np.isfinite(table.linvel[copies] + table.angvel[copies])
-        rows, copies, places = rows[moving], copies[moving], places[moving]
-        shifts, turns = table.unlocked(rows, table.linvel[copies]), table.angvel[copies]
-        motions[places] += shifts
-        spins[places] += turns
-        table.idle[rows[np.abs(shifts) + np.abs(turns) * self.space.unit > self.space.slop]] = 0
+        motions[places[moving]] += table.unlocked(rows[moving], table.linvel[copies[moving]])
+        spins[places[moving]] += table.angvel[copies[moving]]

@@ -96,14 +96,14 @@ def _layouts_match() -> bool:
     expected |= {"linvel": 5 + 6j, "angvel": 7, "turn": 1, "quarter_turn": 1j, "origin": 3 + 4j}
     if (memory[layout.itemsize :] != 0xAA).any() or any(record[k] != expected[k] for k in expected):
         return False
-    record["bias"], record["angular_bias"] = 1 + 1j, 1
+    record["bias"], record["angular_bias"] = 1 + 2j, 3
     lib.cpBodyUpdatePosition(body, 1.0)
 
     space = lib.cpSpaceNew()
     lib.cpSpaceSetSleepTimeThreshold(space, 0.5)
     lib.cpSpaceSetCurrentTimeStep(space, 0.125)
     lib.cpSpaceSetShapeIDCounter(space, 77)
-    match = (record["center"], record["angle"]) == (9 + 12j, 8)
+    match = (record["center"], record["angle"]) == (9 + 13j, 10)
     match = match and (header(space)["dt"], header(space)["shape_count"]) == (0.125, 77)
     if match:
         awake, islands = array_at(space, "awake"), array_at(space, "islands")

@@ -23,7 +23,7 @@ from .._limits import (
     SLEEP_TIME,
     SLOP,
 )
-from . import table
+from . import stack, table
 from .interrupts import Uninterrupted
 from .native import DO_NOTHING, UPDATE_VELOCITY, address, array_at, ffi, header, lib
 from .piece import Piece, Surface
@@ -83,7 +83,8 @@ class Space:
         self._materials: dict[tuple[float, float], int] = {}
         self._callbacks: list[Any] = []
         self._error: BaseException | None = None
-        self._solves = self._removals = 0
+        self._solves = self._removals = self._odd_solves = 0
+        self.dt = self.cached_dt = 1e-300  # of the latest solve, and of the cached impulses
         self._fresh: set[Any] = set()  # shapes that have not seen a solve
         self._graves: dict[int, tuple[list[Any], list[int]]] = {}
         owned = (self.pointer, self._shapes, self.constraints, self.rows)
@@ -228,12 +229,7 @@ class Space:
     def _bury(self, shapes: list[Any], rows: list[int]) -> None:
         """Destroy shapes whose contacts have expired, without a scan of all contacts for each."""
         if shapes:
-            arbiters: list[Any] = []
-            collect = ffi.callback("void(cpArbiter *)", arbiters.append)
-            lib.cpSpaceEachCachedArbiter(
-                self.pointer, ffi.cast("cpArbiterIteratorFunc", collect), ffi.NULL
-            )
-            remembered = {shape for arbiter in arbiters for shape in (arbiter.a, arbiter.b)}
+            remembered = {shape for each in self._cached_arbiters() for shape in (each.a, each.b)}
             spare, space = lib.cpSpaceNew(), header(self.pointer)
             real, empty = space["cached_arbiters"], header(spare)["cached_arbiters"]
             try:
@@ -310,15 +306,34 @@ class Space:
     def solve(self, dt: float, driven: bool) -> None:
         """Find contacts and solve velocities. Nothing moves."""
         table.velocity_func[self._herald] = self._drive if driven else DO_NOTHING
-        # Cached impulses are scaled by dt over the previous dt, and with them their noise.
-        if 0 < lib.cpSpaceGetCurrentTimeStep(self.pointer) < dt / 4:
-            lib.cpSpaceSetCurrentTimeStep(self.pointer, dt / 4)
-        lib.cpSpaceStep(self.pointer, dt)
+        self._odd_solves = self._odd_solves + 1 if dt != self.cached_dt else 0
+        if self._odd_solves > 2 or dt > self.cached_dt:
+            self._rescale_cache(dt)
+        # The engine applies cached impulses times dt over this, but leaves them unscaled.
+        lib.cpSpaceSetCurrentTimeStep(self.pointer, self.cached_dt)
+        self.dt = dt
+        stack.call(len(self.rows), lib.cpSpaceStep, self.pointer, dt)
         self._solves += 1
         self._removals = 0
         self._fresh.clear()
         if grave := self._graves.pop(self._solves - _CONTACT_LIFE - 1, None):
             self._bury(*grave)
+
+    def _rescale_cache(self, dt: float) -> None:
+        """Fit the cached contact impulses to a new step length that seems to be staying."""
+        factor = min(dt / self.cached_dt, 4)  # any more would magnify their noise
+        for arbiter in self._cached_arbiters():
+            for i in range(arbiter.count if arbiter.state < lib.CP_ARBITER_STATE_CACHED else 0):
+                arbiter.contacts[i].jnAcc *= factor
+                arbiter.contacts[i].jtAcc *= factor
+        self.cached_dt, self._odd_solves = dt, 0
+
+    def _cached_arbiters(self) -> list[Any]:
+        arbiters: list[Any] = []
+        collect = ffi.callback("void(cpArbiter *)", arbiters.append)
+        iterate = ffi.cast("cpArbiterIteratorFunc", collect)
+        lib.cpSpaceEachCachedArbiter(self.pointer, iterate, ffi.NULL)
+        return arbiters
 
     def raise_kept_error(self) -> None:
         if self._error is not None:

@@ -86,10 +86,10 @@ class Convex:
         """How far the shape reaches along a unit direction."""
         return max([(p / direction).real for p in self.points]) + self.radius
 
-    def feature(self, direction: complex) -> list[complex]:
+    def feature(self, direction: complex, tolerance: float = 1e-7) -> list[complex]:
         """The corner or the edge that lies furthest along a unit direction, without the radius."""
         heights = [(p / direction).real for p in self.points]
-        top = max(heights) - 1e-7
+        top = max(heights) - tolerance
         return [p for p, height in zip(self.points, heights, strict=True) if height >= top]
 
     def distance(self, point: complex) -> tuple[float, complex]:
@@ -176,11 +176,11 @@ def separation(shape: Convex, other: Convex) -> tuple[float, complex]:
     return shape.minus(other).distance(0j)
 
 
-def touch_point(shape: Convex, other: Convex, normal: complex) -> complex:
+def touch_point(shape: Convex, other: Convex, normal: complex, tolerance: float = 1e-7) -> complex:
     """Where on its surface `shape` faces `other`; the middle, if two edges face each other."""
-    mine = [p / normal for p in shape.feature(normal)]
+    mine = [p / normal for p in shape.feature(normal, tolerance)]
     across = [p.imag for p in mine]
     if len(mine) > 1:
-        theirs = [(p / normal).imag for p in other.feature(-normal)]
+        theirs = [(p / normal).imag for p in other.feature(-normal, tolerance)]
         across = sorted((min(across), max(across), min(theirs), max(theirs)))[1:3]
     return complex(mine[0].real + shape.radius, (across[0] + across[-1]) / 2) * normal
