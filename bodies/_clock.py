@@ -1,7 +1,7 @@
 """Simulated time: the step length, the accumulator of `advance` and the plan of `run`."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from itertools import chain, repeat
 
@@ -43,7 +43,7 @@ class Clock:
         else:
             self.set_time(self.time + dt)
 
-    def due(self, frame_time: float) -> Iterator[float]:
+    def due(self, frame_time: float) -> Generator[float, None, None]:
         """The steps that a frame makes due. Each is paid for when the next is asked for."""
         self.owed += min(frame_time, self.max_frame_time)
         try:

@@ -35,8 +35,7 @@ def weigh(body: RigidBody) -> Mass:
 
 def skin_of(piece: Convex, unit: float) -> tuple[float, float]:
     """How deep a CCD piece may sink as a rule, and at the very most."""
-    thickness = piece.thickness or CCD_SKIN * unit / 10
-    return min(0.4 * thickness, CCD_SKIN * unit), 0.75 * thickness
+    return min(0.4 * piece.thickness, CCD_SKIN * unit), 0.75 * piece.thickness
 
 
 def leave_space(body: RigidBody, for_good: bool = False) -> None:
@@ -95,8 +94,7 @@ def rebuild(body: RigidBody) -> None:
     table.center[row] = table.origin.item(row) + table.turn.item(row) * cog
     if linvel or angvel:
         body._set_velocity(linvel, angvel)
-    if name != "fixed":
-        _measure(body, cog)
+    _measure(body, cog)
     update_flags(body)
     if body._enabled:
         _enter_space(body, lock_x and solved, lock_y and solved)
@@ -125,12 +123,12 @@ def update_flags(body: RigidBody) -> None:
 
 def _measure(body: RigidBody, cog: complex) -> None:
     reach = swing = 0.0
-    for collider in body._colliders:
+    for collider in body._colliders if body._body_type != "fixed" else ():
         corners, radius = collider._shape._extent
         arm = abs(collider._mass(collider._shape._area).center - cog) + corners
         reach, swing = max(reach, arm + radius), max(swing, arm)
     table.reach[body._row], table.swing[body._row] = reach, swing
-    if body._ccd_enabled:
+    if table.flags.item(body._row) & table.CCD:
         unit = body._world._space.unit
         skins = [skin_of(piece.local, unit)[0] for piece in body._pieces()]
         table.skin[body._row] = min(skins, default=CCD_SKIN * unit)

@@ -146,6 +146,7 @@ def save(world: World, user_data: bool) -> bytes:
             record["body"] = handle._body and handle._body._id
         return record
 
+    world._space.check_crowding()
     numbers: dict[int, int] = {}  # of each shape object; equal shapes share a number
     distinct: dict[shapes.Shape, int] = {}
     for shape in {id(c._shape): c._shape for c in world.colliders}.values():
@@ -331,7 +332,7 @@ def _resume(world: World, states: list[tuple[RigidBody, Record]]) -> None:
         ):
             motion.drive(row)
             motion.pushed[row] = None
-    space.flush()
+    space.flush(crowded=True)  # a world may get there by itself, and its snapshot must open
     joints.tune_springs(world)
     rows, passing = np.fromiter(space.rows, np.intp), world._rules.passing
     linvels, angvels = table.linvel[rows], table.angvel[rows]

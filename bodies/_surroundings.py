@@ -54,9 +54,12 @@ class _Obstacle:
         self.loose = bool(flags & table.DYNAMIC)
         self.moves = bool(path.motion or path.spin) and not self.loose
         if self.moves:
-            self.shape = path.place(piece.local, 1.0)
-            self.after = self.shape.minus(own)
+            self.advance()
         self.passage = piece.collider._passage() if piece.collider._one_way else 0j
+
+    def advance(self) -> None:
+        self.shape = self.path.place(self.piece.local, 1.0)
+        self.after = self.shape.minus(self.own)
 
     def blocks(self, normal: complex) -> bool:
         return not self.passage or dot(normal, self.passage) >= LANDING
@@ -209,6 +212,19 @@ class Surroundings:
         touches = self.cast_all(start, motion, **which)
         return touches[0] if touches else None
 
+    def sinking(self, up: complex) -> float:
+        """How far a dynamic body underfoot drops in a step, and so may have left the feet."""
+        under = (
+            o for o in self._obstacles if o.loose and dot(o.before.distance(self.start)[1], up) > 0
+        )
+        return max([0.0, *(-dot(obstacle.path.motion, up) for obstacle in under)])
+
+    def rise_with(self, ground: Touch) -> None:
+        """Count on a dynamic body underfoot to keep rising, or the character would hold it down."""
+        for obstacle in self._obstacles:
+            if obstacle.piece.row == ground.row:
+                obstacle.advance()
+
     def shove(self, position: complex) -> complex:
         """How much further a moving obstacle pushes a character that goes to `position`."""
         walk, best = Path(self.start, 0.0, position - self.start, 0.0, 0j), 0j
@@ -228,14 +244,16 @@ class Surroundings:
         self.look(position, 0j)
         return [(*o.after.distance(position), o) for o in self._obstacles]
 
-    def way_out(self, position: complex) -> complex:
+    def way_out(self, position: complex, up: complex) -> complex:
         """The move that restores the gap to the obstacle that is closest, or 0."""
         least, way = _GRAZE * self._gap * _GRAZE, 0j
         for distance, normal, obstacle in self._gaps(position):
             if obstacle.passage and (distance < 0 or not obstacle.blocks(normal)):
                 continue
-            # The solver pushes a dynamic body out; the character only steps back from its skin.
-            if distance < least and not (obstacle.loose and distance < self._gap / 2):
+            # The solver pushes a dynamic body out, unless it is underfoot and has nowhere to go.
+            if obstacle.loose and distance < self._gap / 2 and dot(normal, up) < 0.7:
+                continue
+            if distance < least:
                 least, way = distance, normal * (self._gap - distance)
         return way
 

@@ -145,7 +145,7 @@ class RigidBody(Handle):
         check.flag, "_rebuild", "Whether a dynamic body's centre is kept from moving along y."
     )
     ccd_enabled = Option[bool, bool](
-        check.flag, "_resurface", "Whether a dynamic body is swept, so that it cannot tunnel."
+        check.flag, "_recut", "Whether a dynamic body is swept, so that it cannot tunnel."
     )
     enabled = Option[bool, bool](
         check.flag, "_reenter", "False takes it out of the simulation and of queries, for now."
@@ -584,9 +584,12 @@ class RigidBody(Handle):
     def _reflag(self) -> None:
         _setup.update_flags(self)
 
-    def _resurface(self) -> None:
+    def _recut(self) -> None:
         for collider in self._colliders:
-            collider._resurface()
+            if collider._shape.area:
+                collider._resurface()
+            else:
+                collider._move()
         self._rebuild()
 
     def _reenter(self) -> None:

@@ -179,7 +179,8 @@ class _Walk:
     @cached_property
     def _stood(self) -> Touch | None:
         """The ground that it stood on before the move."""
-        return self._floor_below(self.start, 2 * self._gap, before=True)
+        sinking = self._near.sinking(self._settings._up or 0j)
+        return self._floor_below(self.start, 2 * self._gap + sinking, before=True)
 
     def _cast(self, motion: complex, **which: Any) -> Touch | None:
         """Move until something is in the way."""
@@ -203,7 +204,12 @@ class _Walk:
 
     def _give_way(self) -> None:
         """Ride with the ground, and back away from whatever comes through."""
-        ride = self._stood.ride() if self._stood else 0j
+        ride, up = self._stood.ride() if self._stood else 0j, self._settings._up or 0j
+        if self._stood and self._stood.obstacle.loose:
+            if dot(ride, up) > 0:
+                self._near.rise_with(self._stood)
+            else:  # it may land within the step, so gravity and snapping follow it down
+                ride -= up * dot(ride, up)
         self._slide(ride, record=False, moving=False)
         for _ in range(3):
             if not (shove := self._near.shove(self.position)):
@@ -213,7 +219,7 @@ class _Walk:
     def _get_clear(self) -> None:
         """Get out of any overlap, and back to the full gap."""
         for _ in range(_SLIDES):
-            if not (way := self._near.way_out(self.position)):
+            if not (way := self._near.way_out(self.position, self._settings._up or 0j)):
                 return
             self._slide(way, record=False, clear=True)
         if self._near.is_stuck(self.position):

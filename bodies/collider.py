@@ -13,9 +13,10 @@ from . import _checks as check
 from ._checks import ALL_BITS, VecLike
 from ._engine import sleep, table
 from ._engine.piece import Piece, Surface
+from ._geometry.convex import Convex
 from ._geometry.mass import Mass
 from ._handle import Handle
-from ._limits import MAX_FACTOR, MAX_PIECES, MIN_FACTOR
+from ._limits import CCD_WIRE, MAX_FACTOR, MAX_PIECES, MIN_FACTOR
 from ._options import Option
 from .shapes import Shape, check_shape
 
@@ -193,6 +194,9 @@ class Collider(Handle):
         if self._translation or self._rotation:
             turn = rect(1, self._rotation)
             parts = [part.moved(self._translation, turn) for part in parts]
+        if self._body is not None and self._body._ccd_enabled and not self._shape.area:
+            # Two lines of no width have no depth at which they could be made to touch.
+            parts = [Convex(part.points, CCD_WIRE * world._space.unit) for part in parts]
         self._pieces = [Piece(self, row, part) for part in parts]
         world._piece_count += len(parts)
         self._describe_surface()

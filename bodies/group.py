@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _checks as check
 from ._checks import HUGE, Floats, Rows, Vectors, xy
 from ._engine import sleep, table
-from ._engine.space import Awake
+from ._engine.space import Awake, refuse_heap
 from ._geometry.pairs import close_points, shortest
 from ._limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED
 from .body import RigidBody, check_can_move
@@ -180,7 +180,10 @@ class BodyGroup(Sequence[RigidBody]):
     @translations.setter
     def translations(self, values: ArrayLike) -> None:
         rows = self._rows
-        self._teleport(check.vectors("translations", values, len(rows)), table.angle[rows])
+        origins = check.vectors("translations", values, len(rows))
+        present = table.space[rows] != 0
+        refuse_heap(rows[present], origins[present])
+        self._teleport(origins, table.angle[rows])
 
     @property
     def rotations(self) -> Floats:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from cmath import rect
 from functools import cache
 from typing import TYPE_CHECKING, Any, Self
 
@@ -178,7 +179,8 @@ class Joint(Handle):
             return
         self._wake()
         drift = None
-        if any(len(end._joints) > 1 and table.inv_mass.item(end._row) for end in (first, second)):
+        chained = any(len(b._joints) > 1 and table.inv_mass.item(b._row) for b in (first, second))
+        if chained or isinstance(spec, Prismatic) or getattr(spec, "limits", None):
             drift = self._world._drift = self._world._drift or Drift(space.unit)
         link = self._link = Link(space, first._row, second._row, self._collide, drift)
         anchor1, anchor2 = complex(*spec.anchor1), complex(*spec.anchor2)
@@ -193,6 +195,7 @@ class Joint(Handle):
             case Prismatic(limits=limits):
                 axis, far = complex(*spec.axis), FAR * space.unit
                 low, high = limits or (-far, far)
+                anchor1, anchor2 = self._balanced(anchor1, anchor2)
                 if self._motor[1]:
                     link.sliding_motor(anchor1, axis, anchor2)
                 link.hold_angle(self._angle)
@@ -202,7 +205,7 @@ class Joint(Handle):
                     link.groove(anchor1 + axis * low, anchor1 + axis * high, anchor2)
             case Weld():
                 link.hold_angle(self._angle)
-                link.pivot(anchor1, anchor2)
+                link.pivot(*self._balanced(anchor1, anchor2))
             case Rope(length=length):
                 link.rope(anchor1, anchor2, length)
             case Spring(rest_length=length, damping=damping):
@@ -210,6 +213,18 @@ class Joint(Handle):
                 self._world._sprung.update({first: None, second: None})
         link.run_motor(*self._motor)
         self._watch()
+
+    def _balanced(self, anchor1: complex, anchor2: complex) -> tuple[complex, complex]:
+        """Anchors for the same joint at the point where a force turns both bodies alike.
+
+        With the angle held, any shared point will do. At any other, the constraints on place and
+        on angle undo each other's work, and a long lever makes them diverge.
+        """
+        first, second, turn = self._body1._row, self._body2._row, rect(1, self._angle)
+        ease1, ease2 = table.inv_inertia.item(first), table.inv_inertia.item(second)
+        arm1, arm2 = table.cog.item(first) - anchor1, (table.cog.item(second) - anchor2) * turn
+        shift = (ease1 * arm1 + ease2 * arm2) / (ease1 + ease2 or 1)
+        return anchor1 + shift, anchor2 + shift / turn
 
     def _remove(self) -> None:
         self._unlink()

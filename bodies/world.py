@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from typing import Any, TypeAlias, Unpack
 
 import numpy as np
@@ -118,7 +119,8 @@ class World(Queries):
 
         `before_step(world)` runs before each. What is left over shows in `alpha`.
         """
-        return self._play(self._clock.due(check.number("frame_time", frame_time, 0)), before_step)
+        with closing(self._clock.due(check.number("frame_time", frame_time, 0))) as steps:
+            return self._play(steps, before_step)
 
     def _play(self, steps: Iterable[float], before_step: BeforeStep | None) -> int:
         check.callback("before_step", before_step)

@@ -25,16 +25,26 @@ def is_inside(point, corners):
 def build_room(world, rng):
     corners = star(rng, rng.randint(5, 12), rng.choice([2.5, 6]), 6)
     material = {"restitution": rng.random(), "friction": rng.random()}
-    walls = rng.choice(["polyline", "segments", "boxes"])
-    if walls == "polyline":
-        world.add_collider(bd.Polyline(corners, closed=True), **material)
+    walls = rng.choice(["polyline", "segments", "boxes", "polygons", "moving", "loose"])
+    room = world.add_body("fixed")
+    if walls in ("polyline", "moving", "loose"):
+        room.add_collider(bd.Polyline(corners, closed=True), **material)
+    if walls == "moving":
+        room.body_type, room.angvel = "kinematic_velocity", rng.uniform(-20, 20)
+        room.linvel = (rng.uniform(-60, 60), 0)
+    elif walls == "loose":
+        room.body_type, room.additional_mass = "dynamic", rng.choice([0.5, 50])
+    elif walls == "polygons":
+        for inner in (corners[:4], corners[3:] + corners[:1]):
+            outer = [corner * 1.01 for corner in reversed(inner)]
+            world.add_collider(bd.Polygon(inner + outer), **material)
     for a, b in pairwise([*corners, corners[0]]):
         if walls == "segments":
             world.add_collider(bd.Segment(a, b), **material)
         elif walls == "boxes":
             wall = bd.Cuboid((b - a).length / 2 + 0.01, 0.01)
             world.add_collider(wall, translation=(a + b) / 2, rotation=(b - a).angle, **material)
-    return corners
+    return room, corners
 
 
 def fire(world, rng, translation):
@@ -45,6 +55,7 @@ def fire(world, rng, translation):
             [bd.Cuboid(size, rng.uniform(0.02, 0.2))],
             [bd.Capsule(size, 0.03)],
             [bd.Cuboid(0.4, 0.02)],
+            [rng.choice([bd.Ball(0.001), bd.Segment((0, 0), (0.3, 0))])],
             [bd.Polygon(star(rng, 3, size, size))],
             [bd.Polygon(star(rng, 8, size, 2 * size))],
             [bd.Cuboid(0.3, 0.03), bd.Cuboid(0.03, 0.3)],
@@ -61,6 +72,7 @@ def fire(world, rng, translation):
     bounce = rng.random()
     for shape in shapes:
         body.add_collider(shape, restitution=bounce)
+    body.additional_mass = 0 if body.mass else 0.01
     return body
 
 
@@ -68,13 +80,13 @@ def escapes(seed):
     """Whether a shot at 20 to 2,000 m/s gets out within a second. Some have company."""
     rng = random.Random(seed)
     world = bd.World(rng.choice([(0, 0), (0, -9.81)]))
-    corners = build_room(world, rng)
+    room, corners = build_room(world, rng)
     shots = [fire(world, rng, spot) for spot in [(0, 0), (0.9, 0)][: rng.choice([1, 1, 1, 2])]]
     if rng.random() < 0.2:
         world.add_body("dynamic", bd.Cuboid(0.3, 0.3), translation=(-0.9, 0))
     for _ in range(60):
         world.step()
-        if not all(is_inside(shot.center_of_mass, corners) for shot in shots):
+        if not all(is_inside(room.world_to_local(shot.center_of_mass), corners) for shot in shots):
             return True
     return False
 

@@ -171,6 +171,16 @@ def test_it_rides_a_turning_platform(shape):
     assert feet.x == close(3, 0.08)
 
 
+@pytest.mark.parametrize("velocity", [(0, 2), (0, -2), (1, 0)])
+def test_it_rides_a_dynamic_platform_without_holding_it_back(shape, velocity):
+    world = bd.World()
+    deck = world.add_body("dynamic", bd.Cuboid(2, 0.25), translation=(0, -0.25), gravity_scale=0)
+    deck.linvel, hero = velocity, spawn(world, shape)
+    assert all(move.grounded for move in walk(hero, world, 60, 0))
+    assert deck.linvel == velocity
+    assert hero.body.translation == close(bd.Vec2d(*velocity) + (0, STANDING), 0.04)
+
+
 def test_it_rides_a_conveyor(shape):
     world = floored({"surface_velocity": (1.5, 0)})
     hero = spawn(world, shape)

@@ -265,3 +265,35 @@ def test_a_chain_that_falls_in_a_heap_goes_to_sleep():
     world.remove(world.joints[0])
     world.run(15)
     assert all(link.is_sleeping for link in links)
+
+
+@pytest.mark.parametrize("kind", [bd.Weld, bd.Prismatic])
+@pytest.mark.parametrize("shape", [bd.Cuboid(0.5, 0.5), bd.Ball(0.05)])
+def test_a_held_angle_bears_a_load_on_a_long_lever(kind, shape):
+    world = bd.World()
+    load = world.add_body("dynamic", shape, translation=(5, 0), rotation=1)
+    joint = world.add_joint(
+        kind((0, 0), load.world_to_local((0, 0))), world.add_body("fixed"), load
+    )
+    play(world, 60)
+    assert (*load.translation, load.rotation, joint.force) == close(
+        (5, 0, 1, 9.81 * load.mass), 1e-6
+    )
+
+
+def test_a_weld_makes_two_free_bodies_move_as_one():
+    world = weightless()
+    first, second = box(world, 0, 0), box(world, 6, 0, rotation=2, additional_mass=2)
+    world.add_joint(bd.Weld((3, 0), second.world_to_local((3, 0))), first, second)
+    first.apply_impulse((0, 2))
+    play(world, 120)
+    assert first.world_to_local(second.translation) == close((6, 0), 0.005)
+    assert first.angvel == close(-2 * 4.5 / (4 / 6 + 27), 0.005)
+
+
+def test_an_arm_comes_to_rest_on_its_limit():
+    world = bd.World()
+    arm = box(world, 2, 0)
+    joint = world.add_joint(bd.Revolute((0, 0), (-2, 0), (-0.3, 0.3)), world.add_body("fixed"), arm)
+    world.run(5)
+    assert arm.is_sleeping and joint.position == close(-0.3, 0.005)

@@ -233,6 +233,7 @@ def thousands_on_one_point():
     refused(world.cast_ray, (0, 0), (1, 0))
     heap.translations = np.arange(10_000).reshape(-1, 2)
     world.step()
+    refused(setattr, heap, "translations", (0, 0))
 
 
 def a_force_that_overflows():

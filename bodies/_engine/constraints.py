@@ -1,5 +1,6 @@
 """The engine's constraints. Anchors are in their bodies' frames."""
 
+import math
 from typing import Any
 
 from .._limits import OVERLAP_LEFT_AFTER_A_SECOND
@@ -98,6 +99,8 @@ class Link:
 
     def force(self) -> float:
         impulse: float = lib.cpConstraintGetImpulse(self._load)
+        if self._motor is not None and lib.cpConstraintIsPinJoint(self._motor):
+            impulse = math.hypot(impulse, lib.cpConstraintGetImpulse(self._motor))
         cached = not lib.cpConstraintIsDampedSpring(self._load)
         return abs(impulse) / (self._space.cached_dt if cached else self._space.dt)
 

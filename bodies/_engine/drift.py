@@ -2,8 +2,9 @@
 
 The engine closes a joint's gap with real velocity, and carries that impulse over to the next
 step. In a chain, which ten iterations cannot fully solve, this feeds back: a bridge shakes itself
-apart. So chained joints only hold velocities, and their gaps are closed here: copies of the bodies,
-at rest, are solved from scratch in a space of their own, and the result is taken as displacement.
+apart. So chained joints, and limits and sliders, which are short chains of constraints, only hold
+velocities. Their gaps are closed here: copies of the bodies, at rest, are solved from scratch in a
+space of their own, and the result is taken as displacement.
 
 That is too gentle for a chain that is overloaded, so a joint that tears wide open gets the
 engine's own remedy back until it has closed.

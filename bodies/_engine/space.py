@@ -9,13 +9,12 @@ from __future__ import annotations
 import math
 import random
 import weakref
-from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import numpy as np
 
-from .._checks import ALL_BITS, Rows
+from .._checks import ALL_BITS, Rows, Vectors
 from .._limits import (
     MAX_COINCIDENT,
     OVERLAP_LEFT_AFTER_A_SECOND,
@@ -46,6 +45,18 @@ def shuffled(items: Iterable[T]) -> list[T]:
     if len(result) > 32:
         random.Random(0).shuffle(result)
     return result
+
+
+def refuse_heap(rows: Rows, origins: Vectors) -> None:
+    """Refuse many bodies with colliders on one point: their contacts grow with the square."""
+    if len(rows) > MAX_COINCIDENT and len(origins := origins[table.reach[rows] > 0]):
+        spots, counts = np.unique(origins, return_counts=True)
+        if (count := counts.max()) > MAX_COINCIDENT:
+            spot = spots[counts.argmax()]
+            raise ValueError(
+                f"{count:,} bodies on the point ({spot.real:g}, {spot.imag:g}) are too many: "
+                f"the limit is {MAX_COINCIDENT:,}; spread them out"
+            )
 
 
 class Awake:
@@ -258,22 +269,16 @@ class Space:
         lib.cpShapeSetFilter(shape, own if meets_any else mute)
 
     def check_crowding(self) -> None:
-        """Refuse to insert a heap of bodies on one point: its contacts grow with the square."""
         if len(self._new_rows) > MAX_COINCIDENT:
-            rows = {piece.row for piece in self._new_pieces}
-            movers = [row for row in self._new_rows if row in rows and table.idle[row] < math.inf]
-            for spot, count in Counter(table.center[movers].tolist()).most_common(1):
-                if count > MAX_COINCIDENT:
-                    raise ValueError(
-                        f"{count:,} new bodies on the point ({spot.real:g}, {spot.imag:g}) are too "
-                        f"many: the limit is {MAX_COINCIDENT:,}; spread them out"
-                    )
+            rows = np.fromiter(self._new_rows, np.intp)
+            refuse_heap(rows, table.origin[rows])
 
-    def flush(self) -> None:
-        """Insert what was attached."""
+    def flush(self, crowded: bool = False) -> None:
+        """Insert what was attached. A heap on one point is refused unless `crowded` allows it."""
         if not (self._new_rows or self._new_pieces):
             return
-        self.check_crowding()
+        if not crowded:
+            self.check_crowding()
         with Uninterrupted():
             rows, pieces = shuffled(self._new_rows), shuffled(self._new_pieces)
             self._new_rows, self._new_pieces, self._awake = {}, {}, None
