@@ -61,14 +61,19 @@ def main() -> None:
     if {*tasks.TASKS, "memory"} & set(names):
         header("job", "bodies", "by hand", "ratio")
     for name, task in tasks.TASKS.items():
-        if name == "drawing" and name in names and not tasks.can_draw():
+        if name in tasks.DRAWING and name in names and not tasks.can_draw():
             row(str(task.__doc__), "needs a display", "-", "-")
         elif name in names:
             ours, theirs = task()
-            row(str(task.__doc__), duration(ours), duration(theirs), f"{ours / theirs:.2f}")
+            row(str(task.__doc__), duration(ours), duration(theirs), f"{ours / theirs:.2g}")
     if "memory" in names and sys.platform == "linux":
         ours, theirs = tasks.memory()
-        row("Memory for each of them", f"{ours:,.0f} B", f"{theirs:,.0f} B", f"{ours / theirs:.2f}")
+        row(
+            "Memory for each of 10,000 bodies",
+            f"{ours:,.0f} B",
+            f"{theirs:,.0f} B",
+            f"{ours / theirs:.2f}",
+        )
 
     if "scaling" in names:
         header("job", *(f"{size:,}" for size in scaling.SIZES), "growth")

@@ -43,7 +43,7 @@ def measure(count: int) -> dict[str, float]:
     }
     for name, job in jobs.items():
         gc.collect()
-        start = time.thread_time()
+        start = time.process_time()
         job()
-        times[name] = time.thread_time() - start
+        times[name] = time.process_time() - start
     return times

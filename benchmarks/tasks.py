@@ -4,6 +4,7 @@ import itertools
 import math
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -14,14 +15,19 @@ import bodies as bd
 
 from .engines import Bodies, Pymunk
 from .scenes import DT, Scene, grid, headings, pyramid, swarm
-from .timing import race
+from .timing import Clock, race
 
 Times = tuple[float, float]  # ours and the other's
 EVERYTHING = pymunk.ShapeFilter()
 
 
-def _duel(ours: Callable[[], object], theirs: Callable[[], object], calls: int = 20) -> Times:
-    times = race({"ours": ours, "theirs": theirs}, calls, rounds=9)
+def _duel(
+    ours: Callable[[], object],
+    theirs: Callable[[], object],
+    calls: int = 20,
+    clock: Clock = time.process_time,
+) -> Times:
+    times = race({"ours": ours, "theirs": theirs}, calls, 15, clock)
     return times["ours"], times["theirs"]
 
 
@@ -177,7 +183,16 @@ def can_draw() -> bool:
 
 
 def drawing() -> Times:
-    """Drawing 2,000 bodies, against `pyglet.shapes`"""
+    """Drawing 2,000 bodies, against `pyglet.shapes`: the calling thread"""
+    return _draw(time.thread_time)
+
+
+def rasterising() -> Times:
+    """The same with the driver's threads, which fill the pixels where there is no GPU"""
+    return _draw(time.process_time)
+
+
+def _draw(clock: Clock) -> Times:
     import pyglet
     from pyglet import gl
 
@@ -199,12 +214,14 @@ def drawing() -> Times:
         batch.draw()
         gl.glFinish()
 
-    times = _duel(with_renderer, with_shapes, 10)
+    times = _duel(with_renderer, with_shapes, 10, clock)
     window.close()
     return times
 
 
 TASKS = {
     task.__name__: task
-    for task in (steering, materials, ray, first_ray, projectiles, creation, character, drawing)
+    for task in (steering, materials, ray, first_ray, projectiles, creation, character)
 }
+DRAWING = {"drawing": drawing, "rasterising": rasterising}
+TASKS |= DRAWING

@@ -5,9 +5,14 @@ import statistics
 import time
 from collections.abc import Callable, Mapping
 
+Clock = Callable[[], float]
+
 
 def race(
-    contenders: Mapping[str, Callable[[], object]], calls: int, rounds: int
+    contenders: Mapping[str, Callable[[], object]],
+    calls: int,
+    rounds: int,
+    clock: Clock = time.process_time,
 ) -> dict[str, float]:
     """Each contender's median CPU seconds for one call."""
     samples: dict[str, list[float]] = {name: [] for name in contenders}
@@ -15,10 +20,10 @@ def race(
     gc.freeze()  # or one contender's garbage collection would walk the others' objects
     for _ in range(rounds):
         for name, call in contenders.items():
-            start = time.thread_time()
+            start = clock()
             for _ in range(calls):
                 call()
-            samples[name].append((time.thread_time() - start) / calls)
+            samples[name].append((clock() - start) / calls)
     gc.unfreeze()
     return {name: statistics.median(times) for name, times in samples.items()}
 

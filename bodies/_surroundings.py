@@ -91,6 +91,11 @@ class Touch(NamedTuple):
     def height_above_feet(self, up: complex) -> float:
         return dot(self.point - self.position, up) + self.obstacle.own.support(-up)
 
+    def top(self, up: complex) -> float:
+        """The height of the top of the face or corner that is touched."""
+        highest = max([dot(point, up) for point in self.shape.feature(self.normal)])
+        return highest + self.shape.radius * dot(self.normal, up)
+
     def faces_at_corner(self) -> list[complex]:
         """The normals of the two faces that meet at the touch, if it is on a corner."""
         corner = self.shape.feature(self.normal)

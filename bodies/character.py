@@ -179,7 +179,7 @@ class _Walk:
     @cached_property
     def _stood(self) -> Touch | None:
         """The ground that it stood on before the move."""
-        sinking = self._near.sinking(self._settings._up or 0j)
+        sinking = self._near.anything_moves and self._near.sinking(self._settings._up or 0j)
         return self._floor_below(self.start, 2 * self._gap + sinking, before=True)
 
     def _cast(self, motion: complex, **which: Any) -> Touch | None:
@@ -271,14 +271,13 @@ class _Walk:
                 return
             self.touches.append(touch)
             left -= abs(self.position - start)
-            stood = None if jumping else footing or self._stood
             along = touch.normal * 1j
             along *= math.copysign(1, dot(along, forward))
             if self._settings._is_walkable(touch.normal):
                 heading, footing = along, touch
-            elif stood and (stride := self._step_up(forward, left, up, stood)):
+            elif not jumping and (stride := self._step_up(touch, forward * left, up, footing)):
                 heading, left, footing = forward, left - stride[0], stride[1]
-            elif dot(touch.normal, up) < -0.02 and not stood and dot(heading, up) >= 0:
+            elif dot(touch.normal, up) < -0.02 and (jumping or not (footing or self._stood)):
                 heading, left = along, left * max(dot(along, heading), 0.0)  # under a ceiling
             else:
                 return
@@ -286,15 +285,17 @@ class _Walk:
                 return
 
     def _step_up(
-        self, forward: complex, left: float, up: complex, stood: Touch
+        self, wall: Touch, motion: complex, up: complex, footing: Touch | None
     ) -> tuple[float, Touch] | None:
         """Go up, forward and down again. Return the way gained and the new ground, or undo it."""
         start, height = self.position, self._settings._step_height
-        if not height:
+        if not height or wall.top(up) > dot(start, up) + height:  # plainly too high to try
+            return None
+        if not (stood := footing or self._stood):
             return None
         self._cast(up * (height + self._gap / 10))
         top = self.position
-        self._cast(forward * min(left, table.reach.item(self._settings._body._row) / 4))
+        self._cast(motion * min(table.reach.item(self._settings._body._row) / 4 / abs(motion), 1))
         gained = abs(self.position - top)
         drop = abs(top - start) + self._gap
         if gained > 1e-9 and (ground := self._floor_below(self.position, drop)):

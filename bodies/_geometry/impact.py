@@ -18,9 +18,14 @@ class Path(NamedTuple):
     spin: float
     cog: complex  # the centre of mass in the body's own frame
 
-    def place(self, shape: Convex, time: float) -> Convex:
+    def frame(self, time: float) -> tuple[complex, complex]:
+        """The body's turn and origin."""
         turn = rect(1, self.angle + self.spin * time)
-        return shape.moved(self.center + self.motion * time - turn * self.cog, turn)
+        return turn, self.center + self.motion * time - turn * self.cog
+
+    def place(self, shape: Convex, time: float) -> Convex:
+        turn, origin = self.frame(time)
+        return shape.moved(origin, turn)
 
     def swing(self, shape: Convex) -> float:
         """The furthest that the spin moves any corner of a shape."""
@@ -51,18 +56,26 @@ class Approach:
         if other_path.spin and other.points == [other_path.cog]:
             other_path = other_path._replace(spin=0.0)
         self._shape, self._other, self.time = (shape, path), (other, other_path), time
-        difference = other_path.place(other, time).minus(path.place(shape, time))
-        self.gap, self.normal = difference.distance(0j)
-        turning = path.spin or other_path.spin
-        self._linear = None if turning else (difference, path.motion - other_path.motion)
+        # Seen from `other`, whose edges are then known already: a ball needs nothing more.
+        turn, origin = other_path.frame(time)
+        own_turn, own_origin = path.frame(time)
+        start, own_turn = (own_origin - origin) / turn, own_turn / turn
+        if len(shape.points) == 1:
+            base, start, radius = other, start + own_turn * shape.points[0], shape.radius
+        else:
+            base, radius = other.minus(shape.moved(0j, own_turn)), 0.0
+        gap, normal = base.distance(start)
+        self.gap, self.normal = gap - radius, normal * turn
+        self._linear = None if path.spin or other_path.spin else (base, start, radius, turn)
 
     def reaches(self, gap: float, tolerance: float) -> tuple[float, complex] | None:
         """The time and normal at which the gap first shrinks to `gap`, within the step."""
-        if self._linear is not None:
-            difference, motion = self._linear
-            hit = difference.cast(0j, motion, gap, 1 - self.time)
-            return hit and (self.time + hit[0], hit[1])
         (shape, path), (other, other_path) = self._shape, self._other
+        if self._linear is not None:
+            base, start, radius, turn = self._linear
+            motion = (path.motion - other_path.motion) / turn
+            hit = base.cast(start, motion, gap + radius, 1 - self.time)
+            return hit and (self.time + hit[0], hit[1] * turn)
         time, normal = self.time, self.normal
         fastest = max(-dot(path.motion - other_path.motion, normal), 0.0)
         if self.gap - (fastest + path.swing(shape) + other_path.swing(other)) * (1 - time) > gap:
