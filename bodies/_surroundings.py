@@ -92,9 +92,9 @@ class Touch(NamedTuple):
         return dot(self.point - self.position, up) + self.obstacle.own.support(-up)
 
     def top(self, up: complex) -> float:
-        """The height of the top of the face or corner that is touched."""
-        highest = max([dot(point, up) for point in self.shape.feature(self.normal)])
-        return highest + self.shape.radius * dot(self.normal, up)
+        """How far the touched face or corner reaches above the character's feet."""
+        highest = max([dot(p - self.position, up) for p in self.shape.feature(self.normal)])
+        return highest + self.shape.radius * dot(self.normal, up) + self.obstacle.own.support(-up)
 
     def faces_at_corner(self) -> list[complex]:
         """The normals of the two faces that meet at the touch, if it is on a corner."""
@@ -152,7 +152,9 @@ class Surroundings:
         """The pieces of kinematic bodies that may enter a box in the coming step."""
         world, found = self._body._world, []
         rows = world._space.awake().having(table.KINEMATIC)
-        if world._motion.aimed:  # parked ones among these are about to move
+        if len(world._motion.aimed) > (
+            self._body._row in world._motion.aimed
+        ):  # some may be parked
             rows = np.concatenate([rows, np.fromiter(world._motion.aimed, np.intp)])
         if len(rows) > 8:  # most are far away: drop them in bulk
             aimed, centers = table.flags[rows] & table.TARGETED != 0, table.center[rows]

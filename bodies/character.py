@@ -289,9 +289,10 @@ class _Walk:
     ) -> tuple[float, Touch] | None:
         """Go up, forward and down again. Return the way gained and the new ground, or undo it."""
         start, height = self.position, self._settings._step_height
-        if not height or wall.top(up) > dot(start, up) + height:  # plainly too high to try
+        if not (height and (stood := footing or self._stood)):
             return None
-        if not (stood := footing or self._stood):
+        highest = stood.height_above_feet(up) + height + self._gap / 10
+        if wall.top(up) > highest:
             return None
         self._cast(up * (height + self._gap / 10))
         top = self.position
@@ -300,7 +301,7 @@ class _Walk:
         drop = abs(top - start) + self._gap
         if gained > 1e-9 and (ground := self._floor_below(self.position, drop)):
             feet = ground.height_above_feet(up) + dot(ground.position - start, up)
-            if feet - stood.height_above_feet(up) <= height + self._gap / 10:
+            if feet <= highest:
                 self.position = ground.position
                 return gained, ground
         self.position = start

@@ -88,9 +88,8 @@ class Convex:
 
     def feature(self, direction: complex, tolerance: float = 1e-7) -> list[complex]:
         """The corner or the edge that lies furthest along a unit direction, without the radius."""
-        heights = [(p / direction).real for p in self.points]
-        top = max(heights) - tolerance
-        return [p for p, height in zip(self.points, heights, strict=True) if height >= top]
+        top = max([(p / direction).real for p in self.points]) - tolerance
+        return [p for p in self.points if (p / direction).real >= top]
 
     def distance(self, point: complex) -> tuple[float, complex]:
         """The distance from the surface to a point, negative inside, and the outward normal."""
@@ -178,9 +177,10 @@ def separation(shape: Convex, other: Convex) -> tuple[float, complex]:
 
 def touch_point(shape: Convex, other: Convex, normal: complex, tolerance: float = 1e-7) -> complex:
     """Where on its surface `shape` faces `other`; the middle, if two edges face each other."""
-    mine = [p / normal for p in shape.feature(normal, tolerance)]
-    across = [p.imag for p in mine]
-    if len(mine) > 1:
-        theirs = [(p / normal).imag for p in other.feature(-normal, tolerance)]
-        across = sorted((min(across), max(across), min(theirs), max(theirs)))[1:3]
-    return complex(mine[0].real + shape.radius, (across[0] + across[-1]) / 2) * normal
+    corners = shape.feature(normal, tolerance)
+    if len(corners) == 1:
+        return corners[0] + normal * shape.radius
+    mine = [(p / normal).imag for p in corners]
+    theirs = [(p / normal).imag for p in other.feature(-normal, tolerance)]
+    _, low, high, _ = sorted((min(mine), max(mine), min(theirs), max(theirs)))
+    return complex((corners[0] / normal).real + shape.radius, (low + high) / 2) * normal

@@ -1,7 +1,7 @@
 """The OpenGL end of drawing: rounded boxes, triangles and text, all in window pixels.
 
-A ball, a capsule, a box and a line are all one rounded box. They go out in a single instanced
-draw, and the shader smooths their edges from their distance field.
+A ball, a capsule, a box and a line are all one rounded box. They go out in a single draw call,
+and the shader smooths their edges from their distance field.
 """
 
 import ctypes
@@ -25,7 +25,7 @@ out vec2 spot;
 flat out vec4 shape;
 flat out vec4 paint;
 void main() {
-    spot = (vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0) * (form.xy + form.z + 1.0);
+    spot = (vec2(gl_VertexID & 1, gl_VertexID >> 1 & 1) * 2.0 - 1.0) * (form.xy + form.z + 1.0);
     vec2 place = pose.xy + spot.x * pose.zw + spot.y * vec2(-pose.w, pose.z);
     gl_Position = window.projection * window.view * vec4(place, 0.0, 1.0);
     shape = form;
@@ -89,8 +89,13 @@ class Text(NamedTuple):
     bold: bool
 
 
+def _upload(target: int, values: NDArray[Any]) -> None:
+    data = ctypes.c_void_p(values.ctypes.data)
+    pyglet.gl.glBufferData(target, values.nbytes, data, pyglet.gl.GL_STREAM_DRAW)
+
+
 class _Program:
-    def __init__(self, vertex: str, fragment: str, sizes: list[int], instanced: bool) -> None:
+    def __init__(self, vertex: str, fragment: str, sizes: list[int], quads: bool) -> None:
         gl, shader = pyglet.gl, pyglet.graphics.shader
         self.program = shader.ShaderProgram(
             shader.Shader(_WINDOW + vertex, "vertex"), shader.Shader(fragment, "fragment")
@@ -103,9 +108,9 @@ class _Program:
             offset = ctypes.c_void_p(4 * sum(sizes[:location]))
             gl.glEnableVertexAttribArray(location)
             gl.glVertexAttribPointer(location, size, gl.GL_FLOAT, 0, 4 * sum(sizes), offset)
-            gl.glVertexAttribDivisor(location, instanced)
         self._array.unbind()
-        self._instanced = instanced
+        self._quads, self._indexed = quads, 0
+        self._indices = pyglet.graphics.vertexbuffer.BufferObject(4)
 
     def draw(self, rows: NDArray[np.float32]) -> None:
         gl = pyglet.gl
@@ -116,10 +121,15 @@ class _Program:
         self.program.use()
         self._array.bind()
         self._buffer.bind()
-        data = ctypes.c_void_p(rows.ctypes.data)
-        gl.glBufferData(gl.GL_ARRAY_BUFFER, rows.nbytes, data, gl.GL_STREAM_DRAW)
-        if self._instanced:
-            gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, len(rows))
+        # A copy for each corner, because software drivers are twice as slow at instancing.
+        _upload(gl.GL_ARRAY_BUFFER, rows.repeat(4, axis=0) if self._quads else rows)
+        if self._quads:
+            if len(rows) > self._indexed:
+                self._indexed = 2 * len(rows)
+                self._indices.bind_to_index_buffer()
+                corners = 4 * np.arange(self._indexed)[:, None] + (0, 1, 2, 2, 1, 3)
+                _upload(gl.GL_ELEMENT_ARRAY_BUFFER, corners.astype(np.uint32))
+            gl.glDrawElements(gl.GL_TRIANGLES, 6 * len(rows), gl.GL_UNSIGNED_INT, ctypes.c_void_p())
         else:
             gl.glDrawArrays(gl.GL_TRIANGLES, 0, len(rows))
         self._array.unbind()
@@ -132,8 +142,8 @@ class Painter:
     """It belongs to the window that is current when it is made."""
 
     def __init__(self) -> None:
-        self._boxes = _Program(_BOX_VERTEX, _BOX_FRAGMENT, [4, 4, 4], instanced=True)
-        self._triangles = _Program(_TRIANGLE_VERTEX, _TRIANGLE_FRAGMENT, [2, 4], instanced=False)
+        self._boxes = _Program(_BOX_VERTEX, _BOX_FRAGMENT, [4, 4, 4], quads=True)
+        self._triangles = _Program(_TRIANGLE_VERTEX, _TRIANGLE_FRAGMENT, [2, 4], quads=False)
         self._labels: dict[Text, Any] = {}
 
     def boxes(self, rows: NDArray[np.float32], rim: float) -> None:
