@@ -37,14 +37,18 @@ _SOLVERS = (lib.CP_CONTACT_SOLVER_AVX2, lib.CP_CONTACT_SOLVER_NEON, lib.CP_CONTA
 _MIXED, _SPECIAL = 16, 17  # collision types; lower ones each stand for one material
 _REMOVALS_AT_ONCE = 200  # a step; each scans every contact, so further ones wait and go together
 _CONTACT_LIFE = 3  # solves for which the engine remembers a contact that has ended
+_RUN = 8
 _POINTER_SIZE = ffi.sizeof("void *")
 
 
 def shuffled(items: Iterable[T]) -> list[T]:
+    """A fixed shuffle of short runs. Keeping neighbours together spares the processor's cache."""
     result = list(items)
-    if len(result) > 32:
-        random.Random(0).shuffle(result)
-    return result
+    if len(result) <= 4 * _RUN:
+        return result
+    starts = list(range(0, len(result), _RUN))
+    random.Random(0).shuffle(starts)
+    return [item for start in starts for item in result[start : start + _RUN]]
 
 
 def refuse_heap(rows: Rows, origins: Vectors) -> None:
