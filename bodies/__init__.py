@@ -15,7 +15,8 @@ from .angles import (
     turn_towards,
     wrap_angle,
 )
-from .body import BodyOptions, BodyType, RigidBody
+from .body import RigidBody
+from .body_type import BodyOptions, BodyType
 from .bounds import Bounds
 from .character import CharacterController, CharacterMove
 from .collider import Collider, ColliderOptions

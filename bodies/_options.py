@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, Generic, Self, TypeVar, overload
 
 from ._checks import Check, vec2d
+from ._interrupts import Uninterrupted
 
 In = TypeVar("In")
 Out = TypeVar("Out")
@@ -46,7 +47,9 @@ class Option(Generic[In, Out]):
     def __set__(self, holder: HasOptions, value: In) -> None:
         holder._check()
         checked = self.check(self._name, value)
-        if checked != getattr(holder, self._slot, self):
+        if self._then is None:
             setattr(holder, self._slot, checked)
-            if self._then is not None:
+        elif checked != getattr(holder, self._slot):
+            with Uninterrupted():
+                setattr(holder, self._slot, checked)
                 getattr(holder, self._then)()

@@ -36,7 +36,7 @@ class Rules:
     def judge(self, arbiter: Any) -> None:
         first, second = self._pieces[arbiter.a], self._pieces[arbiter.b]
         a, b = first.collider, second.collider
-        if not (a._groups & b._mask and b._groups & a._mask):
+        if not a._meets(b):  # the engine lets mute sensors through, and the ends of an idle joint
             return
         if a._sensor or b._sensor:
             self._world._touches.saw(a, b, arbiter)

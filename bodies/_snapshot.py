@@ -6,7 +6,7 @@ import dataclasses
 import json
 import math
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,8 +15,9 @@ from . import _limits as limits
 from . import joint_specs, joints, shapes
 from ._engine import sleep, table
 from ._engine import space as engine
-from ._handle import Handle
-from .body import BODY_CHECKS, RigidBody, check_body, check_type
+from ._handle import H, Handle
+from .body import BODY_CHECKS, RigidBody, check_body
+from .body_type import check_type
 from .bounds import Bounds
 from .collider import COLLIDER_CHECKS, Collider, check_collider
 from .errors import SnapshotError
@@ -27,7 +28,6 @@ from .queries import check_exclude
 if TYPE_CHECKING:
     from .world import World
 
-H = TypeVar("H", bound=Handle)
 Record = dict[str, Any]
 
 FORMAT, VERSION = "bodies-snapshot", 1

@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from enum import StrEnum
-from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from pymunk import Vec2d
 
 from . import _checks as check
 from . import _setup
-from ._checks import HUGE, VecLike, vec2d
+from ._checks import VecLike, vec2d
 from ._engine import sleep, table
 from ._engine import space as engine
 from ._engine.constraints import Link
 from ._engine.piece import Piece
-from ._geometry.convex import cross, dot
+from ._forces import Pushable
+from ._geometry.convex import dot
 from ._geometry.mass import Mass
-from ._handle import Handle
-from ._limits import MAX_SPEED
+from ._interrupts import uninterrupted
 from ._options import Option
+from .body_type import BodyType, check_can_move, check_type
 from .collider import Collider, ColliderOptions, check_collider
 from .contacts import Contact, contacts_of, island_of
 from .shapes import Shape
@@ -30,79 +30,18 @@ if TYPE_CHECKING:
     from .world import World
 
 
-class BodyType(StrEnum):
-    """What moves a body. The plain strings work wherever these do."""
-
-    DYNAMIC = "dynamic"
-    """Moved by gravity, forces, impulses and contacts."""
-    FIXED = "fixed"
-    """Moved by nothing."""
-    KINEMATIC_POSITION = "kinematic_position"
-    """Moved by `set_next_kinematic_translation` and `set_next_kinematic_rotation`."""
-    KINEMATIC_VELOCITY = "kinematic_velocity"
-    """Moved by `linvel` and `angvel` alone."""
+_FIXED, _BY_POSITION = BodyType.FIXED, BodyType.KINEMATIC_POSITION
 
 
-class BodyOptions(TypedDict, total=False):
-    """The options of `World.add_body`. Each is also a property of `RigidBody`, explained there."""
-
-    translation: VecLike
-    rotation: float
-    linvel: VecLike
-    angvel: float
-    linear_damping: float
-    angular_damping: float
-    gravity_scale: float
-    additional_mass: float
-    lock_rotation: bool
-    lock_x: bool
-    lock_y: bool
-    can_sleep: bool
-    ccd_enabled: bool
-    enabled: bool
-    user_data: Any
-
-
-_DYNAMIC, _FIXED, _BY_POSITION, _BY_VELOCITY = BodyType
-_TYPES = {str(member): member for member in BodyType}
-
-
-def check_type(name: str, value: Any) -> BodyType:
-    if isinstance(value, str) and value in _TYPES:
-        return _TYPES[value]
-    error = ValueError if isinstance(value, str) else TypeError
-    raise error(f"{name} must be one of {', '.join(map(repr, _TYPES))}, got {check.show(value)}")
-
-
-def check_can_move(body_type: BodyType, name: str, value: complex) -> None:
-    """Refuse a velocity for a type that has none of its own."""
-    if value and body_type in (_FIXED, _BY_POSITION):
-        shown = (value.real, value.imag) if isinstance(value, complex) else value
-        target = "rotation" if name.startswith("ang") else "translation"
-        remedy = f"set_next_kinematic_{target}" if body_type is _BY_POSITION else "'dynamic'"
-        raise ValueError(
-            f"{name}={shown} cannot move a {body_type} body; "
-            f"use {remedy}, or the body type 'kinematic_velocity'"
-        )
-
-
-def _saturated(value: float) -> float:
-    return 0.0 if value != value else min(max(value, -HUGE), HUGE)
-
-
-class RigidBody(Handle):
+class RigidBody(Pushable):
     """A body of one of the four types. Make one with `World.add_body`."""
 
     __slots__ = (
-        *("_additional_mass", "_additional_shape", "_angular_damping", "_body_type", "_can_sleep"),
+        *("_additional_mass", "_additional_shape", "_angular_damping", "_can_sleep"),
         *("_ccd_enabled", "_colliders", "_enabled", "_gravity_scale", "_in_space", "_joints"),
-        *("_kind", "_linear_damping", "_lock", "_lock_rotation", "_lock_x", "_lock_y", "_mass"),
-        "_row",
+        *("_linear_damping", "_lock", "_lock_rotation", "_lock_x", "_lock_y", "_mass"),
     )
 
-    _row: int
-    _body_type: BodyType
-    _kind: int  # the engine's type, but for parking
     _in_space: bool
     _colliders: dict[Collider, None]
     _joints: dict[Joint, None]
@@ -330,126 +269,6 @@ class RigidBody(Handle):
             self._stir()
         table.linvel[self._row], table.angvel[self._row] = linvel, angvel
 
-    def _allowed(self, linvel: complex, angvel: float) -> tuple[complex, float]:
-        flags = table.flags.item(self._row)
-        if flags & (table.LOCK_X | table.LOCK_Y):
-            x, y = flags & table.LOCK_X, flags & table.LOCK_Y
-            linvel = complex(0 if x else linvel.real, 0 if y else linvel.imag)
-        return linvel, 0.0 if flags & table.LOCK_ROTATION else angvel
-
-    # Forces
-
-    def add_force(self, force: VecLike, wake_up: bool = True) -> None:
-        """Add a force in newtons at the centre of mass. It persists until `reset_forces`."""
-        self._push(False, check.vector("force", force, HUGE), 0.0, wake_up)
-
-    def add_force_at_point(self, force: VecLike, point: VecLike, wake_up: bool = True) -> None:
-        """Add a force in newtons at a world point. The force and its torque both persist."""
-        checked = check.vector("force", force, HUGE)
-        self._push(False, checked, cross(self._arm(point), checked), wake_up)
-
-    def add_torque(self, torque: float, wake_up: bool = True) -> None:
-        """Add a torque in N·m. It persists until `reset_torques`."""
-        self._push(False, 0j, check.number("torque", torque), wake_up)
-
-    def apply_force(self, force: VecLike, wake_up: bool = True) -> None:
-        """Apply a force in newtons at the centre of mass, for the next step only."""
-        self._push(True, check.vector("force", force, HUGE), 0.0, wake_up)
-
-    def apply_torque(self, torque: float, wake_up: bool = True) -> None:
-        """Apply a torque in N·m, for the next step only."""
-        self._push(True, 0j, check.number("torque", torque), wake_up)
-
-    def reset_forces(self, wake_up: bool = True) -> None:
-        """Drop the forces given so far. Torques stay."""
-        self._reset((table.user_force, table.step_force), wake_up)
-
-    def reset_torques(self, wake_up: bool = True) -> None:
-        """Drop the torques given so far, those of `add_force_at_point` too."""
-        self._reset((table.user_torque, table.step_torque), wake_up)
-
-    def apply_impulse(self, impulse: VecLike, wake_up: bool = True) -> None:
-        """Change the velocity now, by an impulse in N·s at the centre of mass."""
-        self._strike(check.vector("impulse", impulse, HUGE), 0.0, wake_up)
-
-    def apply_impulse_at_point(
-        self, impulse: VecLike, point: VecLike, wake_up: bool = True
-    ) -> None:
-        """Change velocity and spin now, by an impulse in N·s at a world point."""
-        checked = check.vector("impulse", impulse, HUGE)
-        self._strike(checked, cross(self._arm(point), checked), wake_up)
-
-    def apply_torque_impulse(self, impulse: float, wake_up: bool = True) -> None:
-        """Change the spin now, by an angular impulse in N·m·s."""
-        self._strike(0j, check.number("impulse", impulse), wake_up)
-
-    @property
-    def user_force(self) -> Vec2d:
-        """The sum of the persistent forces, in newtons."""
-        self._check()
-        return vec2d(table.user_force.item(self._row))
-
-    @property
-    def user_torque(self) -> float:
-        """The sum of the persistent torques, in N·m."""
-        self._check()
-        return table.user_torque.item(self._row)
-
-    def _arm(self, point: VecLike) -> complex:
-        self._check()
-        return check.vector("point", point) - table.center.item(self._row)
-
-    def _push(self, once: bool, force: complex, torque: float, wake_up: bool) -> None:
-        self._check()
-        wake_up, row = check.flag("wake_up", wake_up), self._row
-        if self._body_type is not _DYNAMIC or not (force or torque):
-            return
-        forces = table.step_force if once else table.user_force
-        torques = table.step_torque if once else table.user_torque
-        force, torque = force + forces.item(row), torque + torques.item(row)
-        if not math.isfinite(force.real + force.imag + torque):
-            force = complex(_saturated(force.real), _saturated(force.imag))
-            torque = _saturated(torque)
-        forces[row], torques[row] = force, torque
-        if not table.flags.item(row) & table.DRIVEN:
-            self._world._motion.drive(row)
-        if once:
-            self._world._motion.pushed[row] = None
-        if wake_up:
-            self._world._sleep.wake(row)
-
-    def _reset(self, columns: tuple[Any, Any], wake_up: bool) -> None:
-        self._check()
-        wake_up = check.flag("wake_up", wake_up)
-        for column in columns:
-            if column.item(self._row):
-                column[self._row] = 0
-                if wake_up:
-                    self._world._sleep.wake(self._row)
-
-    def _strike(self, impulse: complex, turning: float, wake_up: bool = True) -> None:
-        self._check()
-        wake_up, row, motion = check.flag("wake_up", wake_up), self._row, self._world._motion
-        if self._kind != engine.DYNAMIC or not (impulse or turning):
-            return
-        if wake_up:
-            self._world._sleep.wake(row)
-        elif sleep.is_asleep(row):
-            return
-        kick, spin = self._allowed(
-            impulse / table.mass.item(row), turning * table.inv_inertia.item(row)
-        )
-        linvel, angvel = table.linvel.item(row) + kick, table.angvel.item(row) + spin
-        if not abs(linvel.real) + abs(linvel.imag) + abs(angvel) <= MAX_SPEED:
-            motion.overflowed[row] = None
-            return
-        table.linvel[row], table.angvel[row] = linvel, angvel
-        if not wake_up:
-            table.kick[row] += kick
-            table.angular_kick[row] += spin
-            motion.drive(row)
-            motion.pushed[row] = None
-
     # Mass
 
     @property
@@ -486,11 +305,13 @@ class RigidBody(Handle):
         return self._additional_mass
 
     @additional_mass.setter
+    @uninterrupted
     def additional_mass(self, value: float) -> None:
         self._check()
         self._additional_mass, self._additional_shape = check.mass("additional_mass", value), None
         self._rebuild()
 
+    @uninterrupted
     def set_additional_mass_properties(
         self, mass: float, local_center: VecLike, inertia: float
     ) -> None:
@@ -547,6 +368,7 @@ class RigidBody(Handle):
 
     # Parts
 
+    @uninterrupted
     def add_collider(self, shape: Shape, **options: Unpack[ColliderOptions]) -> Collider:
         """Attach a shape. Its area times its density adds to the mass."""
         self._check()

@@ -16,7 +16,8 @@ from ._engine import table
 from ._geometry.convex import cross, dot
 from ._options import HasOptions, Option
 from ._surroundings import Surroundings, Touch
-from .body import BodyType, RigidBody
+from .body import RigidBody
+from .body_type import BodyType
 from .collider import Collider
 from .events import Hit
 

@@ -16,6 +16,7 @@ from ._engine.piece import Piece, Surface
 from ._geometry.convex import Convex
 from ._geometry.mass import Mass
 from ._handle import Handle
+from ._interrupts import uninterrupted
 from ._limits import CCD_WIRE, MAX_FACTOR, MAX_PIECES, MIN_FACTOR
 from ._options import Option
 from .shapes import Shape, check_shape
@@ -116,6 +117,7 @@ class Collider(Handle):
         return self._shape
 
     @shape.setter
+    @uninterrupted
     def shape(self, shape: Shape) -> None:
         self._check()
         check_room(self._world, len(check_shape("shape", shape)._parts) - len(self._pieces))

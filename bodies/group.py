@@ -15,8 +15,10 @@ from ._checks import HUGE, Floats, Rows, Vectors, xy
 from ._engine import sleep, table
 from ._engine.space import Awake, refuse_heap
 from ._geometry.pairs import close_points, shortest
+from ._interrupts import uninterrupted
 from ._limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED
-from .body import RigidBody, check_can_move
+from .body import RigidBody
+from .body_type import check_can_move
 from .collider import Collider, check_collider, check_room
 from .errors import RemovedError
 from .shapes import Shape, check_shape
@@ -301,6 +303,7 @@ class BodyGroup(Sequence[RigidBody]):
             motion.drive(rows)
         motion.pushed_groups[id(self._members)] = self._members
 
+    @uninterrupted
     def add_collider(self, shape: Shape, **options: Unpack[CollidersOptions]) -> list[Collider]:
         """Attach a shape to every body. Each option is one value, or one for each body."""
         world, count = self._world, len(self._rows)

@@ -14,6 +14,7 @@ from ._engine.drift import Drift
 from ._engine.space import Awake
 from ._geometry.convex import dot
 from ._handle import Handle
+from ._interrupts import uninterrupted
 from ._limits import MIN_SIZE
 from ._options import Option
 from .body import RigidBody
@@ -88,6 +89,7 @@ class Joint(Handle):
         return self._spec
 
     @spec.setter
+    @uninterrupted
     def spec(self, spec: JointSpec) -> None:
         kind = type(self.spec)
         self._spec = check.instance("spec", spec, kind, f"a {kind.__name__}, as it was")
@@ -108,6 +110,7 @@ class Joint(Handle):
         offset = second._to_world(complex(*spec.anchor2)) - first._to_world(complex(*spec.anchor1))
         return dot(offset, table.turn.item(first._row) * complex(*spec.axis))
 
+    @uninterrupted
     def set_motor(self, velocity: float, max_force: float) -> None:
         """Drive `position` at `velocity` (rad/s or m/s) with at most `max_force` (N·m or N).
 

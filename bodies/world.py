@@ -6,7 +6,7 @@ import math
 import warnings
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from typing import Any, TypeAlias, Unpack
+from typing import Any, TypeAlias, Unpack, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,15 +21,16 @@ from ._clock import Clock
 from ._engine import sleep
 from ._engine.drift import Drift
 from ._engine.index import Index
-from ._engine.interrupts import Uninterrupted
 from ._engine.piece import Piece
 from ._engine.sleep import Sleep
 from ._engine.space import Space
-from ._handle import Handle, Registry
+from ._handle import H, Handle, Registry
+from ._interrupts import Uninterrupted, uninterrupted
 from ._motion import Motion
 from ._rules import Rules
 from ._touches import Touches
-from .body import BodyOptions, BodyType, RigidBody, check_body, check_type
+from .body import RigidBody, check_body
+from .body_type import BodyOptions, BodyType, check_type
 from .bounds import Bounds
 from .collider import Collider, ColliderOptions, check_collider, check_room
 from .errors import OverflowWarning
@@ -216,6 +217,7 @@ class World(Queries):
             row["translation"] = origin
         return BodyGroup(self, self._add_bodies(kind, shapes, rows))
 
+    @uninterrupted
     def _add_bodies(
         self, body_type: BodyType, shapes: tuple[Shape, ...], options: list[dict[str, Any]]
     ) -> list[RigidBody]:
@@ -239,10 +241,12 @@ class World(Queries):
             members[body] = None
         return BodyGroup(self, members)
 
+    @uninterrupted
     def add_collider(self, shape: Shape, **options: Unpack[ColliderOptions]) -> Collider:
         """Add a fixed collider that has no body."""
         return Collider._create(self, None, shape, check_collider(self, shape, options))
 
+    @uninterrupted
     def add_joint(
         self,
         spec: JointSpec,
@@ -299,6 +303,7 @@ class World(Queries):
         check.room("projectiles in a world", count, limits.MAX_PROJECTILES)
         return Projectile._create(self, values)
 
+    @uninterrupted
     def remove(self, thing: RigidBody | Collider | Joint | Projectile | BodyGroup) -> None:
         """Remove a body with its colliders and joints, or any other part. Twice does nothing."""
         if not isinstance(thing, RigidBody | Collider | Joint | Projectile | BodyGroup):
@@ -312,11 +317,17 @@ class World(Queries):
             if not part._removed:
                 part._remove()
 
-    def get(self, id: int) -> RigidBody | Collider | Joint | Projectile | None:
-        """The object with this `id`, or None. It finds things again after `restore`."""
+    @overload
+    def get(self, id: int) -> RigidBody | Collider | Joint | Projectile | None: ...
+    @overload
+    def get(self, id: int, kind: type[H]) -> H | None: ...
+    def get(self, id: int, kind: type[Handle] = Handle) -> Handle | None:
+        """The object with this `id`, and of this `kind` if one is given, or else None."""
         id = check.integer("id", id, -(2**63), 2**63)
+        check.instance("kind", kind, type, "a class such as RigidBody")
         registries = (self._bodies, self._colliders, self._joints, self._projectiles)
-        return next((r.by_id[id] for r in registries if id in r.by_id), None)
+        found = next((r.by_id[id] for r in registries if id in r.by_id), None)
+        return found if isinstance(found, kind) else None
 
     @property
     def bodies(self) -> tuple[RigidBody, ...]:
@@ -417,6 +428,7 @@ class World(Queries):
         return self._space.unit
 
     @length_unit.setter
+    @uninterrupted
     def length_unit(self, value: float) -> None:
         unit = check.number("length_unit", value, 1e-6, 1e6)
         if unit != self._space.unit:

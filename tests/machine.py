@@ -83,9 +83,8 @@ class Dice:
             return name, self.vector(self.pick([3, 3, 100]) if name == "linvel" else 3)
         if name == "user_data":
             return name, int(self.rng.integers(9))
-        return name, self.flag() if bd.BodyOptions.__annotations__[
-            name
-        ].__forward_arg__ == "bool" else self.number()
+        is_flag = bd.BodyOptions.__annotations__[name] is bool
+        return name, self.flag() if is_flag else self.number()
 
     def collider_option(self):
         name = self.pick([*sorted(bd.ColliderOptions.__annotations__), "sensor", "events"])

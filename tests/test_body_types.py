@@ -1,5 +1,6 @@
 """What each body type promises, alone and against each other type."""
 
+import inspect
 import itertools
 import math
 
@@ -109,8 +110,8 @@ def test_a_removed_body_keeps_only_its_identity(body_type):
 
 
 def required(method):
-    code = method.__code__
-    return code.co_argcount - 1 - len(method.__defaults__ or ())
+    parameters = inspect.signature(method).parameters.values()
+    return sum(p.default is p.empty and p.kind is p.POSITIONAL_OR_KEYWORD for p in parameters)
 
 
 def test_a_step_solves_and_then_moves():
@@ -185,4 +186,5 @@ def test_collections_are_in_creation_order():
     assert list(world.bodies) == made
     assert list(world.colliders[1:]) == [body.colliders[0] for body in made]
     assert list(world.active_bodies) == made[::-8][::-1]
-    assert all(world.get(body.id) is body for body in made)
+    assert all(world.get(body.id) is world.get(body.id, bd.RigidBody) is body for body in made)
+    assert world.get(made[0].id, bd.Collider) is world.get(0) is None

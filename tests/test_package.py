@@ -15,10 +15,10 @@ import bodies.view
 
 # A module imports only from its own line or from those above it, but for type annotations.
 LAYERS = [
-    "errors _limits _checks _options angles _clock",
+    "errors _limits _checks _interrupts _options angles _clock",
     "_geometry shapes joint_specs",
     "_engine",
-    "_handle events collider contacts _setup body joints",
+    "_handle events collider contacts body_type _forces _setup body joints",
     "_touches _rules _motion _ccd queries projectiles bounds group _snapshot",
     "world",
     "_surroundings character",

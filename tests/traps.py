@@ -172,6 +172,36 @@ def ctrl_c_inside_the_engine():
     expect(crates[0].translation == twins[0].translation)
 
 
+def ctrl_c_at_any_moment():
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    world, crates = stack()
+    countdown = [0]
+
+    def interrupt(*_):
+        countdown[0] -= 1
+        if not countdown[0]:
+            signal.raise_signal(signal.SIGINT)
+
+    for moment in range(1, 1500, 7):
+        countdown[0], caught = moment, False
+        try:
+            sys.setprofile(interrupt)
+            body = box(world, 0, 4)
+            world.add_joint(bd.Rope(9), body, crates[0])
+            world.cast_ray((0, 9), (0, -1))
+            body.body_type = "kinematic_velocity"
+            world.step()
+            world.remove(body)
+            sys.setprofile(None)
+        except KeyboardInterrupt:
+            sys.setprofile(None)
+            caught = True
+        expect(caught == (countdown[0] <= 0))
+        world.remove(world.group(world.bodies[3:]))
+        world.step()
+        expect(world.cast_ray((0, 9), (0, -1)).body is crates[2])
+
+
 def an_exception_inside_the_engine():
     world = floored({"friction": 0.9})
     box(world)
@@ -228,7 +258,7 @@ def one_huge_island():
 
 def thousands_on_one_point():
     world = bd.World()
-    heap = world.add_bodies("dynamic", BOX, translations=np.zeros((5000, 2)))
+    heap = world.add_bodies("dynamic", BOX, translations=np.eye(5000, 2) / 1000)
     refused(world.step)
     refused(world.cast_ray, (0, 0), (1, 0))
     heap.translations = np.arange(10_000).reshape(-1, 2)

@@ -75,9 +75,7 @@ class Index:
 
     def _take(self) -> list[Piece]:
         pieces = self._space.pieces
-        result = [pieces[shape] for shape in self._found]
-        self._found.clear()
-        return result
+        return [pieces[shape] for shape in self._found]
 
     def _with_strays(self, pieces: list[Piece], rows: Rows) -> list[Piece]:
         for row in rows.tolist():
@@ -87,6 +85,7 @@ class Index:
     def indexed_in(self, box: Box, margin: float = 0.0) -> list[Piece]:
         """Pieces by where the engine last saw them: true for all that is static or asleep."""
         wider = (box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin)
+        self._found.clear()
         lib.cpSpaceBBQuery(self._space.pointer, wider, _FILTER, self._collect_box, ffi.NULL)
         return self._take()
 
@@ -105,6 +104,7 @@ class Index:
             repeat(self._collect_box),
             repeat(ffi.NULL),
         )
+        found.clear()
         ends = [0] + [len(found) for _ in searches]
         pieces = self._take()
         return {i: pieces[a:b] for i, (a, b) in enumerate(pairwise(ends)) if a != b}
@@ -147,6 +147,7 @@ class Index:
         end = start + heading * length
         ends = (start.real, start.imag), (end.real, end.imag)
         space = self._space.pointer
+        self._found.clear()
         lib.cpSpaceSegmentQuery(space, *ends, radius, _FILTER, self._collect_line, ffi.NULL)
         lib.cpSpaceBBQuery(space, around(end, radius), _FILTER, self._collect_box, ffi.NULL)
         rows = self._strays

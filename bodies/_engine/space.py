@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .._checks import ALL_BITS, Rows, Vectors
+from .._interrupts import Uninterrupted
 from .._limits import (
     MAX_COINCIDENT,
     OVERLAP_LEFT_AFTER_A_SECOND,
@@ -23,7 +24,6 @@ from .._limits import (
     SLOP,
 )
 from . import stack, table
-from .interrupts import Uninterrupted
 from .native import DO_NOTHING, UPDATE_VELOCITY, address, array_at, ffi, header, lib
 from .piece import Piece, Surface
 
@@ -53,14 +53,16 @@ def shuffled(items: Iterable[T]) -> list[T]:
 
 def refuse_heap(rows: Rows, origins: Vectors) -> None:
     """Refuse many bodies with colliders on one point: their contacts grow with the square."""
-    if len(rows) > MAX_COINCIDENT and len(origins := origins[table.reach[rows] > 0]):
-        spots, counts = np.unique(origins, return_counts=True)
-        if (count := counts.max()) > MAX_COINCIDENT:
-            spot = spots[counts.argmax()]
-            raise ValueError(
-                f"{count:,} bodies on the point ({spot.real:g}, {spot.imag:g}) are too many: "
-                f"the limit is {MAX_COINCIDENT:,}; spread them out"
-            )
+    if len(rows) <= MAX_COINCIDENT or not (solid := table.reach[rows] > 0).any():
+        return
+    grain = 2 ** np.floor(np.log2(table.reach[rows[solid]] / 8))  # this close counts as one point
+    spots, counts = np.unique(np.round(origins[solid] / grain) * grain, return_counts=True)
+    if (count := counts.max()) > MAX_COINCIDENT:
+        spot = spots[counts.argmax()] + 0
+        raise ValueError(
+            f"{count:,} bodies on the point ({spot.real:g}, {spot.imag:g}) are too many: "
+            f"the limit is {MAX_COINCIDENT:,}; spread them out"
+        )
 
 
 class Awake:
@@ -92,6 +94,7 @@ class Space:
         self._shapes: set[Any] = set()
         self._awake_array = array_at(self.pointer, "awake")
         self.islands = array_at(self.pointer, "islands")
+        self._contact_count = ffi.cast("unsigned *", int(header(self.pointer)["cached_arbiters"]))
         self._awake: Awake | None = None
         self._new_rows: dict[int, None] = {}
         self._new_pieces: dict[Piece, None] = {}
@@ -216,7 +219,8 @@ class Space:
                 continue
             del self.pieces[shape]
             self._removals += 1
-            if for_good and self._removals > _REMOVALS_AT_ONCE and shape not in self._fresh:
+            costly = min(self._removals, self._contact_count[0]) > _REMOVALS_AT_ONCE
+            if for_good and costly and shape not in self._fresh:
                 lib.cpShapeSetFilter(shape, (0, 0, 0))
                 self._graves.setdefault(self._solves, ([], []))[0].append(shape)
             else:

@@ -11,7 +11,8 @@ from .._checks import Floats, Rows, Vectors, vec2d, xy
 from .._engine import sleep, table
 from .._geometry.convex import around, union
 from .._limits import MAX_COORDINATE
-from ..body import BodyType, RigidBody
+from ..body import RigidBody
+from ..body_type import BodyType
 from ..collider import Collider
 from ..world import World
 from . import _mesh, _paint
