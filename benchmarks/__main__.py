@@ -5,7 +5,7 @@ import platform
 import sys
 from importlib.metadata import version
 
-from . import chart, scaling, tasks
+from . import chart, restoring, scaling, tasks
 from .engines import ENGINES, Floor
 from .scenes import SCENES, Scene
 from .timing import duration, race
@@ -35,7 +35,7 @@ def frames(scene: Scene) -> dict[str, float]:
 
 
 def main() -> None:
-    everything = [*SCENES, *tasks.TASKS, "memory", "scaling"]
+    everything = [*SCENES, *tasks.TASKS, "memory", "scaling", "restoring"]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", help="any of " + ", ".join(everything))
     parser.add_argument("--chart", metavar="FILE", help="draw the frame times into this image")
@@ -80,6 +80,11 @@ def main() -> None:
         small, large = map(scaling.measure, scaling.SIZES)
         for job in small:
             row(job, duration(small[job]), duration(large[job]), f"{large[job] / small[job]:.1f}")
+
+    if "restoring" in names:
+        header("scene", *(f"after {seconds:.2g} s" for seconds in restoring.SECONDS))
+        for title, gaps in restoring.measure():
+            row(title, *(f"{gap:.1g} m" for gap in gaps))
 
 
 main()

@@ -71,6 +71,39 @@ def materials() -> Times:
     return _duel(ours.frame, theirs.frame, 40)
 
 
+def one_body() -> Times:
+    """A frame of one falling body"""
+    ours, theirs = _both(Scene("", "", grid(1, 1, 1), lambda *_: True))
+    return _duel(ours.frame, theirs.frame, 200)
+
+
+def ccd_pile() -> Times:
+    """A frame of 100 CCD boxes tumbling into a heap, against the same without CCD"""
+    places = grid(100, 10, 1) + (0, 1) + headings(100) * 0.2
+    scene = Scene("", "", places, lambda *_: True, 0.3, walls=[(0, -1, 50, 1)], ccd=True)
+    ours, theirs = _both(scene)
+    return _duel(ours.frame, theirs.frame, 10)
+
+
+def tiles() -> Times:
+    """Loading 1,000 by 200 random tiles, against a shuffled box for each"""
+    cells = np.random.default_rng(1).random((200, 1000)) < 0.5
+    corners = np.random.default_rng(1).permutation(np.argwhere(cells)).tolist()
+
+    def merged() -> None:
+        world = bd.World()
+        world.add_collider(bd.Tiles(cells))
+        world.step()
+
+    def by_hand() -> None:
+        space = pymunk.Space()
+        for y, x in corners:
+            space.add(pymunk.Poly.create_box_bb(space.static_body, pymunk.BB(x, y, x + 1, y + 1)))
+
+    times = race({"ours": merged, "theirs": by_hand}, calls=1, rounds=1)
+    return times["ours"], times["theirs"]
+
+
 def _rays(ours: Bodies, theirs: Pymunk) -> tuple[Callable[[], object], Callable[[], object]]:
     aims = itertools.cycle(headings(100).tolist())
     ends = itertools.cycle([(1 + 50 * x, 75 + 50 * y) for x, y in headings(100).tolist()])
@@ -221,7 +254,8 @@ def _draw(clock: Clock) -> Times:
 
 TASKS = {
     task.__name__: task
-    for task in (steering, materials, ray, first_ray, projectiles, creation, character)
+    for task in (steering, materials, one_body, ccd_pile, ray, first_ray, projectiles, tiles)
 }
+TASKS |= {"creation": creation, "character": character}
 DRAWING = {"drawing": drawing, "rasterising": rasterising}
 TASKS |= DRAWING
