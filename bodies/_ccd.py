@@ -49,12 +49,8 @@ class Ccd:
         sweep = Sweep(self._world, Travel(*(column[fast] for column in travel)), calm)
         rows, motions, _ = sweep.movers
         mine, swings = np.flatnonzero(table.flags[rows] & table.CCD), swings[fast]
-        subjects, own, own_swings, boxes = (
-            rows[mine],
-            motions[mine],
-            swings[mine],
-            sweep.boxes[mine],
-        )
+        subjects, boxes = rows[mine], sweep.boxes[mine]
+        own, own_swings = motions[mine], swings[mine]
         for k, pieces in self._world._index.indexed_in_each(boxes, calm, subjects).items():
             if standing := [piece for piece in pieces if piece.row not in sweep.numbers]:
                 sweep.meet(subjects.item(k), standing)
@@ -81,10 +77,8 @@ class Ccd:
 
 class _Impact(NamedTuple):
     time: float
-    order: tuple[int, int, int]
-    turns: tuple[
-        int, int
-    ]  # of both bodies when it was found: it is void if either has turned since
+    order: tuple[float, ...]  # settles a tie, the same way whatever was found first
+    turns: tuple[int, int]  # of both bodies so far: it is void once either turns again
     piece: Piece
     other: Piece
     normal: complex
@@ -160,9 +154,10 @@ class Sweep:
             hit = approach.reaches(-inside, inside / 2) or hit
         if hit and hit[0] < 1 - 1e-9 and not self._passes(piece, other, hit[1], gap):
             self._count += 1
-            order = (piece.collider._id, other.collider._id, self._count)
+            ids, normal = (piece.collider._id, other.collider._id), hit[1]
+            order = (*ids, normal.real, normal.imag, gap, self._count)
             turns = (self._turns[piece.row], self._turns[other.row])
-            impact = _Impact(hit[0], order, turns, piece, other, hit[1], gap <= 0)
+            impact = _Impact(hit[0], order, turns, piece, other, normal, gap <= 0)
             heapq.heappush(self._impacts, impact)
 
     def _passes(self, piece: Piece, other: Piece, normal: complex, gap: float) -> bool:

@@ -53,9 +53,7 @@ class Rules:
                 return
         else:
             arbiter.processCollision = True
-        if (
-            a._surface_velocity or b._surface_velocity
-        ):  # however slow, a conveyor's load stays awake
+        if a._surface_velocity or b._surface_velocity:  # a conveyor's load stays awake
             for row in (first.row, second.row):
                 if table.flags.item(row) & table.DYNAMIC:
                     table.idle[row] = 0

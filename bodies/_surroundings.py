@@ -152,13 +152,12 @@ class Surroundings:
         """The pieces of kinematic bodies that may enter a box in the coming step."""
         world, found = self._body._world, []
         rows = world._space.awake().having(table.KINEMATIC)
-        if len(world._motion.aimed) > (
-            self._body._row in world._motion.aimed
-        ):  # some may be parked
-            rows = np.concatenate([rows, np.fromiter(world._motion.aimed, np.intp)])
+        aimed = world._motion.aimed
+        if len(aimed) > (self._body._row in aimed):  # others with a new target may be parked
+            rows = np.concatenate([rows, np.fromiter(aimed, np.intp)])
         if len(rows) > 8:  # most are far away: drop them in bulk
-            aimed, centers = table.flags[rows] & table.TARGETED != 0, table.center[rows]
-            motions = np.where(aimed, table.target[rows] - centers, table.linvel[rows] * self._dt)
+            steered, centers = table.flags[rows] & table.TARGETED != 0, table.center[rows]
+            motions = np.where(steered, table.target[rows] - centers, table.linvel[rows] * self._dt)
             middle = complex(box[0] + box[2], box[1] + box[3]) / 2
             size = abs(complex(box[2], box[3]) - middle)
             rows = rows[np.abs(centers - middle) <= size + table.reach[rows] + np.abs(motions)]

@@ -93,9 +93,8 @@ class World(Queries):
 
     def __repr__(self) -> str:
         counts = (len(registry.by_id) for registry in (self._bodies, self._colliders, self._joints))
-        return "<World at {:g} s: {:,} bodies, {:,} colliders, {:,} joints>".format(
-            self.time, *counts
-        )
+        contents = "{:,} bodies, {:,} colliders, {:,} joints".format(*counts)
+        return f"<World at {self.time:g} s: {contents}>"
 
     # Stepping
 

@@ -37,7 +37,7 @@ _SOLVERS = (lib.CP_CONTACT_SOLVER_AVX2, lib.CP_CONTACT_SOLVER_NEON, lib.CP_CONTA
 _MIXED, _SPECIAL = 16, 17  # collision types; lower ones each stand for one material
 _REMOVALS_AT_ONCE = 200  # a step; each scans every contact, so further ones wait and go together
 _CONTACT_LIFE = 3  # solves for which the engine remembers a contact that has ended
-_RUN = 8
+_RUN = 8  # neighbours that a shuffle keeps together
 _POINTER_SIZE = ffi.sizeof("void *")
 
 
@@ -111,7 +111,8 @@ class Space:
         self.set_unit(unit)
         lib.cpSpaceSetCollisionBias(self.pointer, OVERLAP_LEFT_AFTER_A_SECOND)
         lib.cpSpaceSetCollisionPersistence(self.pointer, _CONTACT_LIFE)
-        any(lib.cpSpaceSetContactSolver(self.pointer, solver) for solver in _SOLVERS)
+        for solver in _SOLVERS:  # the engine ignores those that this processor lacks
+            lib.cpSpaceSetContactSolver(self.pointer, solver)
         for row, kind in zip(rows, (STATIC, STATIC, KINEMATIC), strict=True):
             self.set_kind(row, kind)
             lib.cpSpaceAddBody(self.pointer, table.pointer(row))
