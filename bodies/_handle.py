@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Generic, NoReturn, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NoReturn, Self, TypeVar
 
 from ._options import HasOptions
 from .errors import RemovedError
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 class Handle(HasOptions):
     __slots__ = ("__weakref__", "_id", "_removed", "_user_data", "_world")
 
+    _lasting: ClassVar[tuple[str, ...]] = ("_user_data",)  # what outlives a removal
     _id: int
     _removed: bool
     _user_data: Any
@@ -78,7 +79,8 @@ class Handle(HasOptions):
         return f"<{type(self).__name__} {self._id}: {state}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        state = (None, {"_user_data": self._user_data}) if self._removed else None
+        kept = {name: getattr(self, name) for name in self._lasting}
+        state = (None, kept) if self._removed else None
         return _reattach, (type(self), self._world, self._id), state
 
 

@@ -55,6 +55,7 @@ class Collider(Handle):
         "_translation",
     )
 
+    _lasting = ("_user_data", "_body")
     _body: RigidBody | None
     _shape: Shape
     _pieces: list[Piece]
@@ -154,10 +155,6 @@ class Collider(Handle):
         self = super()._tombstone(world, id)
         self._body = None
         return self
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        function, arguments, state = super().__reduce__()
-        return function, arguments, state and (None, {**state[1], "_body": self._body})
 
     def _describe(self) -> str:
         owner = "no body" if self._body is None else f"body {self._body._id}"

@@ -36,6 +36,7 @@ class Joint(Handle):
         *("_angle", "_body1", "_body2", "_break_force", "_collide", "_link", "_motor", "_spec"),
     )
 
+    _lasting = ("_user_data", "_body1", "_body2")
     _spec: JointSpec
     _body1: RigidBody
     _body2: RigidBody
@@ -72,14 +73,12 @@ class Joint(Handle):
 
     @property
     def body1(self) -> RigidBody:
-        """The first body."""
-        self._check()
+        """The first body. It stays readable after the joint has broken or been removed."""
         return self._body1
 
     @property
     def body2(self) -> RigidBody:
-        """The second body."""
-        self._check()
+        """The second body. It stays readable too."""
         return self._body2
 
     @property

@@ -1,5 +1,6 @@
 """Joints: what each kind holds, and what it survives."""
 
+import copy
 import math
 from itertools import pairwise
 
@@ -41,6 +42,7 @@ def test_each_kind_breaks_once_under_too_much_load(spec):
     load.add_force((0, -40))
     assert play(world, 60) == [bd.JointBroken(joint)]
     assert joint.removed and not load.joints and load.translation.y < -5
+    assert joint.body2 is load and copy.deepcopy(joint).body2.translation == load.translation
 
 
 def test_lowering_break_force_breaks_a_sleeping_joint():
