@@ -27,7 +27,7 @@ from ._setup import skin_of
 if TYPE_CHECKING:
     from .world import World
 
-_TURNS = 6  # changes of course that a body gets in one step, before it stops for the rest
+_TURNS = 6  # changes of course that a body gets in one step, before it only stops
 _GRAZE = 1.25  # skins: a new overlap that stays shallower, such as the next floor tile, is no hit
 
 
@@ -96,6 +96,7 @@ class Sweep:
         self._paths: dict[int, Path] = {}
         self._turns: Counter[int] = Counter()
         self._pushes: dict[int, complex] = {}  # the normal of what is carrying a body along
+        self._driven: set[int] = set()  # pushed by a kinematic body, directly or down a line
         self._halts: dict[int, float] = {}
         self._pairs: dict[int, dict[tuple[Piece, Piece], None]] = defaultdict(dict)
         self._sensed: dict[tuple[Piece, Piece], None] = {}
@@ -169,25 +170,40 @@ class Sweep:
         )
 
     def resolve(self) -> None:
+        """Take the impacts in turn. What stands fast beats what is driven, which beats the rest."""
         while self._impacts:
             time, _, turns, piece, other, normal, was_touching = heapq.heappop(self._impacts)
             row, obstacle = piece.row, other.row
             if turns != (self._turns[row], self._turns[obstacle]):
                 continue
-            path, other_path = self._path(row), self._path(obstacle)
-            flags = table.flags.item(obstacle)
-            if not (other_path.motion or other_path.spin):
+            if table.flags.item(obstacle) & table.DYNAMIC:
+                self._collide(row, obstacle, time, normal, was_touching)
+            elif not self._path(obstacle).moves:
+                self._driven.discard(row)
                 self._block(row, time, normal, was_touching)
-            elif flags & table.CCD and not (path.motion or path.spin):
-                self._block(obstacle, time, -normal, was_touching)
-            elif not flags & table.DYNAMIC:
-                if self._turns[row] < _TURNS:  # after that it is being crushed, and the wall wins
-                    self._ride(row, obstacle, time, normal)
-            elif flags & table.CCD or self._turns[row] or abs(other_path.motion) > abs(path.motion):
-                self._steer(row, time, 0j, 0.0)
-                self._steer(obstacle, time, 0j, 0.0)
-            else:
+            elif self._turns[row] < 3 * _TURNS:  # after that it is being crushed against a wall
+                self._driven.add(row)
                 self._ride(row, obstacle, time, normal)
+
+    def _collide(self, row: int, other: int, time: float, normal: complex, touching: bool) -> None:
+        """A CCD body meets a dynamic one."""
+        path, other_path = self._path(row), self._path(other)
+        swept_too = table.flags.item(other) & table.CCD
+        if row in self._driven or other in self._driven:
+            if row in self._driven:
+                row, other, normal = other, row, -normal
+            if row not in self._driven and self._turns[row] < _TURNS:
+                self._driven.add(row)
+                self._ride(row, other, time, normal)
+        elif not other_path.moves:
+            self._block(row, time, normal, touching)
+        elif swept_too and not path.moves:
+            self._block(other, time, -normal, touching)
+        elif swept_too or self._turns[row] or abs(other_path.motion) > abs(path.motion):
+            self._steer(row, time, 0j, 0.0)
+            self._steer(other, time, 0j, 0.0)
+        else:
+            self._ride(row, other, time, normal)
 
     def _block(self, row: int, time: float, normal: complex, was_touching: bool) -> None:
         """Stop at something that stands still, or go on along it if it was no new hit."""

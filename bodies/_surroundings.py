@@ -52,7 +52,7 @@ class _Obstacle:
         self.path = path = _coming_path(piece.row, dt) if flags else _AT_REST
         # Where a dynamic body will be is the solver's business, so it counts as standing still.
         self.loose = bool(flags & table.DYNAMIC)
-        self.moves = bool(path.motion or path.spin) and not self.loose
+        self.moves = path.moves and not self.loose
         if self.moves:
             self.advance()
         self.passage = piece.collider._passage() if piece.collider._one_way else 0j
@@ -146,7 +146,7 @@ class Surroundings:
                     if collider._meets(piece.collider):
                         self._obstacles.append(obstacle := _Obstacle(piece, shape, self._dt))
                         path, belt = obstacle.path, piece.collider._surface_velocity
-                        self.anything_moves |= bool(path.motion or path.spin or belt)
+                        self.anything_moves |= path.moves or bool(belt)
 
     def _arriving(self, box: Box) -> list[Piece]:
         """The pieces of kinematic bodies that may enter a box in the coming step."""
@@ -190,7 +190,7 @@ class Surroundings:
         self.look(start, motion)
         gap, length, hits = self._gap, abs(motion), []
         for obstacle in self._obstacles:
-            if not moving and (obstacle.path.motion or obstacle.path.spin):
+            if not moving and obstacle.path.moves:
                 continue
             difference = obstacle.before if before else obstacle.after
             distance, normal = difference.distance(start)

@@ -36,6 +36,20 @@ def test_no_random_shot_leaves_a_random_room(first):
     assert [seed for seed in range(first, first + 50) if escapes(seed)] == []
 
 
+@pytest.mark.parametrize("seed", [585, 644, 2319, 3949, 6897, 9364])
+def test_a_whirling_room_holds_a_shot_that_it_drives_into_another_body(seed):
+    assert not escapes(seed)
+
+
+def test_a_paddle_drives_a_whole_row_of_bodies_before_it():
+    world = weightless()
+    paddle = world.add_body("kinematic_velocity", PLATE, translation=(-1, 0), linvel=(400, 0))
+    row = [paddle, *(shoot(world, start=(x, 0), linvel=(0, 0)) for x in range(3)), box(world, 4, 0)]
+    world.step()
+    places = [body.translation.x for body in row]
+    assert places == sorted(places)
+
+
 def test_without_ccd_a_bullet_tunnels_and_with_it_rests_on_the_wall():
     for ccd, x in ((False, 100), (True, 4.925)):
         world = weightless()

@@ -18,6 +18,10 @@ class Path(NamedTuple):
     spin: float
     cog: complex  # the centre of mass in the body's own frame
 
+    @property
+    def moves(self) -> bool:
+        return bool(self.motion or self.spin)
+
     def frame(self, time: float) -> tuple[complex, complex]:
         """The body's turn and origin."""
         turn = rect(1, self.angle + self.spin * time)
