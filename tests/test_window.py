@@ -50,7 +50,7 @@ view.run(calls.append if what == "world" else None)
 """
 
 
-class Session:
+class Remote:
     def __init__(self, process, report, environment):
         self.process, self.report, self.environment = process, report, environment
 
@@ -73,68 +73,68 @@ def window(display, folder, what, dpi=96):
     command = [sys.executable, "-c", PROGRAM, str(folder / "state"), what, str(dpi)]
     with subprocess.Popen(command, env=environment) as process:
         try:
-            session = Session(process, folder / "state", environment)
-            session.send("windowfocus", session.until(lambda s: s["time"] > 0.1)["window"])
-            yield session
-            session.send("key", "Escape")
+            remote = Remote(process, folder / "state", environment)
+            remote.send("windowfocus", remote.until(lambda s: s["time"] > 0.1)["window"])
+            yield remote
+            remote.send("key", "Escape")
             assert process.wait(30) == 0
         finally:
             process.kill()
 
 
 def test_keys_pause_step_slow_and_toggle(x_display, tmp_path):
-    with window(x_display, tmp_path, "world") as session:
-        session.send("key", "p")
-        before = session.until(lambda s: s["paused"])
+    with window(x_display, tmp_path, "world") as remote:
+        remote.send("key", "p")
+        before = remote.until(lambda s: s["paused"])
         assert before["calls"] == round(before["time"] * 60)
-        session.send("key", "o", "m", "h", "1")
-        after = session.until(lambda s: s["contacts"])
+        remote.send("key", "o", "m", "h", "1")
+        after = remote.until(lambda s: s["contacts"])
         assert (after["time"] - before["time"], after["slow"], after["help"]) == (
             close(1 / 60),
             True,
             True,
         )
-        session.send("key", "p", "keydown", "Left")
-        session.until(lambda s: s["time"] > after["time"] and s["held"] == ["left"])
-        session.send("keyup", "Left")
-        session.until(lambda s: not s["held"])
+        remote.send("key", "p", "keydown", "Left")
+        remote.until(lambda s: s["time"] > after["time"] and s["held"] == ["left"])
+        remote.send("keyup", "Left")
+        remote.until(lambda s: not s["held"])
 
 
 @pytest.mark.parametrize(("dpi", "width"), [(96, 800), (192, 1600)])
 def test_the_mouse_drags_pans_and_zooms_and_the_window_resizes(x_display, tmp_path, dpi, width):
-    with window(x_display, tmp_path, "world", dpi) as session:
-        start = session.until(lambda s: s["size"][0] == width)
+    with window(x_display, tmp_path, "world", dpi) as remote:
+        start = remote.until(lambda s: s["size"][0] == width)
         x, y = start["pixel"]
-        session.send("mousemove", x, y, "mousedown", 1, "mousemove", x + 100, y - 80)
-        session.until(lambda s: s["pixel"] == close([x + 100, y - 80], 4))
-        session.send("mouseup", 1, "key", "r")
-        session.until(lambda s: s["place"] == close([0, 1], 0.01))
+        remote.send("mousemove", x, y, "mousedown", 1, "mousemove", x + 100, y - 80)
+        remote.until(lambda s: s["pixel"] == close([x + 100, y - 80], 4))
+        remote.send("mouseup", 1, "key", "r")
+        remote.until(lambda s: s["place"] == close([0, 1], 0.01))
 
-        session.send("windowsize", start["window"], width // 2, 500)
-        small = session.until(lambda s: s["size"] == [width // 2, 500])
+        remote.send("windowsize", start["window"], width // 2, 500)
+        small = remote.until(lambda s: s["size"] == [width // 2, 500])
         assert small["zoom"] == pytest.approx(start["zoom"] / 2, rel=0.1)
-        session.send("mousemove", 20, 160, "mousedown", 1, "mousemove", 70, 160, "mouseup", 1)
-        session.until(lambda s: s["center"][0] == close(-50 / small["zoom"], 1e-6))
-        session.send("click", 4)
-        session.until(lambda s: s["zoom"] > small["zoom"])
-        session.send("key", "f")
-        session.until(lambda s: (s["zoom"], s["center"][0]) == (small["zoom"], 0))
+        remote.send("mousemove", 20, 160, "mousedown", 1, "mousemove", 70, 160, "mouseup", 1)
+        remote.until(lambda s: s["center"][0] == close(-50 / small["zoom"], 1e-6))
+        remote.send("click", 4)
+        remote.until(lambda s: s["zoom"] > small["zoom"])
+        remote.send("key", "f")
+        remote.until(lambda s: (s["zoom"], s["center"][0]) == (small["zoom"], 0))
 
 
 def test_every_demo_plays_and_takes_its_own_input(x_display, tmp_path):
     from demos import DEMOS
 
     titles = [demo.title for demo in DEMOS.values()]
-    with window(x_display, tmp_path, "demos") as session:
+    with window(x_display, tmp_path, "demos") as remote:
         for title in titles[1:] + titles[:2]:
-            session.send("key", "bracketright")
-            session.until(lambda s, title=title: s["title"] == title and s["time"] > 0.1)
-            session.send("key", "Up", "t", "w", "mousemove", 400, 200, "click", 1)
-        session.send("key", "p")
-        shots = session.until(lambda s: s["paused"] and s["speed"] == 500)["shots"]
-        session.send("click", 1)
-        session.until(lambda s: s["shots"] == shots + 1)
-        session.send("key", "r")
-        session.until(lambda s: (s["time"], s["speed"]) == (0, 200))
-        session.send("key", "bracketleft")
-        session.until(lambda s: s["title"] == titles[0])
+            remote.send("key", "bracketright")
+            remote.until(lambda s, title=title: s["title"] == title and s["time"] > 0.1)
+            remote.send("key", "Up", "t", "w", "mousemove", 400, 200, "click", 1)
+        remote.send("key", "p")
+        shots = remote.until(lambda s: s["paused"] and s["speed"] == 500)["shots"]
+        remote.send("click", 1)
+        remote.until(lambda s: s["shots"] == shots + 1)
+        remote.send("key", "r")
+        remote.until(lambda s: (s["time"], s["speed"]) == (0, 200))
+        remote.send("key", "bracketleft")
+        remote.until(lambda s: s["title"] == titles[0])
