@@ -21,7 +21,6 @@ from ._geometry.convex import around, dot, swept, touch_point
 from ._geometry.impact import Approach, Path
 from ._geometry.pairs import boxes_along, overlapping
 from ._motion import Travel
-from ._rules import LANDING
 from ._setup import skin_of
 
 if TYPE_CHECKING:
@@ -164,10 +163,7 @@ class Sweep:
     def _passes(self, piece: Piece, other: Piece, normal: complex, gap: float) -> bool:
         if gap <= 0:
             return self._world._rules.passes(piece, other, normal, gap)
-        return any(
-            platform._one_way and dot(outward, platform._passage()) < LANDING
-            for platform, outward in ((other.collider, normal), (piece.collider, -normal))
-        )
+        return not (other.collider._blocks(normal) and piece.collider._blocks(-normal))
 
     def resolve(self) -> None:
         """Take the impacts in turn. What stands fast beats what is driven, which beats the rest."""

@@ -26,17 +26,17 @@ class Handle(HasOptions):
         raise TypeError(f"a {name} belongs to a world; make one with World.add_{maker}")
 
     @classmethod
-    def _new(cls, world: World, user_data: Any, id: int | None = None) -> Self:
+    def _new(cls, world: World, id: int | None = None) -> Self:
         self = cls.__new__(cls)
         if id is None:
             id = world._last_id = world._last_id + 1
-        self._world, self._id, self._user_data, self._removed = world, id, user_data, False
+        self._world, self._id, self._user_data, self._removed = world, id, None, False
         return self
 
     @classmethod
     def _tombstone(cls, world: World, id: int) -> Self:
         """The stand-in, in a restored world, for an object that was removed before the save."""
-        self = cls._new(world, None, id)
+        self = cls._new(world, id)
         self._removed = True
         return self
 

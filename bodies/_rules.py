@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from .collider import Collider
     from .world import World
 
-LANDING = 0.1  # a one-way surface is solid where its normal leans this far along the passage
-
 
 class Rules:
     def __init__(self, world: World) -> None:
@@ -96,7 +94,7 @@ class Rules:
     def _lands(
         self, platform: Piece, guest: Piece, normal: complex, gap: float, point: complex | None
     ) -> bool:
-        if dot(normal, platform.collider._passage()) < LANDING:
+        if not platform.collider._blocks(normal):
             return False
         if point is None:
             point = table.center.item(guest.row)

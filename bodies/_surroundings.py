@@ -17,7 +17,6 @@ from ._engine import table
 from ._engine.piece import Piece
 from ._geometry.convex import Box, Convex, around, dot, overlap, swept, touch_point, union
 from ._geometry.impact import Approach, Path
-from ._rules import LANDING
 from .body import RigidBody
 from .collider import Collider
 from .events import Hit
@@ -43,7 +42,7 @@ def _coming_path(row: int, dt: float) -> Path:
 class _Obstacle:
     """One piece of the level, against one piece of the character."""
 
-    __slots__ = ("after", "before", "loose", "moves", "own", "passage", "path", "piece", "shape")
+    __slots__ = ("after", "before", "loose", "moves", "one_way", "own", "path", "piece", "shape")
 
     def __init__(self, piece: Piece, own: Convex, dt: float) -> None:
         self.piece, self.own, self.shape = piece, own, piece.placed()
@@ -55,14 +54,14 @@ class _Obstacle:
         self.moves = path.moves and not self.loose
         if self.moves:
             self.advance()
-        self.passage = piece.collider._passage() if piece.collider._one_way else 0j
+        self.one_way = bool(piece.collider._one_way)
 
     def advance(self) -> None:
         self.shape = self.path.place(self.piece.local, 1.0)
         self.after = self.shape.minus(self.own)
 
     def blocks(self, normal: complex) -> bool:
-        return not self.passage or dot(normal, self.passage) >= LANDING
+        return self.piece.collider._blocks(normal)
 
 
 class Touch(NamedTuple):
@@ -194,7 +193,7 @@ class Surroundings:
                 continue
             difference = obstacle.before if before else obstacle.after
             distance, normal = difference.distance(start)
-            if distance - gap > length or (distance < 0 and (clear or obstacle.passage)):
+            if distance - gap > length or (distance < 0 and (clear or obstacle.one_way)):
                 continue
             if dot(motion, normal) >= 0:
                 continue
@@ -254,7 +253,7 @@ class Surroundings:
         """The move that restores the gap to the obstacle that is closest, or 0."""
         least, way = _GRAZE * self._gap * _GRAZE, 0j
         for distance, normal, obstacle in self._gaps(position):
-            if obstacle.passage and (distance < 0 or not obstacle.blocks(normal)):
+            if obstacle.one_way and (distance < 0 or not obstacle.blocks(normal)):
                 continue
             # The solver pushes a dynamic body out, unless it is underfoot and has nowhere to go.
             if obstacle.loose and distance < self._gap / 2 and dot(normal, up) < 0.7:
@@ -266,14 +265,14 @@ class Surroundings:
     def is_stuck(self, position: complex) -> bool:
         """Whether it is inside something that it was inside from the start."""
         return any(
-            distance < 0 and not (o.loose or o.passage or o.moves)
+            distance < 0 and not (o.loose or o.one_way or o.moves)
             for distance, _, o in self._gaps(position)
         )
 
     def is_crushed(self, position: complex) -> bool:
         if self.shove(position):
             return True
-        return any(d < 0 and o.moves and not o.passage for d, _, o in self._gaps(position))
+        return any(d < 0 and o.moves and not o.one_way for d, _, o in self._gaps(position))
 
     def has_room(self, position: complex) -> bool:
-        return all(d >= self._gap or o.passage for d, _, o in self._gaps(position))
+        return all(d >= self._gap or o.one_way for d, _, o in self._gaps(position))

@@ -101,7 +101,7 @@ class RigidBody(Pushable):
         id: int | None = None,
     ) -> Self:
         """Make one from checked options, in a fresh row. The caller then calls `_rebuild`."""
-        self = cls._new(world, None, id)
+        self = cls._new(world, id)
         self._row, self._body_type, self._kind = row, body_type, engine.DYNAMIC
         self._colliders, self._joints = {}, {}
         self._lock = self._mass = self._additional_shape = None

@@ -13,7 +13,7 @@ from . import _checks as check
 from ._checks import ALL_BITS, VecLike
 from ._engine import sleep, table
 from ._engine.piece import Piece, Surface
-from ._geometry.convex import Convex
+from ._geometry.convex import Convex, dot
 from ._geometry.mass import Mass
 from ._handle import Handle
 from ._interrupts import uninterrupted
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .world import World
 
 
+_LANDING = 0.1  # a one-way surface is solid where its normal leans this far along the passage
 _shared_surface = lru_cache(256)(Surface)
 
 
@@ -135,7 +136,7 @@ class Collider(Handle):
         id: int | None = None,
     ) -> Self:
         """Make one from checked options. The caller then updates the body's mass."""
-        self = cls._new(world, None, id)
+        self = cls._new(world, id)
         self._body, self._shape, self._pieces = body, shape, []
         self._translation, self._rotation, self._surface_velocity = 0j, 0.0, 0j
         self._density, self._friction, self._restitution = 1.0, 0.5, 0.0
@@ -175,10 +176,12 @@ class Collider(Handle):
             mine, theirs = theirs, mine
         return all(joint._collide or joint not in theirs._joints for joint in mine._joints)
 
-    def _passage(self) -> complex:
-        """`one_way` in the world's frame."""
+    def _blocks(self, normal: complex) -> bool:
+        """Whether `one_way` leaves the surface solid where it has this normal, in the world."""
+        if not self._one_way:
+            return True
         turn: complex = table.turn.item(self._pieces[0].row) * rect(1, self._rotation)
-        return turn * (self._one_way or 0)
+        return dot(normal, turn * self._one_way) >= _LANDING
 
     def _mass(self, unit: Mass) -> Mass:
         """A mass of the shape, moved into the body's frame."""

@@ -53,7 +53,7 @@ class Joint(Handle):
 
     @classmethod
     def _create(cls, world: World, values: dict[str, Any], id: int | None = None) -> Self:
-        self = cls._new(world, None, id)
+        self = cls._new(world, id)
         self._link, self._motor = None, (0.0, 0.0)
         for name, value in values.items():
             setattr(self, "_" + name, value)

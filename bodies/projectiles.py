@@ -12,13 +12,12 @@ from ._ccd import latest_path
 from ._checks import VecLike, vec2d
 from ._engine import table
 from ._engine.piece import Piece
-from ._geometry.convex import EPSILON, Convex, cross, dot, separation
+from ._geometry.convex import EPSILON, Convex, cross, separation
 from ._geometry.impact import Approach, Path
 from ._geometry.pairs import boxes_along
 from ._handle import Handle
 from ._limits import MAX_COORDINATE, MAX_SPEED
 from ._options import Option
-from ._rules import LANDING
 from .body import RigidBody
 from .collider import Collider
 from .events import Hit, ProjectileHit
@@ -76,7 +75,7 @@ class Projectile(Handle):
 
     @classmethod
     def _create(cls, world: World, values: dict[str, Any], id: int | None = None) -> Self:
-        self = cls._new(world, None, id)
+        self = cls._new(world, id)
         self._ended, self._flown = False, 0.0
         for name, value in values.items():
             setattr(self, "_" + name, value)
@@ -122,11 +121,7 @@ class Projectile(Handle):
         else:
             shape = piece.placed()
             hit = shape.cast(start + path.motion, motion - path.motion, self._radius, 1, solid=True)
-        if (
-            hit
-            and collider._one_way
-            and not (hit[0] and dot(hit[1], collider._passage()) >= LANDING)
-        ):
+        if hit and collider._one_way and not (hit[0] and collider._blocks(hit[1])):
             return None
         return hit
 

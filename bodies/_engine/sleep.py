@@ -25,8 +25,12 @@ from .space import KINEMATIC, STATIC, Space, shuffled, wake_islands
 DROWSY = 1e30
 
 
+def _is_drowsy(row: int) -> bool:
+    return bool(DROWSY <= table.idle.item(row) < math.inf)
+
+
 def is_asleep(row: int) -> bool:
-    return bool(table.island.item(row)) or DROWSY <= table.idle.item(row) < math.inf
+    return bool(table.island.item(row)) or _is_drowsy(row)
 
 
 def are_asleep(rows: Rows) -> NDArray[np.bool_]:
@@ -51,7 +55,7 @@ class Sleep:
     def wake(self, row: int) -> None:
         """Wake a dynamic body with its island, and restart its timer."""
         for member in self._drowsy.get(row, ()):
-            if self._drowsy.pop(member, None) and DROWSY <= table.idle[member] < math.inf:
+            if self._drowsy.pop(member, None) and _is_drowsy(member):
                 table.idle[member] = 0
         lib.cpBodyActivate(table.pointer(row))
 
@@ -72,8 +76,7 @@ class Sleep:
         if not self._space.pieces:
             return
         for piece in pieces:
-            box = piece.local.moved(table.origin.item(piece.row), table.turn.item(piece.row)).box
-            for other in self._index.indexed_in(box, self._space.slop):
+            for other in self._index.indexed_in(piece.placed().box, self._space.slop):
                 if table.flags.item(other.row) & table.DYNAMIC and not other.collider._sensor:
                     self.wake(other.row)
 
@@ -111,7 +114,7 @@ class Sleep:
     def end_drowsiness(self) -> None:
         """Restart the timers of drowsy bodies, which are by now either asleep or kept awake."""
         for row in self._drowsy:
-            if DROWSY <= table.idle[row] < math.inf:
+            if _is_drowsy(row):
                 table.idle[row] = 0
         self._drowsy.clear()
 
