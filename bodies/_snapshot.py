@@ -48,6 +48,7 @@ _COLUMNS = {
     "kick": table.kick,
     "angular_kick": table.angular_kick,
 }
+_PUSHES = (table.step_force, table.step_torque, table.kick, table.angular_kick)
 _WARM_UPS = 4  # solves that refill the engine's cache of contact impulses
 
 
@@ -327,9 +328,7 @@ def _resume(world: World, states: list[tuple[RigidBody, Record]]) -> None:
             timers[row] = time
             if resting and body._may_sleep and world._allow_sleep:
                 sleepers.append(row)
-        if body._body_type == "dynamic" and any(
-            column[row] for column in list(_COLUMNS.values())[-4:]
-        ):
+        if body._body_type == "dynamic" and any(column[row] for column in _PUSHES):
             motion.drive(row)
             motion.pushed[row] = None
     space.flush(crowded=True)  # a world may get there by itself, and its snapshot must open
