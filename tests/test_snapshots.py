@@ -120,6 +120,30 @@ def test_the_version_1_file_opens_whole():
     assert [event.removed for event in play(world, 1)] == [True]
 
 
+def test_the_version_1_pickle_opens_whole():
+    old = pickle.loads(VERSION_1.with_name("pickle-v1.pickle").read_bytes())
+    world, hero, gone = old["world"], old["hero"], old["gone"]
+    assert (world.time, world.level, len(world.bodies)) == (1.5, "first", 13)
+    assert hero is world.bodies[-1] and hero.user_data == {"self": hero, "tags": {1, 2}}
+    assert list(old["group"]) == list(world.bodies[:2]) and old["joint"] is world.joints[0]
+    assert gone.removed and gone.user_data == "gone" and old["gone_collider"].body is gone
+    cut = old["gone_joint"]
+    assert (cut.removed, cut.user_data, cut.body1, cut.body2) == (True, "cut", hero, gone)
+    broken, struck, parted = old["events"]
+    assert broken.joint is cut and struck.projectile is world.projectiles[0] is old["shot"]
+    assert parted.other(gone) is old["hit"].collider is old["rays"].colliders[0]
+    assert old["move"].hits == [world.cast_ray((30, 25), (0, -1))]
+    assert {contact.own_collider.body for contact in old["contacts"]} == {world.bodies[0]}
+    assert old["shapes"] == [collider.shape for collider in world.colliders]
+    assert old["specs"] == [joint.spec for joint in world.joints]
+    assert (old["bounds"], old["body_type"]) == (world.bounds, bd.BodyType.FIXED)
+    assert old["camera"].world_to_screen((2, 4)) == (410, 280)
+    assert (old["controller"].step_height, old["controller"].up) == (0.2, (0, 1))
+    old["controller"].move((1, 0))
+    world.step()
+    assert hero.translation == (31, 20)
+
+
 @pytest.mark.parametrize(
     "resave",
     [
