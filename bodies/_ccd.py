@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ._checks import Rows
+from ._base.checks import Rows
 from ._engine import table
 from ._engine.piece import Piece
 from ._geometry.convex import around, dot, swept, touch_point

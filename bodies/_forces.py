@@ -5,13 +5,13 @@ from typing import Any
 
 from pymunk import Vec2d
 
-from . import _checks as check
-from ._checks import HUGE, VecLike, vec2d
+from ._base import checks as check
+from ._base.checks import HUGE, VecLike, vec2d
+from ._base.limits import MAX_SPEED
 from ._engine import sleep, table
 from ._engine import space as engine
 from ._geometry.convex import cross
 from ._handle import Handle
-from ._limits import MAX_SPEED
 from .body_type import BodyType
 
 

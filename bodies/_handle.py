@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NoReturn, Self, TypeVar
 
-from ._options import HasOptions
+from ._base.options import HasOptions
 from .errors import RemovedError
 
 if TYPE_CHECKING:

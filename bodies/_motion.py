@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ._checks import Floats, Rows, Vectors
-from ._clock import SHORT_STEP
+from ._base.checks import Floats, Rows, Vectors
+from ._base.clock import SHORT_STEP
+from ._base.limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED, PARK_TIME
 from ._engine import table
 from ._engine.space import shuffled
-from ._limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED, PARK_TIME
 
 if TYPE_CHECKING:
     from .world import World

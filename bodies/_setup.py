@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
+from ._base.limits import CCD_SKIN, MIN_MASS
 from ._engine import space as engine
 from ._engine import table
 from ._engine.constraints import Link
 from ._geometry.mass import NO_MASS, Mass, combine
-from ._limits import CCD_SKIN, MIN_MASS
 
 if TYPE_CHECKING:
     from ._geometry.convex import Convex

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _checks as check
-from . import _limits as limits
 from . import joint_specs, joints, shapes
+from ._base import checks as check
+from ._base import limits as limits
 from ._engine import sleep, table
 from ._engine import space as engine
 from ._handle import H, Handle

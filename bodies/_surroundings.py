@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._checks import vec2d
+from ._base.checks import vec2d
 from ._engine import table
 from ._engine.piece import Piece
 from ._geometry.convex import Box, Convex, around, dot, overlap, swept, touch_point, union

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from ._checks import vec2d
+from ._base.checks import vec2d
 from ._engine import arbiters, sleep, table
 from ._geometry.convex import EPSILON
 from .collider import Collider

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pymunk import Vec2d
 
-from . import _checks as check
-from ._checks import Floats
+from ._base import checks as check
+from ._base.checks import Floats
 
 _LARGEST = 1e150  # differences and lengths of smaller values cannot overflow
 

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from pymunk import Vec2d
 
-from . import _checks as check
 from . import _setup
-from ._checks import VecLike, vec2d
+from ._base import checks as check
+from ._base.checks import VecLike, vec2d
+from ._base.interrupts import uninterrupted
+from ._base.options import Option
 from ._engine import sleep, table
 from ._engine import space as engine
 from ._engine.constraints import Link
@@ -18,8 +20,6 @@ from ._engine.piece import Piece
 from ._forces import Pushable
 from ._geometry.convex import dot
 from ._geometry.mass import Mass
-from ._interrupts import uninterrupted
-from ._options import Option
 from .body_type import BodyType, check_can_move, check_type
 from .collider import Collider, ColliderOptions, check_collider
 from .contacts import Contact, contacts_of, island_of

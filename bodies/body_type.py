@@ -3,8 +3,8 @@
 from enum import StrEnum
 from typing import Any, TypedDict
 
-from . import _checks as check
-from ._checks import VecLike
+from ._base import checks as check
+from ._base.checks import VecLike
 
 
 class BodyType(StrEnum):

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from pymunk import Vec2d
 
-from . import _checks as check
-from ._checks import Rows, VecLike, Vectors, vec2d, xy
+from ._base import checks as check
+from ._base.checks import Rows, VecLike, Vectors, vec2d, xy
+from ._base.limits import MIN_SIZE
 from ._engine import table
 from ._geometry.pairs import shortest
-from ._limits import MIN_SIZE
 
 
 @dataclass(frozen=True, init=False)

@@ -10,11 +10,11 @@ from typing import Any
 
 from pymunk import Vec2d
 
-from . import _checks as check
-from ._checks import VecLike, vec2d
+from ._base import checks as check
+from ._base.checks import VecLike, vec2d
+from ._base.options import HasOptions, Option
 from ._engine import table
 from ._geometry.convex import cross, dot
-from ._options import HasOptions, Option
 from ._surroundings import Surroundings, Touch
 from .body import RigidBody
 from .body_type import BodyType

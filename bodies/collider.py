@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any, Self, TypedDict
 
 from pymunk import Vec2d
 
-from . import _checks as check
-from ._checks import ALL_BITS, VecLike
+from ._base import checks as check
+from ._base.checks import ALL_BITS, VecLike
+from ._base.interrupts import uninterrupted
+from ._base.limits import CCD_WIRE, MAX_FACTOR, MAX_PIECES, MIN_FACTOR
+from ._base.options import Option
 from ._engine import sleep, table
 from ._engine.piece import Piece, Surface
 from ._geometry.convex import Convex, dot
 from ._geometry.mass import Mass
 from ._handle import Handle
-from ._interrupts import uninterrupted
-from ._limits import CCD_WIRE, MAX_FACTOR, MAX_PIECES, MIN_FACTOR
-from ._options import Option
 from .shapes import Shape, check_shape
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from pymunk import Vec2d
 
-from ._checks import vec2d
+from ._base.checks import vec2d
 from ._engine import arbiters
 from ._geometry.convex import EPSILON, separation, swept, touch_point
 

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _checks as check
-from ._checks import HUGE, Floats, Rows, Vectors, xy
+from ._base import checks as check
+from ._base.checks import HUGE, Floats, Rows, Vectors, xy
+from ._base.interrupts import uninterrupted
+from ._base.limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED
 from ._engine import sleep, table
 from ._engine.space import Awake, refuse_heap
 from ._geometry.pairs import close_points, shortest
-from ._interrupts import uninterrupted
-from ._limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED
 from .body import RigidBody
 from .body_type import check_can_move
 from .collider import Collider, check_collider, check_room

@@ -5,8 +5,8 @@ from typing import Any
 
 from pymunk import Vec2d
 
-from . import _checks as check
-from ._checks import VecLike, vec2d
+from ._base import checks as check
+from ._base.checks import VecLike, vec2d
 
 
 def _limits(limits: Any) -> tuple[float, float] | None:

@@ -7,16 +7,16 @@ from cmath import rect
 from functools import cache
 from typing import TYPE_CHECKING, Any, Self
 
-from . import _checks as check
+from ._base import checks as check
+from ._base.interrupts import uninterrupted
+from ._base.limits import MIN_SIZE
+from ._base.options import Option
 from ._engine import table
 from ._engine.constraints import FAR, Link
 from ._engine.drift import Drift
 from ._engine.space import Awake
 from ._geometry.convex import dot
 from ._handle import Handle
-from ._interrupts import uninterrupted
-from ._limits import MIN_SIZE
-from ._options import Option
 from .body import RigidBody
 from .events import JointBroken
 from .joint_specs import JointSpec, Prismatic, Revolute, Rope, Spring, Weld

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from pymunk import Vec2d
 
-from . import _checks as check
+from ._base import checks as check
+from ._base.checks import VecLike, vec2d
+from ._base.limits import MAX_COORDINATE, MAX_SPEED
+from ._base.options import Option
 from ._ccd import latest_path
-from ._checks import VecLike, vec2d
 from ._engine import table
 from ._engine.piece import Piece
 from ._geometry.convex import EPSILON, Convex, cross, separation
 from ._geometry.impact import Approach, Path
 from ._geometry.pairs import boxes_along
 from ._handle import Handle
-from ._limits import MAX_COORDINATE, MAX_SPEED
-from ._options import Option
 from .body import RigidBody
 from .collider import Collider
 from .events import Hit, ProjectileHit

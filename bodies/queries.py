@@ -11,15 +11,15 @@ from typing import Any, NamedTuple, TypeAlias, TypedDict, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _checks as check
-from ._checks import ALL_BITS, Floats, VecLike, vec2d
+from ._base import checks as check
+from ._base.checks import ALL_BITS, Floats, VecLike, vec2d
+from ._base.limits import MAX_COORDINATE
 from ._engine import table
 from ._engine.index import Index
 from ._engine.piece import Piece
 from ._engine.space import Space
 from ._geometry.convex import EPSILON, Convex, around, separation, touch_point
 from ._handle import Handle
-from ._limits import MAX_COORDINATE
 from .body import RigidBody
 from .collider import Collider
 from .events import Hit

@@ -10,12 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 from pymunk import Vec2d
 
-from . import _checks as check
-from ._checks import VecLike, Vectors, vec2d
+from ._base import checks as check
+from ._base.checks import VecLike, Vectors, vec2d
+from ._base.limits import (
+    MAX_COORDINATE,
+    MAX_POLYGON_POINTS,
+    MAX_POLYLINE_POINTS,
+    MAX_TILES,
+    MIN_SIZE,
+)
 from ._geometry import decompose
 from ._geometry.convex import Convex
 from ._geometry.mass import Mass, area_of, combine, wire_of
-from ._limits import MAX_COORDINATE, MAX_POLYGON_POINTS, MAX_POLYLINE_POINTS, MAX_TILES, MIN_SIZE
 
 
 @dataclass(frozen=True, init=False)

@@ -12,12 +12,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pymunk import Vec2d
 
-from . import _checks as check
-from . import _limits as limits
 from . import _snapshot, joints, projectiles
+from ._base import checks as check
+from ._base import limits as limits
+from ._base.checks import ALL_BITS, VecLike, vec2d
+from ._base.clock import Clock
+from ._base.interrupts import Uninterrupted, uninterrupted
 from ._ccd import Ccd
-from ._checks import ALL_BITS, VecLike, vec2d
-from ._clock import Clock
 from ._engine import sleep
 from ._engine.drift import Drift
 from ._engine.index import Index
@@ -25,7 +26,6 @@ from ._engine.piece import Piece
 from ._engine.sleep import Sleep
 from ._engine.space import Space
 from ._handle import H, Handle, Registry
-from ._interrupts import Uninterrupted, uninterrupted
 from ._motion import Motion
 from ._rules import Rules
 from ._touches import Touches

@@ -15,7 +15,7 @@ import bodies.view
 
 # A module imports only from its own line or from those above it, but for type annotations.
 LAYERS = [
-    "errors _limits _checks _interrupts _options angles _clock",
+    "errors _base angles",
     "_geometry shapes joint_specs",
     "_engine",
     "_handle events collider contacts body_type _forces _setup body joints",

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from .._limits import OVERLAP_LEFT_AFTER_A_SECOND
+from .._base.limits import OVERLAP_LEFT_AFTER_A_SECOND
 from . import table
 from .drift import NO_BIAS, Drift
 from .native import lib

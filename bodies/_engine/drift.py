@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import Floats, Rows, Vectors
+from .._base.checks import Floats, Rows, Vectors
 from . import table
 from .native import lib
 from .space import Space

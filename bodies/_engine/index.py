@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import ALL_BITS, Floats, Rows
+from .._base.checks import ALL_BITS, Floats, Rows
+from .._base.limits import QUERY_DRIFT
 from .._geometry.convex import Box, around
 from .._geometry.pairs import boxes_along, overlapping
-from .._limits import QUERY_DRIFT
 from . import table
 from .native import ffi, lib
 from .piece import Piece

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._checks import Rows
+from .._base.checks import Rows
 from . import table
 from .index import Index
 from .native import ffi, lib

@@ -14,9 +14,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from .._checks import ALL_BITS, Rows, Vectors
-from .._interrupts import Uninterrupted
-from .._limits import (
+from .._base.checks import ALL_BITS, Rows, Vectors
+from .._base.interrupts import Uninterrupted
+from .._base.limits import (
     MAX_COINCIDENT,
     OVERLAP_LEFT_AFTER_A_SECOND,
     SLEEP_SPEED,

@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import Floats, Rows, Vectors
-from .._limits import MAX_BODIES_IN_PROCESS
+from .._base.checks import Floats, Rows, Vectors
+from .._base.limits import MAX_BODIES_IN_PROCESS
 from .native import BODY_FIELDS, DO_NOTHING, UPDATE_VELOCITY, ffi, lib
 
 _OWN_FIELDS: list[tuple[str, Any]] = [

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from .._checks import Floats, Vectors
+from .._base.checks import Floats, Vectors
 from .convex import Convex, cross, dot
 from .pairs import boxes_along, overlapping
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .. import _checks as check
-from .._checks import Floats, Rows, Vectors
-from .._limits import MAX_PAIRS
+from .._base import checks as check
+from .._base.checks import Floats, Rows, Vectors
+from .._base.limits import MAX_PAIRS
 
 _BATCH = 1 << 20  # candidates in memory at once
 _ALL_AGAINST_ALL = 100_000  # up to this many pairs, comparing them all beats sorting

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._checks import Rows, Vectors
+from .._base.checks import Rows, Vectors
 from ..collider import Collider
 from ..shapes import Ball, Cuboid, Shape
 from ..world import World

@@ -11,7 +11,7 @@ import numpy as np
 import pyglet
 from numpy.typing import NDArray
 
-from .._checks import Floats, Vectors, xy
+from .._base.checks import Floats, Vectors, xy
 
 FLAT, OUTLINED, SPOKED = 0, 1, 2  # styles of a box
 FILL = 0.62  # the brightness of an outlined shape's inside

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pymunk import Vec2d
 
-from .. import _checks as check
-from .._checks import Floats, VecLike, Vectors, vec2d
-from .._options import HasOptions, Option
+from .._base import checks as check
+from .._base.checks import Floats, VecLike, Vectors, vec2d
+from .._base.options import HasOptions, Option
 
 _ZOOMS = 1e-9, 1e9
 

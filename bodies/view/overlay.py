@@ -6,8 +6,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import _checks as check
-from .._checks import Floats, VecLike, Vectors
+from .._base import checks as check
+from .._base.checks import Floats, VecLike, Vectors
 from . import _paint
 from .camera import Camera
 

@@ -6,11 +6,11 @@ from types import MappingProxyType
 
 import numpy as np
 
-from .. import _checks as check
-from .._checks import Floats, Rows, Vectors, vec2d, xy
+from .._base import checks as check
+from .._base.checks import Floats, Rows, Vectors, vec2d, xy
+from .._base.limits import MAX_COORDINATE
 from .._engine import sleep, table
 from .._geometry.convex import around, union
-from .._limits import MAX_COORDINATE
 from ..body import RigidBody
 from ..body_type import BodyType
 from ..collider import Collider

@@ -4,7 +4,7 @@ import time
 
 from pymunk import Vec2d
 
-from .._checks import VecLike
+from .._base.checks import VecLike
 from ..body import RigidBody
 from ..collider import Collider
 from ..events import Event

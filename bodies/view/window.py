@@ -9,7 +9,7 @@ from typing import Any
 import pyglet
 from pymunk import Vec2d
 
-from .. import _checks as check
+from .._base import checks as check
 from ..body import RigidBody
 from ..world import BeforeStep, World
 from . import _hud, _paint, _png

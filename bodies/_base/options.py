@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, Generic, Self, TypeVar, overload
 
-from ._checks import Check, vec2d
-from ._interrupts import Uninterrupted
+from .checks import Check, vec2d
+from .interrupts import Uninterrupted
 
 In = TypeVar("In")
 Out = TypeVar("Out")

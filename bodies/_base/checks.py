@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pymunk import Vec2d
 
-from ._limits import MAX_ANGLE, MAX_COORDINATE, MAX_FACTOR, MAX_MASS, MAX_SPEED, MIN_MASS, MIN_SIZE
+from .limits import MAX_ANGLE, MAX_COORDINATE, MAX_FACTOR, MAX_MASS, MAX_SPEED, MIN_MASS, MIN_SIZE
 
 T = TypeVar("T")
 VecLike: TypeAlias = Sequence[float] | NDArray[Any]

@@ -5,8 +5,8 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from itertools import chain, repeat
 
-from . import _checks as check
-from ._limits import MAX_RUN_STEPS
+from . import checks as check
+from .limits import MAX_RUN_STEPS
 
 _ROUNDING = 1e-9  # of a step: sums of frame times miss a whole step by less than this
 SHORT_STEP = 0.25  # of a step: the solver's cached impulses do not survive anything shorter

@@ -1,0 +1,1 @@
+"""Checks, limits, time and options. Nothing here knows any physics."""
