@@ -1,4 +1,4 @@
-"""The layout of the package, its assumptions about the engine, and its documentation."""
+"""The layout of the package, and its documentation."""
 
 import ast
 import doctest
@@ -50,7 +50,7 @@ def test_imports_point_one_way(path):
     for name in imports(path):
         top, second, *_ = [*name.split("."), ""]
         assert top != "pyglet" or own == "view"
-        assert top != "pymunk" or second == "Vec2d" or path.name == "native.py"
+        assert top != "pymunk" or second == "Vec2d" or path.name in ("native.py", "proof.py")
         assert "_engine.native" not in name or own == "_engine"
         assert top != "bodies" or layer(second) <= layer(own)
 
@@ -65,28 +65,6 @@ def test_importing_needs_no_opengl():
     code = "import sys; print('pyglet' in sys.modules); import bodies.view, demos; "
     code += "print([name for name in sys.modules if name.startswith(('pyglet.gl', 'pyglet.win'))])"
     assert python(code, DISPLAY="") == "False\n[]\n"
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        "native.pymunk.version = '7.5.0'",
-        "native.BODY_FIELDS.insert(2, ('new', float))",
-        "native.BODY_FIELDS.insert(18, native.BODY_FIELDS.pop(17))",
-        "native.BODY_FIELDS.insert(-3, ('new', float))",
-        "native._SPACE = native.np.dtype([('new', float), *native._SPACE.descr])",
-    ],
-)
-def test_an_engine_with_another_layout_is_refused_at_import(change):
-    code = f"""
-        from bodies._engine import native
-        {change}
-        try:
-            native.verify()
-        except ImportError as error:
-            print(error)
-    """
-    assert "pip install pymunk==7.4.0" in python(code)
 
 
 PUBLIC = {name: getattr(module, name) for module in (bd, bodies.view) for name in module.__all__}

@@ -1,1 +1,5 @@
-"""All that touches Pymunk's private C interface, and its traps."""
+"""Pymunk's C engine: the only code that knows its structs, its sentinels and its traps."""
+
+from .proof import verify
+
+verify()

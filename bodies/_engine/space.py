@@ -24,7 +24,16 @@ from .._base.limits import (
     SLOP,
 )
 from . import stack, table
-from .native import DO_NOTHING, UPDATE_VELOCITY, address, array_at, ffi, header, lib
+from .native import (
+    DO_NOTHING,
+    SPACE_FIELDS,
+    UPDATE_VELOCITY,
+    address,
+    array_at,
+    ffi,
+    lib,
+    record_at,
+)
 from .piece import Piece, Surface
 
 T = TypeVar("T")
@@ -92,9 +101,10 @@ class Space:
         self.rows = set(rows)
         self.constraints: set[Any] = set()
         self._shapes: set[Any] = set()
-        self._awake_array = array_at(self.pointer, "awake")
-        self.islands = array_at(self.pointer, "islands")
-        self._contact_count = ffi.cast("unsigned *", int(header(self.pointer)["cached_arbiters"]))
+        self._header = record_at(self.pointer, SPACE_FIELDS)
+        self._awake_array = array_at(self._header, "awake")
+        self.islands = array_at(self._header, "islands")
+        self._contact_count = ffi.cast("unsigned *", int(self._header["cached_arbiters"]))
         self._awake: Awake | None = None
         self._new_rows: dict[int, None] = {}
         self._new_pieces: dict[Piece, None] = {}
@@ -105,7 +115,7 @@ class Space:
         self.dt = self.cached_dt = 1e-300  # of the latest solve, and of the cached impulses
         self._fresh: set[Any] = set()  # shapes that have not seen a solve
         self._graves: dict[int, tuple[list[Any], list[int]]] = {}
-        owned = (self.pointer, self._shapes, self.constraints, self.rows)
+        owned = (self.pointer, self.islands, self._shapes, self.constraints, self.rows)
         weakref.finalize(self, _free, *owned).atexit = False
 
         self.set_unit(unit)
@@ -250,8 +260,11 @@ class Space:
         """Destroy shapes whose contacts have expired, without a scan of all contacts for each."""
         if shapes:
             remembered = {shape for each in self._cached_arbiters() for shape in (each.a, each.b)}
-            spare, space = lib.cpSpaceNew(), header(self.pointer)
-            real, empty = space["cached_arbiters"], header(spare)["cached_arbiters"]
+            spare, space = lib.cpSpaceNew(), self._header
+            real, empty = (
+                space["cached_arbiters"],
+                record_at(spare, SPACE_FIELDS)["cached_arbiters"],
+            )
             try:
                 for shape in shapes:
                     space["cached_arbiters"] = real if shape in remembered else empty
@@ -361,8 +374,10 @@ def wake_islands(islands: Any) -> None:
         lib.cpBodyActivate(ffi.cast("cpBody *", islands.arr[islands.num - 1]))
 
 
-def _free(space: Any, shapes: set[Any], constraints: set[Any], rows: set[int]) -> None:
-    wake_islands(array_at(space, "islands"))  # sleepers own memory that only waking frees
+def _free(
+    space: Any, islands: Any, shapes: set[Any], constraints: set[Any], rows: set[int]
+) -> None:
+    wake_islands(islands)  # sleepers own memory that only waking frees
     lib.cpSpaceFree(space)
     for constraint in constraints:
         lib.cpConstraintFree(constraint)

@@ -1,0 +1,121 @@
+"""Prove the layouts in `native` on the loaded library, so that another build fails clearly.
+
+Every field in use must show a value that only it could have. No pointer is followed before the
+fields on both sides of it have been found in their places.
+"""
+
+import math
+from contextlib import ExitStack
+from typing import Any
+
+import numpy as np
+import pymunk
+
+from . import native
+from .native import address, array_at, ffi, lib, record_at
+
+_GUARD = 0xAA  # fills the memory after a body, to show a struct that is longer than ours
+_FOLLOWED = ("awake", "islands", "arbiters", "cached_arbiters")  # the space's pointers that we read
+_LOWEST_ADDRESS = 2**16
+
+
+class _MismatchError(Exception):
+    """A field is not where we expect it."""
+
+
+def _expect(record: Any, **values: Any) -> None:
+    if any(np.any(record[name] != value) for name, value in values.items()):
+        raise _MismatchError
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise _MismatchError
+
+
+def _prove_body(memory: Any) -> tuple[Any, Any]:
+    size = np.dtype(native.BODY_FIELDS, align=True).itemsize
+    memory[size:] = _GUARD  # the body itself stays zero: the engine's assertions read it
+    body = lib.cpBodyInit(ffi.cast("cpBody *", memory.ctypes.data), 2.0, 8.0)
+    record = record_at(body, native.BODY_FIELDS)
+    lib.cpBodySetCenterOfGravity(body, (0, 3))
+    lib.cpBodySetPosition(body, (3, 4))
+    lib.cpBodySetVelocity(body, (5, 6))
+    lib.cpBodySetAngularVelocity(body, 7)
+    _require((memory[size:] == _GUARD).all())
+    _expect(record, mass=2, inv_mass=0.5, inertia=8, inv_inertia=0.125, cog=3j, center=3 + 7j)
+    _expect(record, linvel=5 + 6j, angvel=7, turn=1, quarter_turn=1j, origin=3 + 4j)
+    lib.cpBodySetVelocityUpdateFunc(body, ffi.cast("cpBodyVelocityFunc", native.UPDATE_VELOCITY))
+    lib.cpBodySetPositionUpdateFunc(body, ffi.cast("cpBodyPositionFunc", native.DO_NOTHING))
+    _expect(record, velocity_func=native.UPDATE_VELOCITY, position_func=native.DO_NOTHING)
+    record["bias"], record["angular_bias"] = 1 + 2j, 3
+    lib.cpBodyUpdatePosition(body, 1.0)
+    _expect(record, center=9 + 15j, angle=10, bias=0, angular_bias=0)
+    lib.cpBodySetType(body, lib.CP_BODY_TYPE_STATIC)
+    _expect(record, idle=math.inf)
+    memory[:size] = 0
+    return lib.cpBodyInit(body, 1.0, 1.0), record
+
+
+def _prove_space(space: Any) -> Any:
+    header = record_at(space, native.SPACE_FIELDS)
+    lib.cpSpaceSetCurrentTimeStep(space, 0.125)
+    lib.cpSpaceSetShapeIDCounter(space, 77)
+    lib.cpSpaceSetTimestamp(space, 55)
+    _expect(header, stamp=55, dt=0.125, shape_count=77, contact_buffers=0, locked=0)
+    handler = address(lib.cpSpaceAddGlobalCollisionHandler(space))
+    _require(handler == address(space) + header.dtype.fields["handler_types"][1])
+    _require(all(header[name] > _LOWEST_ADDRESS for name in _FOLLOWED))
+    return header
+
+
+def _prove_together(space: Any, header: Any, body: Any, record: Any, undo: ExitStack) -> None:
+    """Hang a ball from the ground, and overlap it with two solids and a sensor."""
+    ground = lib.cpSpaceGetStaticBody(space)
+    shapes = [lib.cpCircleShapeNew(owner, 1, (0, 0)) for owner in (body, ground, ground, ground)]
+    joint = lib.cpSlideJointNew(ground, body, (0, 0), (0, 0), 0, 99)
+    lib.cpShapeSetSensor(shapes[-1], True)
+    lib.cpBodySetPosition(body, (0, 1))
+    lib.cpSpaceSetSleepTimeThreshold(space, 0.5)
+    lib.cpSpaceAddBody(space, body)
+    undo.callback(lib.cpSpaceRemoveBody, space, body)
+    for shape in shapes:
+        undo.callback(lib.cpShapeFree, shape)
+        undo.callback(lib.cpSpaceRemoveShape, space, lib.cpSpaceAddShape(space, shape))
+    undo.callback(lib.cpConstraintFree, joint)
+    undo.callback(lib.cpSpaceRemoveConstraint, space, lib.cpSpaceAddConstraint(space, joint))
+    lib.cpSpaceStep(space, 0.25)
+
+    _expect(record, space=address(space), shapes=address(shapes[0]), constraints=address(joint))
+    _expect(record, island=0, idle=0.25)
+    _require(ffi.cast("unsigned *", int(header["cached_arbiters"]))[0] == 3)
+    awake, islands, arbiters = (array_at(header, name) for name in ("awake", "islands", "arbiters"))
+    _require((awake.num, islands.num, arbiters.num) == (1, 0, 2))
+    _require(address(awake.arr[0]) == address(body))
+    _expect(record, arbiters=address(arbiters.arr[1]))
+    contacts = address(ffi.cast("cpArbiter *", arbiters.arr[0]).contacts)
+    _require(0 < contacts - int(header["contact_buffers"]) < 32)  # they follow a short header
+    lib.cpBodySleep(body)
+    undo.callback(lib.cpBodyActivate, body)
+    _require((awake.num, islands.num) == (0, 1))
+    _expect(record, island=address(body))
+
+
+def layouts_match() -> bool:
+    memory = np.zeros(4 * np.dtype(native.BODY_FIELDS, align=True).itemsize, np.uint8)
+    with ExitStack() as undo:
+        space = lib.cpSpaceNew()
+        undo.callback(lib.cpSpaceFree, space)
+        try:
+            _prove_together(space, _prove_space(space), *_prove_body(memory), undo)
+        except _MismatchError:
+            return False
+    return True
+
+
+def verify() -> None:
+    if not pymunk.version.startswith("7.4.") or not layouts_match():
+        raise ImportError(
+            f"bodies does not know the memory layout of this Pymunk ({pymunk.version}); "
+            "install the one that it was tested with: pip install pymunk==7.4.0"
+        )

@@ -1,0 +1,50 @@
+"""An engine whose structs are not the ones that we share memory with is refused at import."""
+
+import pytest
+from builders import python
+
+# The fields that only hold the others apart.
+UNUSED = {
+    "BODY_FIELDS": "force torque user_data next_in_island",
+    "SPACE_FIELDS": "iterations settings persistence user_data static roused trees constraints "
+    "pooled_arbiters buffers locked handlers handler_types handler_functions",
+}
+
+
+def test_another_version_is_refused():
+    code = """
+        from bodies._engine import proof
+        proof.pymunk.version = "7.5.0"
+        try:
+            proof.verify()
+        except ImportError as error:
+            print(error)
+    """
+    assert "pip install pymunk==7.4.0" in python(code)
+
+
+@pytest.mark.parametrize("struct", UNUSED)
+def test_every_shift_or_swap_of_a_field_in_use_is_noticed(struct):
+    code = f"""
+        from itertools import combinations
+        import numpy as np
+        from bodies._engine import native, proof
+
+        true = native.{struct}
+        used = [name for name, _ in true if name not in {UNUSED[struct].split()}]
+
+        def offsets(fields):
+            layout = np.dtype(fields, align=True)
+            return [layout.fields[name][1] for name in used]
+
+        changes = [[*true[:i], ("new", float), *true[i:]] for i in range(len(true))]
+        for i, j in combinations(range(len(true)), 2):
+            changes.append(fields := list(true))
+            fields[i], fields[j] = fields[j], fields[i]
+        changes = [fields for fields in changes if offsets(fields) != offsets(true)]
+        assert proof.layouts_match() and len(changes) > len(true)
+        for native.{struct} in changes:
+            if proof.layouts_match():
+                print([new for new, old in zip(native.{struct}, true) if new != old])
+    """
+    assert python(code) == ""
