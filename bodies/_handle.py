@@ -1,24 +1,27 @@
-"""What bodies, colliders, joints and projectiles share: identity and removal."""
+"""What bodies, colliders, joints and projectiles share: a record, an identity and removal.
 
-from __future__ import annotations
+Saved pickles name `_reattach` in this module, so it must stay here.
+"""
 
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NoReturn, Self, TypeVar
+from typing import Any, ClassVar, Generic, NoReturn, Self, TypeVar
 
-from ._base.options import HasOptions
+from ._base import checks as check
+from ._base.options import HasOptions, Option
+from ._state.contents import R
+from ._state.records import Record
+from ._state.state import State
 from .errors import RemovedError
 
-if TYPE_CHECKING:
-    from .world import World
 
+class Handle(HasOptions, Generic[R]):
+    """The public face of a record. It checks arguments, and leaves the work to the state."""
 
-class Handle(HasOptions):
-    __slots__ = ("__weakref__", "_id", "_removed", "_user_data", "_world")
+    __slots__ = ("__weakref__", "_record", "_state")
 
-    _lasting: ClassVar[tuple[str, ...]] = ("_user_data",)  # what outlives a removal
-    _id: int
-    _removed: bool
-    _user_data: Any
-    _world: World
+    _record_class: ClassVar[type[Record]]
+    _lasting: ClassVar[tuple[str, ...]] = ("user_data",)  # what outlives a removal
+    _record: R
+    _state: State
 
     def __init__(self) -> None:
         name = type(self).__name__
@@ -26,87 +29,82 @@ class Handle(HasOptions):
         raise TypeError(f"a {name} belongs to a world; make one with World.add_{maker}")
 
     @classmethod
-    def _new(cls, world: World, id: int | None = None) -> Self:
+    def _around(cls, state: State, record: R) -> Self:
         self = cls.__new__(cls)
-        if id is None:
-            id = world._last_id = world._last_id + 1
-        self._world, self._id, self._user_data, self._removed = world, id, None, False
-        return self
-
-    @classmethod
-    def _tombstone(cls, world: World, id: int) -> Self:
-        """The stand-in, in a restored world, for an object that was removed before the save."""
-        self = cls._new(world, id)
-        self._removed = True
+        self._state = state
+        self._record = record
         return self
 
     @property
     def id(self) -> int:
         """A number that nothing else in this world ever has. Snapshots keep it."""
-        return self._id
+        return self._record.id
 
     @property
     def removed(self) -> bool:
         """Whether it has left its world."""
-        return self._removed
+        return self._record.removed
+
+    @Option[Any, Any](None, check.anything)
+    def user_data(self) -> Any:
+        """Anything you like. It stays readable after removal. Default: None."""
+        return self._record.user_data
 
     @property
-    def user_data(self) -> Any:
-        """Anything you like. It stays readable after removal."""
-        return self._user_data
+    def _world(self) -> Any:
+        return self._state.world
 
-    @user_data.setter
-    def user_data(self, value: Any) -> None:
-        self._check()
-        self._user_data = value
+    def _live(self) -> R:
+        """Its record, unless it has been removed."""
+        record = self._record
+        if record.removed:
+            self._refuse_use()
+        return record
 
     def _check(self) -> None:
-        if self._removed:
-            self._gone()
+        if self._record.removed:
+            self._refuse_use()
 
-    def _gone(self) -> NoReturn:
+    def _place_of(self, name: str) -> tuple[object, str]:
+        return self._record, name
+
+    def _refuse_use(self) -> NoReturn:
         raise RemovedError(f"{self!r} is no longer in its world; test `.removed` before using it")
 
-    def _check_in(self, world: World, name: str) -> None:
-        if self._world is not world:
+    def _check_in(self, state: State, name: str) -> None:
+        if self._state is not state:
             raise ValueError(f"{name} belongs to another world: {self!r}; use one of this world's")
 
     def _describe(self) -> str:
         raise NotImplementedError
 
+    def _remove(self) -> None:
+        raise NotImplementedError
+
     def __repr__(self) -> str:
-        state = "removed" if self._removed else self._describe()
-        return f"<{type(self).__name__} {self._id}: {state}>"
+        state = "removed" if self.removed else self._describe()
+        return f"<{type(self).__name__} {self.id}: {state}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        kept = {name: getattr(self, name) for name in self._lasting}
-        state = (None, kept) if self._removed else None
-        return _reattach, (type(self), self._world, self._id), state
+        kept = {"_" + name: getattr(self, name) for name in self._lasting}
+        return _reattach, (type(self), self._world, self.id), (None, kept) if self.removed else None
+
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        for name, value in state[1].items():
+            is_link = name != "_user_data" and isinstance(value, Handle)
+            setattr(self._record, name[1:], value._record if is_link else value)
 
 
-def _reattach(kind: type[Handle], world: World, id: int) -> Handle:
+H = TypeVar("H", bound=Handle[Any])
+
+
+def state_of(world: Any) -> State:
+    """The one way from a world to its state, for the classes that are given a world."""
+    state: State = world._world_state
+    return state
+
+
+def _reattach(kind: type[Handle[Any]], world: Any, id: int) -> Any:
     """The same object in an unpickled world."""
-    return world.get(id) or world._tombstones.setdefault(id, kind._tombstone(world, id))
-
-
-H = TypeVar("H", bound=Handle)
-
-
-class Registry(Generic[H]):
-    """A world's objects of one kind, oldest first."""
-
-    def __init__(self) -> None:
-        self.by_id: dict[int, H] = {}
-        self._all: tuple[H, ...] | None = ()
-
-    def add(self, handle: H) -> None:
-        self.by_id[handle._id], self._all = handle, None
-
-    def discard(self, handle: H) -> None:
-        del self.by_id[handle._id]
-        self._all = None
-
-    def all(self) -> tuple[H, ...]:
-        if self._all is None:
-            self._all = tuple(self.by_id.values())
-        return self._all
+    contents = state_of(world).contents
+    return (contents.get(id) or contents.tombstone(kind._record_class, id)).handle

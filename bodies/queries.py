@@ -4,29 +4,27 @@ from __future__ import annotations
 
 import math
 from cmath import rect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._api.exclude import Exclude, check_exclude
 from ._base import checks as check
 from ._base.checks import ALL_BITS, Floats, VecLike, vec2d
 from ._base.limits import MAX_COORDINATE
-from ._engine import table
-from ._engine.index import Index
-from ._engine.piece import Piece
-from ._engine.space import Space
-from ._geometry.convex import EPSILON, Convex, around, separation, touch_point
-from ._handle import Handle
-from .body import RigidBody
+from ._geometry.convex import Convex
+from ._state.records import ColliderRecord
+from ._state.search import Accept, Find
+from ._state.state import State
 from .collider import Collider
 from .events import Hit
 from .shapes import Shape, check_shape
 
-Exclude: TypeAlias = Iterable[RigidBody | Collider] | RigidBody | Collider
-_Accept: TypeAlias = Callable[[Collider], bool]
+__all__ = ["Exclude", "Queries", "QueryOptions", "RayHits"]
+
 _FAR = 8 * MAX_COORDINATE  # further than any two things can be apart
 
 
@@ -58,38 +56,13 @@ class RayHits:
     colliders: list[Collider | None]
 
 
-class _Find(NamedTuple):
-    distance: float
-    piece: Piece
-    normal: complex
-    part: Convex | None  # of the shape that was cast
-
-    @property
-    def rank(self) -> tuple[float, int]:
-        return self.distance, self.piece.collider._id
-
-    def hit(self, start: complex, heading: complex) -> Hit:
-        point = start + heading * self.distance
-        if self.part is not None:
-            point = touch_point(self.piece.placed(), self.part.moved(point), self.normal)
-        return Hit(self.piece.collider, vec2d(point), vec2d(self.normal), self.distance)
+def _hit(find: Find, start: complex, heading: complex) -> Hit:
+    point = find.point(start, heading)
+    return Hit(find.piece.collider.handle, vec2d(point), vec2d(find.normal), find.distance)
 
 
-def check_exclude(world: Any, exclude: Any) -> frozenset[Handle]:
-    things = list(exclude) if isinstance(exclude, Iterable) else [exclude]
-    for thing in things:
-        if not isinstance(thing, RigidBody | Collider):
-            raise TypeError(f"exclude must hold bodies or colliders, got {check.show(thing)}")
-        thing._check_in(world, "exclude")
-    return frozenset(things)
-
-
-def in_mask(collider: Collider, mask: int) -> bool:
-    return mask == ALL_BITS or bool(collider._groups & mask)
-
-
-def _is_solid(collider: Collider) -> bool:
-    return not collider._sensor
+def _is_solid(collider: ColliderRecord) -> bool:
+    return not collider.sensor
 
 
 def _pose(shape: Shape, rotation: float) -> list[Convex]:
@@ -108,8 +81,7 @@ _FILTERS: dict[str, check.Check] = {
 class Queries:
     """Queries see every edit at once, and every body where the latest step left it."""
 
-    _space: Space
-    _index: Index
+    _world_state: State
     _callbacks: int  # how many calls into user code are under way
 
     def cast_ray(
@@ -121,8 +93,8 @@ class Queries:
     ) -> Hit | None:
         """The nearest hit within `max_distance` metres. From inside, it is at the origin."""
         start, heading, length = _ray(origin, direction, max_distance)
-        found = self._first(None, start, heading, length, self._filter(options))
-        return found and found.hit(start, heading)
+        found = self._world_state.search.first(None, start, heading, length, self._filter(options))
+        return found and _hit(found, start, heading)
 
     def cast_ray_all(
         self,
@@ -134,12 +106,8 @@ class Queries:
         """The first hit on each collider within `max_distance` metres, nearest first."""
         start, heading, length = _ray(origin, direction, max_distance)
         accept = self._filter(options)
-        pieces = self._index.along(start, heading, length, 0.0)
-        finds = [find for p in pieces if (find := _cast(p, None, start, heading, length))]
-        hits: dict[Collider, Hit] = {}
-        for find in sorted(finds, key=lambda find: find.rank):
-            hits.setdefault(find.piece.collider, find.hit(start, heading))
-        return [hit for collider, hit in hits.items() if accept(collider)]
+        finds = self._world_state.search.along(start, heading, length)
+        return [_hit(find, start, heading) for find in finds if accept(find.piece.collider)]
 
     def cast_rays(
         self,
@@ -162,7 +130,7 @@ class Queries:
         headings = [check.direction("directions", aim) for aim in check.xy(aims).tolist()]
         accept = self._filter(options)
         finds = [
-            self._first(None, start, heading, min(length, _FAR), accept)
+            self._world_state.search.first(None, start, heading, min(length, _FAR), accept)
             for start, heading, length in zip(
                 starts.tolist(), headings, lengths.tolist(), strict=True
             )
@@ -174,7 +142,7 @@ class Queries:
             distances,
             check.xy(starts + np.array(headings) * np.where(reached <= _FAR, reached, 0)),
             check.xy(np.array([find.normal if find else 0 for find in finds], complex)),
-            [find and find.piece.collider for find in finds],
+            [find and find.piece.collider.handle for find in finds],
         )
 
     def cast_shape(
@@ -190,8 +158,9 @@ class Queries:
         parts = _pose(shape, rotation)
         start, heading, length = _ray(origin, direction, max_distance)
         accept = self._filter(options)
-        finds = [find for p in parts if (find := self._first(p, start, heading, length, accept))]
-        return min(finds, key=lambda find: find.rank).hit(start, heading) if finds else None
+        first = self._world_state.search.first
+        finds = [find for p in parts if (find := first(p, start, heading, length, accept))]
+        return _hit(min(finds, key=lambda find: find.rank), start, heading) if finds else None
 
     def project_point(
         self, point: VecLike, max_distance: float = math.inf, **options: Unpack[QueryOptions]
@@ -199,18 +168,10 @@ class Queries:
         """The nearest surface within `max_distance` metres. From inside, `distance` is negative."""
         spot = check.vector("point", point)
         limit, accept = min(check.amount("max_distance", max_distance), _FAR), self._filter(options)
-        radius = min(self._space.unit, limit)
-        while True:
-            pieces = self._index.in_box(around(spot, radius))
-            gaps = [(*piece.placed().distance(spot), piece.collider) for piece in pieces]
-            for gap, normal, collider in sorted(gaps, key=lambda x: (x[0], x[2]._id)):
-                if gap <= radius and accept(collider):
-                    if gap <= 0 and len(collider._pieces) > 1 and collider._shape.area:
-                        gap, normal = _way_out(collider, spot, normal)
-                    return Hit(collider, vec2d(spot - normal * gap), vec2d(normal), gap)
-            if radius == limit:
-                return None
-            radius = min(4 * radius, limit)
+        if not (found := self._world_state.search.nearest(spot, limit, accept)):
+            return None
+        collider, gap, normal = found
+        return Hit(collider.handle, vec2d(spot - normal * gap), vec2d(normal), gap)
 
     def intersect_point(self, point: VecLike, **options: Unpack[QueryOptions]) -> list[Collider]:
         """The colliders that hold a point, oldest first."""
@@ -237,22 +198,23 @@ class Queries:
         corners = [a, complex(c.real, a.imag), c, complex(a.real, c.imag)]
         return self._overlaps([Convex(corners)], self._filter(options))
 
-    def _filter(self, options: QueryOptions) -> _Accept:
+    def _filter(self, options: QueryOptions) -> Accept:
         if not options:
             return _is_solid
         given = check.options(options, _FILTERS, "These are the filters of a query")
-        exclude, mask = check_exclude(self, given.get("exclude", ())), given.get("mask", ALL_BITS)
+        exclude = check_exclude(self._world_state, given.get("exclude", ()))
+        mask = given.get("mask", ALL_BITS)
         sensors, predicate = given.get("sensors", False), given.get("predicate")
-        verdicts: dict[Collider, bool] = {}
+        verdicts: dict[ColliderRecord, bool] = {}
 
-        def accept(collider: Collider) -> bool:
-            if collider._removed or collider in exclude or collider._body in exclude:
+        def accept(collider: ColliderRecord) -> bool:
+            if collider.removed or collider in exclude or collider.body in exclude:
                 return False
-            if (collider._sensor and not sensors) or not in_mask(collider, mask):
+            if (collider.sensor and not sensors) or not collider.is_in(mask):
                 return False
             if predicate is not None and collider not in verdicts:
-                verdicts[collider] = bool(self._call(predicate, collider))
-            return verdicts.get(collider, True) and not collider._removed
+                verdicts[collider] = bool(self._call(predicate, collider.handle))
+            return verdicts.get(collider, True) and not collider.removed
 
         return accept
 
@@ -264,61 +226,10 @@ class Queries:
         finally:
             self._callbacks -= 1
 
-    def _first(
-        self, part: Convex | None, start: complex, heading: complex, length: float, accept: _Accept
-    ) -> _Find | None:
-        """Search stretch by stretch, so that a long ray pays only for the way to its hit."""
-        index, middle, radius = self._index, start, 0.0
-        if part is not None:
-            center = sum(part.points) / len(part.points)
-            middle, radius = start + center, max(abs(p - center) for p in part.points) + part.radius
-        best, done = None, 0.0
-        while True:
-            here, left = middle + heading * done, length - done
-            stretch = index.clear_for(here, heading, left, radius) + self._space.unit / 4 + done
-            for piece in index.along(here, heading, min(stretch, left), radius):
-                find = _cast(piece, part, start, heading, length)
-                if find and (best is None or find.rank < best.rank) and accept(piece.collider):
-                    best, length = find, find.distance
-            done += stretch
-            if done >= length:
-                return best
-
-    def _overlaps(self, parts: list[Convex], accept: _Accept) -> list[Collider]:
-        found = {
-            piece.collider
-            for part in parts
-            for piece in self._index.in_box(part.box)
-            if separation(piece.placed(), part)[0] <= EPSILON
-        }
-        return [collider for collider in sorted(found, key=lambda c: c._id) if accept(collider)]
+    def _overlaps(self, parts: list[Convex], accept: Accept) -> list[Collider]:
+        return [each.handle for each in self._world_state.search.overlaps(parts, accept)]
 
 
 def _ray(origin: VecLike, direction: VecLike, distance: float) -> tuple[complex, complex, float]:
     start, heading = check.vector("origin", origin), check.direction("direction", direction)
     return start, heading, min(check.amount("max_distance", distance), _FAR)
-
-
-def _cast(
-    piece: Piece, part: Convex | None, start: complex, heading: complex, length: float
-) -> _Find | None:
-    if part is not None:
-        hit = piece.placed().minus(part).cast(start, heading, 0.0, length, solid=True)
-        return hit and _Find(hit[0], piece, hit[1], part)
-    turn = table.turn.item(piece.row)
-    local = (start - table.origin.item(piece.row)) / turn
-    hit = piece.local.cast(local, heading / turn, 0.0, length, solid=True)
-    return hit and _Find(hit[0], piece, hit[1] * turn if hit[0] else -heading, None)
-
-
-def _way_out(collider: Collider, spot: complex, normal: complex) -> tuple[float, complex]:
-    """The depth and normal of a point inside several pieces, by their outline and not a seam."""
-    row = collider._pieces[0].row
-    turn = table.turn.item(row)
-    local = (spot - table.origin.item(row)) / turn - collider._translation
-    turn *= rect(1, collider._rotation)
-    starts, ends = collider._shape._outline
-    edges, offsets = ends - starts, local / rect(1, collider._rotation) - starts
-    ways = edges * (offsets / edges).real.clip(0, 1) - offsets
-    way: complex = ways.item(np.abs(ways).argmin()) * turn
-    return -abs(way), way / abs(way) if abs(way) > EPSILON else normal

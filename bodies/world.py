@@ -1,4 +1,4 @@
-"""The world: it owns everything, and steps it."""
+"""The world: what users add things to, and step."""
 
 from __future__ import annotations
 
@@ -10,42 +10,49 @@ from typing import Any, TypeAlias, Unpack, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pymunk import Vec2d
 
-from . import _snapshot, joints, projectiles
+from ._api.body_options import BodiesOptions
+from ._api.exclude import Exclude, check_exclude
+from ._api.spread import spread
+from ._api.world_options import WorldWithOptions
 from ._base import checks as check
-from ._base import limits as limits
-from ._base.checks import ALL_BITS, VecLike, vec2d
-from ._base.clock import Clock
+from ._base import limits
+from ._base.checks import ALL_BITS, VecLike
 from ._base.interrupts import Uninterrupted, uninterrupted
-from ._ccd import Ccd
-from ._engine import sleep
-from ._engine.drift import Drift
-from ._engine.index import Index
-from ._engine.piece import Piece
-from ._engine.sleep import Sleep
-from ._engine.space import Space
-from ._handle import H, Handle, Registry
-from ._motion import Motion
-from ._rules import Rules
-from ._touches import Touches
+from ._base.options import checks_of, defaults_of
+from ._handle import H, Handle
+from ._snapshot.load import load
+from ._snapshot.save import save, saved_records
+from ._state.records import BodyRecord, ProjectileRecord, Record
+from ._state.state import State
+from ._step.pipeline import Pipeline
 from .body import RigidBody, check_body
 from .body_type import BodyOptions, BodyType, check_type
 from .bounds import Bounds
-from .collider import Collider, ColliderOptions, check_collider, check_room
+from .collider import Collider, ColliderOptions, add_collider, check_collider
 from .errors import OverflowWarning
 from .events import Event
-from .group import BodiesOptions, BodyGroup, spread
+from .group import BodyGroup
 from .joint_specs import JointSpec
-from .joints import Joint, check_spec
+from .joints import Joint
 from .projectiles import Projectile
-from .queries import Exclude, Queries, check_exclude
+from .queries import Queries
 from .shapes import Shape, check_shape
+
+__all__ = ["BeforeStep", "World"]
 
 BeforeStep: TypeAlias = Callable[["World"], object]
 
+_HANDLES: dict[type[Record], type[Handle[Any]]] = {
+    kind._record_class: kind for kind in (RigidBody, Collider, Joint, Projectile)
+}
 
-class World(Queries):
+
+def _make_handle(state: State, record: Record) -> Handle[Any]:
+    return _HANDLES[type(record)]._around(state, record)
+
+
+class World(WorldWithOptions, Queries):
     """Bodies, colliders, joints and projectiles, and their time. Every argument is a property too.
 
     >>> world = World(gravity=(0, -10), dt=0.1)
@@ -66,41 +73,29 @@ class World(Queries):
         length_unit: float = 1.0,
         bounds: Bounds | None = None,
     ) -> None:
-        self._bodies, self._colliders = Registry[RigidBody](), Registry[Collider]()
-        self._joints, self._projectiles = Registry[Joint](), Registry[Projectile]()
-        self._owners: dict[int, RigidBody] = {}  # by their row in the table
-        self._tombstones: dict[int, Handle] = {}
-        self._fragile = joints.Fragile(self)
-        self._sprung: dict[RigidBody, None] = {}  # bodies whose springs need tuning
-        self._drift: Drift | None = None  # made for the first chain of joints
-        self._events: list[Event] = []
-        self._casualties: list[RigidBody] = []
-        self._last_id = self._piece_count = self._callbacks = 0
-        self._removals = self._revision = 0  # counts that tell groups and renderers to look again
-        self._coming_dt: float | None = None
-
-        self._gravity, self._substeps, self._iterations, self._allow_sleep = 0j, 1, 1, True
-        self._bounds: Bounds | None = None
-        self._clock = Clock(1.0)
-        self._space = Space(1.0)
-        self._index = Index(self._space, self._pieces_of)
-        self._sleep = Sleep(self._space, self._index)
-        self._motion, self._ccd = Motion(self), Ccd(self)
-        self._touches, self._rules = Touches(self), Rules(self)
-        self._space.connect(self._motion.integrate, self._rules.mix, self._rules.judge)
-        self.gravity, self.dt, self.substeps, self.iterations = gravity, dt, substeps, iterations
-        self.allow_sleep, self.length_unit, self.bounds = allow_sleep, length_unit, bounds
+        self._world_state = State(self, _make_handle)
+        self._pipeline = Pipeline(self._world_state)
+        self._callbacks = 0
+        self.gravity = gravity
+        self.dt = dt
+        self.substeps = substeps
+        self.iterations = iterations
+        self.allow_sleep = allow_sleep
+        self.length_unit = length_unit
+        self.bounds = bounds
+        self.max_frame_time = World.max_frame_time.default
 
     def __repr__(self) -> str:
-        counts = (len(registry.by_id) for registry in (self._bodies, self._colliders, self._joints))
-        contents = "{:,} bodies, {:,} colliders, {:,} joints".format(*counts)
-        return f"<World at {self.time:g} s: {contents}>"
+        contents = self._world_state.contents
+        counts = len(contents.bodies), len(contents.colliders), len(contents.joints)
+        listing = "{:,} bodies, {:,} colliders, {:,} joints".format(*counts)
+        return f"<World at {self.time:g} s: {listing}>"
 
     # Stepping
 
     def step(self) -> None:
         """Advance by one step of `dt` seconds."""
-        self._play([self._clock.dt], None)
+        self._play([self._world_state.clock.dt], None)
 
     def run(self, duration: float, before_step: BeforeStep | None = None) -> int:
         """Step until exactly `duration` seconds have passed, and return the count of steps.
@@ -108,10 +103,11 @@ class World(Queries):
         The last one or two steps may be short. `before_step(world)` runs before each.
         """
         duration = check.number("duration", duration, 0)
-        end = self.time + duration
-        count = self._play(self._clock.plan(duration), before_step)
-        if self.time != end:
-            self._clock.set_time(end)
+        clock = self._world_state.clock
+        end = clock.time + duration
+        count = self._play(clock.plan(duration), before_step)
+        if clock.time != end:
+            clock.set_time(end)
         return count
 
     def advance(self, frame_time: float, before_step: BeforeStep | None = None) -> int:
@@ -119,7 +115,8 @@ class World(Queries):
 
         `before_step(world)` runs before each. What is left over shows in `alpha`.
         """
-        with closing(self._clock.due(check.number("frame_time", frame_time, 0))) as steps:
+        frame_time = check.number("frame_time", frame_time, 0)
+        with closing(self._world_state.clock.due(frame_time)) as steps:
             return self._play(steps, before_step)
 
     def _play(self, steps: Iterable[float], before_step: BeforeStep | None) -> int:
@@ -129,65 +126,44 @@ class World(Queries):
                 "a world cannot step from inside its own before_step or predicate; "
                 "step after that call has returned"
             )
-        self._space.check_crowding()
-        self._events, count = [], 0
+        state, overflowed = self._world_state, self._pipeline.overflow.unreported
+        state.space.check_crowding()
+        state.events.clear()
+        count = 0
         for dt in steps:
             if before_step is not None:
-                self._coming_dt = dt if dt != self._clock.dt else None
+                state.clock.odd_dt = dt if dt != state.clock.dt else 0.0
                 try:
                     self._call(before_step, self)
                 finally:
-                    self._coming_dt = None
+                    state.clock.odd_dt = 0.0
             with Uninterrupted(), np.errstate(all="ignore"):  # overflow is looked for, and handled
-                self._step(dt)
+                self._pipeline.step(dt)
             count += 1
-            self._space.raise_kept_error()
-            while self._casualties:
+            state.space.callbacks.raise_error()
+            while overflowed:
                 warnings.warn(
-                    f"{self._casualties.pop(0)!r} overflowed, so it was put back and disabled; "
+                    f"{overflowed.pop(0).handle!r} overflowed, so it was put back and disabled; "
                     "give it smaller forces or speeds, and set enabled=True",
                     OverflowWarning,
                     stacklevel=3,
                 )
         return count
 
-    def _step(self, dt: float) -> None:
-        motion, substep = self._motion, dt / self._substeps
-        self._space.flush()
-        joints.tune_springs(self)
-        motion.begin(dt)
-        motion.disable_overflowed()
-        for _ in range(self._substeps):
-            motion.solve(substep, self._clock.dt / self._substeps)
-            self._touches.update()
-            travel = motion.travel(substep)
-            if self._drift is not None:
-                self._drift.correct(*travel, self._iterations)
-            sweep = self._ccd.sweep(travel)
-            motion.move(travel)
-            if sweep is not None:
-                sweep.apply(substep)
-            motion.disable_overflowed()
-            self._fragile.break_overloaded()
-            projectiles.fly(self, substep)
-            motion.confine()
-        motion.finish(dt)
-        self._clock.tick(dt)
-
     @property
     def time(self) -> float:
         """The seconds simulated so far."""
-        return self._clock.time
+        return self._world_state.clock.time
 
     @property
     def alpha(self) -> float:
         """The share of a step, in [0, 1), that `advance` has yet to simulate."""
-        return self._clock.alpha
+        return self._world_state.clock.alpha
 
     @property
     def events(self) -> list[Event]:
         """What happened in the latest `step`, `run` or `advance`, in order."""
-        return list(self._events)
+        return list(self._world_state.events)
 
     # Contents
 
@@ -220,13 +196,19 @@ class World(Queries):
     def _add_bodies(
         self, body_type: BodyType, shapes: tuple[Shape, ...], options: list[dict[str, Any]]
     ) -> list[RigidBody]:
+        state = self._world_state
         pieces = sum([len(check_shape("shape", shape)._parts) for shape in shapes])
-        check.room("bodies in a world", len(self._owners) + len(options), limits.MAX_BODIES)
-        check_room(self, pieces * len(options))
-        bodies = []
-        for row, own in zip(self._space.new_rows(len(options)), options, strict=True):
-            bodies.append(body := RigidBody._create(self, row, body_type, shapes, own))
-            body._rebuild()
+        check.room(
+            "bodies in a world", len(state.contents.bodies) + len(options), limits.MAX_BODIES
+        )
+        state.contents.check_room_for_pieces(pieces * len(options))
+        defaults, bodies = defaults_of(RigidBody) | {"body_type": body_type}, []
+        for row, own in zip(state.space.new_rows(len(options)), options, strict=True):
+            body = state.bodies.add(row, defaults | own)
+            for shape in shapes:
+                state.colliders.add(body, shape, defaults_of(Collider))
+            state.bodies.rebuild(body)
+            bodies.append(body.handle)
         return bodies
 
     def group(self, bodies: Iterable[RigidBody]) -> BodyGroup:
@@ -235,7 +217,8 @@ class World(Queries):
             raise TypeError(f"bodies must be a list of bodies, got {check.show(bodies)}")
         members: dict[RigidBody, None] = {}
         for row, body in enumerate(bodies):
-            if self._own_body(f"row {row} of bodies", body) in members:
+            self._own_body(f"row {row} of bodies", body)
+            if body in members:
                 raise ValueError(f"row {row} of bodies repeats {body!r}; list each body once")
             members[body] = None
         return BodyGroup(self, members)
@@ -243,7 +226,8 @@ class World(Queries):
     @uninterrupted
     def add_collider(self, shape: Shape, **options: Unpack[ColliderOptions]) -> Collider:
         """Add a fixed collider that has no body."""
-        return Collider._create(self, None, shape, check_collider(self, shape, options))
+        state = self._world_state
+        return add_collider(state, None, shape, check_collider(state, shape, options))
 
     @uninterrupted
     def add_joint(
@@ -257,18 +241,19 @@ class World(Queries):
         user_data: Any = None,
     ) -> Joint:
         """Join two bodies. They touch only if `collide`; above `break_force` newtons it breaks."""
+        state, example = self._world_state, "a kind of joint such as Revolute() or Rope(2)"
         values = {
-            "spec": check_spec("spec", spec),
+            "spec": check.instance("spec", spec, JointSpec, example),
             "body1": self._own_body("body1", body1),
             "body2": self._own_body("body2", body2),
-            "collide": check.flag("collide", collide),
-            "break_force": check.amount("break_force", break_force),
-            "user_data": user_data,
         }
+        options = {"collide": collide, "break_force": break_force, "user_data": user_data}
+        values |= check.options(options, checks_of(Joint))
         if body1 is body2:
             raise ValueError(f"body1 and body2 must be two bodies, got {body1!r} for both")
-        check.room("joints in a world", len(self._joints.by_id) + 1, limits.MAX_JOINTS)
-        return Joint._create(self, values)
+        check.room("joints in a world", len(state.contents.joints) + 1, limits.MAX_JOINTS)
+        joint: Joint = state.joints.add(values).handle
+        return joint
 
     def add_projectile(
         self,
@@ -287,20 +272,19 @@ class World(Queries):
 
         At its first hit it gives the target its momentum, reports a `ProjectileHit` and ends.
         """
+        contents = self._world_state.contents
         values = {
             "translation": check.vector("origin", origin),
             "linvel": check.velocity("velocity", velocity),
-            "radius": check.length("radius", radius),
-            "mass": check.mass("mass", mass),
-            "gravity_scale": check.signed_factor("gravity_scale", gravity_scale),
-            "lifetime": check.amount("lifetime", lifetime),
-            "exclude": check_exclude(self, exclude),
-            "mask": check.bits("mask", mask),
-            "user_data": user_data,
+            "exclude": check_exclude(self._world_state, exclude),
         }
-        count = len(self._projectiles.by_id) + 1
-        check.room("projectiles in a world", count, limits.MAX_PROJECTILES)
-        return Projectile._create(self, values)
+        options = {"radius": radius, "mass": mass, "gravity_scale": gravity_scale}
+        options |= {"lifetime": lifetime, "mask": mask, "user_data": user_data}
+        values |= check.options(options, checks_of(Projectile))
+        check.room("projectiles in a world", len(contents.projectiles) + 1, limits.MAX_PROJECTILES)
+        contents.projectiles.add(record := contents.identify(ProjectileRecord(values)))
+        shot: Projectile = record.handle
+        return shot
 
     @uninterrupted
     def remove(self, thing: RigidBody | Collider | Joint | Projectile | BodyGroup) -> None:
@@ -310,182 +294,75 @@ class World(Queries):
                 "thing must be a body, collider, joint, projectile or group, "
                 f"got {check.show(thing)}"
             )
-        if thing._world is not self:
+        if thing._state is not self._world_state:
             raise ValueError(f"thing belongs to another world: {thing!r}; remove it from that one")
         for part in reversed(thing) if isinstance(thing, BodyGroup) else [thing]:
-            if not part._removed:
+            if not part.removed:
                 part._remove()
 
     @overload
     def get(self, id: int) -> RigidBody | Collider | Joint | Projectile | None: ...
     @overload
     def get(self, id: int, kind: type[H]) -> H | None: ...
-    def get(self, id: int, kind: type[Handle] = Handle) -> Handle | None:
+    def get(self, id: int, kind: type[Handle[Any]] = Handle) -> Handle[Any] | None:
         """The object with this `id`, and of this `kind` if one is given, or else None."""
         id = check.integer("id", id, -(2**63), 2**63)
         check.instance("kind", kind, type, "a class such as RigidBody")
-        registries = (self._bodies, self._colliders, self._joints, self._projectiles)
-        found = next((r.by_id[id] for r in registries if id in r.by_id), None)
-        return found if isinstance(found, kind) else None
+        record = self._world_state.contents.get(id)
+        return record.handle if record is not None and isinstance(record.handle, kind) else None
 
     @property
     def bodies(self) -> tuple[RigidBody, ...]:
         """Every body, oldest first."""
-        return self._bodies.all()
+        return self._world_state.contents.bodies.handles()
 
     @property
     def active_bodies(self) -> tuple[RigidBody, ...]:
         """The enabled bodies that may move: dynamic ones awake, and kinematic ones not at rest."""
-        rows = self._space.active_rows()
-        bodies = map(self._owners.__getitem__, rows[~sleep.are_asleep(rows)].tolist())
-        return tuple(sorted(bodies, key=lambda body: body._id))
+        return tuple([body.handle for body in self._world_state.sleep.active_bodies()])
 
     @property
     def colliders(self) -> tuple[Collider, ...]:
         """Every collider, on a body or not, oldest first."""
-        return self._colliders.all()
+        return self._world_state.contents.colliders.handles()
 
     @property
     def joints(self) -> tuple[Joint, ...]:
         """Every joint, oldest first."""
-        return self._joints.all()
+        return self._world_state.contents.joints.handles()
 
     @property
     def projectiles(self) -> tuple[Projectile, ...]:
         """Every projectile in flight, oldest first."""
-        return self._projectiles.all()
+        return self._world_state.contents.projectiles.handles()
 
-    def _own_body(self, name: str, body: RigidBody) -> RigidBody:
-        check.instance(name, body, RigidBody, "a body from World.add_body")._check_in(self, name)
-        body._check()
-        return body
-
-    def _pieces_of(self, row: int) -> list[Piece]:
-        body = self._owners.get(row)
-        return body._pieces() if body is not None and body._enabled else []
-
-    # Settings
-
-    @property
-    def gravity(self) -> Vec2d:
-        """In m/s². Changing it wakes every body."""
-        return vec2d(self._gravity)
-
-    @gravity.setter
-    def gravity(self, value: VecLike) -> None:
-        gravity = check.vector("gravity", value, limits.MAX_FACTOR)
-        if gravity != self._gravity:
-            self._sleep.wake_all()
-        self._gravity = gravity
-        self._configure()
-
-    @property
-    def dt(self) -> float:
-        """The length of a step in seconds; within `before_step`, of the step that is coming."""
-        return self._coming_dt or self._clock.dt
-
-    @dt.setter
-    def dt(self, value: float) -> None:
-        self._clock.set_dt(check.number("dt", value, limits.MIN_DT, limits.MAX_DT))
-        self._configure(springs=True)
-
-    @property
-    def substeps(self) -> int:
-        """How many solves make up a step. More hold taller stacks, and cost in proportion."""
-        return self._substeps
-
-    @substeps.setter
-    def substeps(self, value: int) -> None:
-        self._substeps = check.integer("substeps", value, 1, limits.MAX_SUBSTEPS)
-        self._configure(springs=True)
-
-    @property
-    def iterations(self) -> int:
-        """How many passes a solve makes over the contacts and joints."""
-        return self._iterations
-
-    @iterations.setter
-    def iterations(self, value: int) -> None:
-        self._iterations = check.integer("iterations", value, 1, limits.MAX_ITERATIONS)
-        self._configure()
-
-    @property
-    def allow_sleep(self) -> bool:
-        """Whether resting bodies fall asleep. Turning it off wakes them."""
-        return self._allow_sleep
-
-    @allow_sleep.setter
-    def allow_sleep(self, value: bool) -> None:
-        self._allow_sleep = check.flag("allow_sleep", value)
-        if not self._allow_sleep:
-            self._sleep.wake_all()
-        self._configure()
-
-    @property
-    def length_unit(self) -> float:
-        """Units for each metre, such as 100 for a game in pixels. It scales every tolerance."""
-        return self._space.unit
-
-    @length_unit.setter
-    @uninterrupted
-    def length_unit(self, value: float) -> None:
-        unit = check.number("length_unit", value, 1e-6, 1e6)
-        if unit != self._space.unit:
-            self._space.set_unit(unit)
-            if self._drift is not None:
-                self._drift.space.set_unit(unit)
-            for body in self.bodies:
-                body._rebuild()
-
-    @property
-    def bounds(self) -> Bounds | None:
-        """The rectangle that holds every moving body, or None."""
-        return self._bounds
-
-    @bounds.setter
-    def bounds(self, value: Bounds | None) -> None:
-        if value is not None:
-            check.instance("bounds", value, Bounds, "Bounds(lower, upper) or None")
-        if value is not None and value != self._bounds:
-            for body in self.bodies:
-                body._stir()
-        elif value != self._bounds:
-            self._sleep.wake_all()
-        self._bounds = value
-
-    @property
-    def max_frame_time(self) -> float:
-        """The most seconds that one call of `advance` takes on. Default 0.25."""
-        return self._clock.max_frame_time
-
-    @max_frame_time.setter
-    def max_frame_time(self, value: float) -> None:
-        self._clock.max_frame_time = check.number("max_frame_time", value, limits.MIN_DT, 60)
-
-    def _configure(self, springs: bool = False) -> None:
-        substep = self._clock.dt / self._substeps
-        self._space.configure(self._gravity, self._iterations, substep, self._allow_sleep)
-        if springs:
-            self._sprung.update((end, None) for j in self.joints for end in (j._body1, j._body2))
+    def _own_body(self, name: str, body: RigidBody) -> BodyRecord:
+        check.instance(name, body, RigidBody, "a body from World.add_body")
+        body._check_in(self._world_state, name)
+        return body._live()
 
     # Saving
 
     def snapshot(self, user_data: bool = True) -> bytes:
         """The whole world as versioned JSON. With `user_data=False`, all user data is left out."""
-        return _snapshot.save(self, check.flag("user_data", user_data))
+        return save(self, self._world_state, check.flag("user_data", user_data))
 
     @classmethod
     def restore(cls, data: bytes | bytearray | memoryview | str) -> World:
         """A new world from a snapshot. Loading runs no code from the data."""
-        return _snapshot.load(cls, data)
+        world = cls.__new__(cls)
+        World.__init__(world)
+        load(data, world, world._world_state, world._pipeline)
+        return world
 
     def __reduce__(self) -> tuple[Any, ...]:
         # User data goes in afterwards, so that it may refer back to this world and its bodies.
-        owned = {h._id: h._user_data for h in _snapshot.handles(self) if h._user_data is not None}
+        records = saved_records(self._world_state)
+        owned = {each.id: each.user_data for each in records if each.user_data is not None}
         added = {name: value for name, value in vars(self).items() if not name.startswith("_")}
         return type(self).restore, (self.snapshot(user_data=False),), (owned, added)
 
     def __setstate__(self, state: tuple[dict[int, Any], dict[str, Any]]) -> None:
-        for handle in _snapshot.handles(self):
-            handle._user_data = state[0].get(handle._id)
+        for record in saved_records(self._world_state):
+            record.user_data = state[0].get(record.id)
         vars(self).update(state[1])

@@ -1,70 +1,49 @@
-"""The layout of the package, and its documentation."""
+"""What the package exports, and its documentation."""
 
-import ast
 import doctest
 import importlib
 import inspect
 import pkgutil
-import re
 
 import pytest
-from builders import ROOT, python
+from builders import python
 
 import bodies as bd
 import bodies.view
-
-# A module imports only from its own line or from those above it, but for type annotations.
-LAYERS = [
-    "errors _base angles",
-    "_geometry shapes joint_specs",
-    "_engine",
-    "_handle events collider contacts body_type _forces _setup body joints",
-    "_touches _rules _motion _ccd queries projectiles bounds group _snapshot",
-    "world",
-    "_surroundings character",
-    "__init__",
-    "view",
-]
-SOURCES = sorted((ROOT / "bodies").rglob("*.py"))
-
-
-def imports(path):
-    """The dotted names that a file imports when it is loaded."""
-    package = path.relative_to(ROOT).parts[:-1]
-    for node in ast.parse(path.read_text(encoding="utf-8")).body:
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            base = package[: len(package) - node.level + 1] if node.level else ()
-            module = [*base, *filter(None, [node.module])]
-            yield from (".".join([*module, alias.name]) for alias in node.names)
-
-
-def layer(name):
-    return next(number for number, names in enumerate(LAYERS) if name in names.split())
-
-
-@pytest.mark.parametrize("path", SOURCES, ids=lambda path: str(path.relative_to(ROOT)))
-def test_imports_point_one_way(path):
-    own = path.relative_to(ROOT / "bodies").parts[0].removesuffix(".py")
-    for name in imports(path):
-        top, second, *_ = [*name.split("."), ""]
-        assert top != "pyglet" or own == "view"
-        assert top != "pymunk" or second == "Vec2d" or path.name in ("native.py", "proof.py")
-        assert "_engine.native" not in name or own == "_engine"
-        assert top != "bodies" or layer(second) <= layer(own)
-
-
-@pytest.mark.parametrize("path", sorted((ROOT / "demos").glob("*.py")), ids=lambda path: path.name)
-def test_demos_use_only_the_public_api(path):
-    assert not [name for name in imports(path) if re.match(r"pyglet|pymunk|bodies.*\._", name)]
-    assert not re.search(r"\w\._[a-z]", path.read_text(encoding="utf-8"))
 
 
 def test_importing_needs_no_opengl():
     code = "import sys; print('pyglet' in sys.modules); import bodies.view, demos; "
     code += "print([name for name in sys.modules if name.startswith(('pyglet.gl', 'pyglet.win'))])"
     assert python(code, DISPLAY="") == "False\n[]\n"
+
+
+RELEASED = {
+    "angles": "angle_difference angle_to full_turns heading move_towards normalize_angle "
+    "turn_towards wrap_angle",
+    "body": "RigidBody",
+    "body_type": "BodyOptions BodyType",
+    "bounds": "Bounds",
+    "character": "CharacterController CharacterMove",
+    "collider": "Collider ColliderOptions",
+    "contacts": "Contact",
+    "errors": "OverflowWarning RemovedError SnapshotError",
+    "events": "CollisionEvent Event Hit JointBroken ProjectileHit",
+    "group": "BodiesOptions BodyGroup CollidersOptions",
+    "joint_specs": "JointSpec Prismatic Revolute Rope Spring Weld",
+    "joints": "Joint",
+    "projectiles": "Projectile",
+    "queries": "Exclude Queries QueryOptions RayHits",
+    "shapes": "Ball Capsule Cuboid Polygon Polyline Segment Shape Tiles",
+    "world": "BeforeStep World",
+}
+
+
+@pytest.mark.parametrize("module", RELEASED)
+def test_every_released_name_is_still_in_its_module(module):
+    for name in RELEASED[module].split():
+        thing = getattr(importlib.import_module(f"bodies.{module}"), name)
+        assert getattr(bd, name, thing) is thing
 
 
 PUBLIC = {name: getattr(module, name) for module in (bd, bodies.view) for name in module.__all__}

@@ -17,7 +17,16 @@ import numpy as np
 from numpy.typing import NDArray
 from pymunk import Vec2d
 
-from .limits import MAX_ANGLE, MAX_COORDINATE, MAX_FACTOR, MAX_MASS, MAX_SPEED, MIN_MASS, MIN_SIZE
+from .limits import (
+    MAX_ANGLE,
+    MAX_COORDINATE,
+    MAX_FACTOR,
+    MAX_MASS,
+    MAX_SPEED,
+    MIN_FACTOR,
+    MIN_MASS,
+    MIN_SIZE,
+)
 
 T = TypeVar("T")
 VecLike: TypeAlias = Sequence[float] | NDArray[Any]
@@ -187,7 +196,9 @@ def optional(check: Check) -> Check:
     return lambda name, value: None if value is None else check(name, value)
 
 
-def options(given: Mapping[str, Any], checks: Mapping[str, Check], hint: str) -> dict[str, Any]:
+def options(
+    given: Mapping[str, Any], checks: Mapping[str, Check], hint: str = ""
+) -> dict[str, Any]:
     """Check keyword options against a table of checks."""
     for name in given:
         if name not in checks:
@@ -211,6 +222,7 @@ angle = partial(number, low=-MAX_ANGLE, high=MAX_ANGLE)
 speed = partial(number, low=-MAX_SPEED, high=MAX_SPEED)
 velocity = partial(vector, limit=MAX_SPEED)
 mass = partial(zero_or, low=MIN_MASS, high=MAX_MASS)
+density = partial(zero_or, low=MIN_FACTOR, high=MAX_FACTOR)
 
 
 def vec2d(value: complex) -> Vec2d:

@@ -34,4 +34,4 @@ SLEEP_TIME = 0.5
 PARK_TIME = 0.1  # a kinematic body that is still for this long lets its riders sleep
 CCD_SKIN = 0.01  # how deep a CCD body may sink into what it touches
 CCD_WIRE = 0.001  # the radius that a line of no width gets on a CCD body
-QUERY_DRIFT = 0.25  # a body that outruns the engine's index by more is looked up by itself
+INDEX_LAG = 0.25  # a body that outruns the engine's index by more is looked up by itself

@@ -5,7 +5,7 @@ from typing import Any
 
 from .._base.limits import OVERLAP_LEFT_AFTER_A_SECOND
 from . import table
-from .drift import NO_BIAS, Drift
+from .gaps import NO_BIAS, GapCloser
 from .native import lib
 from .space import Space
 
@@ -23,22 +23,27 @@ class Link:
     """The constraints between two bodies that make up one joint or lock.
 
     The solver divides by the inverse masses, so at least one body must be dynamic. Constraints on
-    rotation are left out where neither body can turn. Given a `Drift`, the link only holds
+    rotation are left out where neither body can turn. Given a `GapCloser`, the link only holds
     velocities, and a twin of it there closes its gaps.
     """
 
     def __init__(
-        self, space: Space, row1: int, row2: int, collide: bool = True, drift: Drift | None = None
+        self,
+        space: Space[Any],
+        row1: int,
+        row2: int,
+        collide: bool = True,
+        gaps: GapCloser | None = None,
     ) -> None:
-        self._space, self._collide, self._drift, self._rows = space, collide, drift, (row1, row2)
+        self._space, self._collide, self._gaps, self._rows = space, collide, gaps, (row1, row2)
         self._ends = table.pointer(row1), table.pointer(row2)
         self._can_turn = bool(table.inv_inertia[row1] or table.inv_inertia[row2])
         self._all: list[Any] = []
         self._motor: Any = None
         self._load: Any = None  # the constraint that bears the joint's force
         self._twin = None
-        if drift is not None:
-            self._twin = Link(drift.space, drift.copy_of(row1), drift.copy_of(row2))
+        if gaps is not None:
+            self._twin = Link(gaps.space, gaps.copy_of(row1), gaps.copy_of(row2))
 
     def _add(self, constraint: Any) -> Any:
         lib.cpConstraintSetCollideBodies(constraint, self._collide)
@@ -63,16 +68,16 @@ class Link:
             lib.cpSpaceRemoveConstraint(self._space.pointer, constraint)
             self._space.constraints.remove(constraint)
             lib.cpConstraintFree(constraint)
-        if self._drift and self._twin:
-            self._drift.unwatch(self._load)
+        if self._gaps and self._twin:
+            self._gaps.unwatch(self._load)
             self._twin.destroy()
             for row in self._rows:
-                self._drift.release(row)
+                self._gaps.release(row)
 
     def pivot(self, anchor1: complex, anchor2: complex) -> None:
         self._load = self._hold(lib.cpPivotJointNew2, self._space.unit, _xy(anchor1), _xy(anchor2))
-        if self._drift is not None:
-            self._drift.watch(self._load, *self._rows, anchor1, anchor2, 0.0)
+        if self._gaps is not None:
+            self._gaps.watch(self._load, *self._rows, anchor1, anchor2, 0.0)
 
     def groove(self, start: complex, end: complex, anchor2: complex) -> None:
         unit, anchor = self._space.unit, _xy(anchor2)
@@ -86,8 +91,8 @@ class Link:
         unit, anchors = self._space.unit, (_xy(anchor1), _xy(anchor2))
         slack = (*anchors, 0, length + _SLACK * unit)
         self._load = self._hold(lib.cpSlideJointNew, unit, *anchors, 0, length, slack=slack)
-        if self._drift is not None:
-            self._drift.watch(self._load, *self._rows, anchor1, anchor2, length)
+        if self._gaps is not None:
+            self._gaps.watch(self._load, *self._rows, anchor1, anchor2, length)
 
     def spring(self, anchor1: complex, anchor2: complex, length: float, damping: float) -> None:
         anchors = _xy(anchor1), _xy(anchor2)

@@ -16,6 +16,7 @@ import numpy as np
 
 from .._base.checks import Floats, Rows, Vectors
 from .._base.limits import MAX_BODIES_IN_PROCESS
+from .._base.rows import Selection, Values
 from .native import BODY_FIELDS, DO_NOTHING, UPDATE_VELOCITY, ffi, lib
 
 _OWN_FIELDS: list[tuple[str, Any]] = [
@@ -29,34 +30,35 @@ _OWN_FIELDS: list[tuple[str, Any]] = [
     ("user_torque", float),
     ("step_force", complex),
     ("step_torque", float),
-    ("kick", complex),  # velocity gained from impulses that the sleep test must not see
-    ("angular_kick", float),
+    ("hidden_linvel", complex),  # velocity gained from impulses that the sleep test must not see
+    ("hidden_angvel", float),
     ("linear_damping", float),
     ("angular_damping", float),
     ("gravity_scale", float),
     ("reach", float),  # the radius about the centre of mass that holds every collider
-    ("swing", float),  # the most that any outline moves for a radian of spin
+    ("spin_radius", float),  # the most that any outline moves for a radian of spin
     ("skin", float),  # of a CCD body: how deep its thinnest piece may sink
-    ("still", float),  # seconds for which a kinematic body has not moved
+    ("still_time", float),  # seconds for which a kinematic body has not moved
     ("flags", np.int64),
 ]
 
+# The flags.
 DYNAMIC = 1  # the solver moves it
-DRIVEN = 2  # its velocity is integrated by us: it has forces, damping or a gravity of its own
+FORCED = 2  # its velocity is integrated by us: it has forces, damping or a gravity of its own
 KINEMATIC = 4
-TARGETED = 8
-RESTLESS = 16
+POSITION_BASED = 8
+STAYS_AWAKE = 16
 LOCK_X = 32
 LOCK_Y = 64
 LOCK_ROTATION = 128
 CCD = 256
+TAKES_FORCES = 512  # its type is dynamic, whether or not it has a mass for the solver to move
 
 _ROW = np.dtype(BODY_FIELDS + _OWN_FIELDS, align=True)
 _table = np.zeros(MAX_BODIES_IN_PROCESS, _ROW)
 _bytes = _table.view(np.uint8).reshape(len(_table), -1)
 _base = _table.ctypes.data
 
-velocity_func: Rows = _table["velocity_func"]
 mass: Floats = _table["mass"]
 inv_mass: Floats = _table["inv_mass"]
 inertia: Floats = _table["inertia"]
@@ -71,10 +73,6 @@ quarter_turn: Vectors = _table["quarter_turn"]
 origin: Vectors = _table["origin"]
 bias: Vectors = _table["bias"]
 angular_bias: Floats = _table["angular_bias"]
-space: Rows = _table["space"]
-shapes: Rows = _table["shapes"]
-island: Rows = _table["island"]
-idle: Floats = _table["idle"]
 indexed_center: Vectors = _table["indexed_center"]
 indexed_angle: Floats = _table["indexed_angle"]
 prior_origin: Vectors = _table["prior_origin"]
@@ -85,20 +83,32 @@ user_force: Vectors = _table["user_force"]
 user_torque: Floats = _table["user_torque"]
 step_force: Vectors = _table["step_force"]
 step_torque: Floats = _table["step_torque"]
-kick: Vectors = _table["kick"]
-angular_kick: Floats = _table["angular_kick"]
+hidden_linvel: Vectors = _table["hidden_linvel"]
+hidden_angvel: Floats = _table["hidden_angvel"]
 linear_damping: Floats = _table["linear_damping"]
 angular_damping: Floats = _table["angular_damping"]
 gravity_scale: Floats = _table["gravity_scale"]
 reach: Floats = _table["reach"]
-swing: Floats = _table["swing"]
+spin_radius: Floats = _table["spin_radius"]
 skin: Floats = _table["skin"]
-still: Floats = _table["still"]
+still_time: Floats = _table["still_time"]
 flags: Rows = _table["flags"]
+
+# These hold pointers and sentinels, so only this package uses them.
+velocity_func: Rows = _table["velocity_func"]
+space: Rows = _table["space"]
+shapes: Rows = _table["shapes"]
+arbiters: Rows = _table["arbiters"]
+island: Rows = _table["island"]
+idle: Floats = _table["idle"]
 
 
 def pointer(row: int) -> Any:
     return ffi.cast(_BODY_POINTER, _base + row * _ROW.itemsize)
+
+
+def pointers(rows: Rows) -> Any:
+    return ffi.from_buffer("cpBody *[]", rows.astype(np.uintp) * _ROW.itemsize + _base)
 
 
 def rows_at(addresses: bytes) -> Rows:
@@ -154,7 +164,7 @@ def poses(rows: Rows, back: float) -> tuple[Vectors, Floats]:
     return origins, angles
 
 
-def place(rows: Rows | int, origins: Vectors | complex, angles: Floats | float) -> None:
+def place(rows: Selection, origins: Values, angles: Values) -> None:
     """Set poses, exactly, by their origins."""
     turned = turns(angles) if isinstance(angles, np.ndarray) else rect(1, angles)
     angle[rows], turn[rows], quarter_turn[rows] = angles, turned, turned * 1j
@@ -169,21 +179,46 @@ def place_centers(rows: Rows, centers: Vectors, angles: Floats) -> Vectors:
     return origins
 
 
-def teleport(rows: Rows | int, origins: Vectors | complex, angles: Floats | float) -> None:
+def teleport(rows: Selection, origins: Values, angles: Values) -> None:
     """Set poses, leaving no motion to interpolate and no target."""
     place(rows, origins, angles)
     prior_origin[rows] = target[rows] = origins
     prior_angle[rows] = target_angle[rows] = angles
-    still[rows] = 0
+    still_time[rows] = 0
 
 
-def unlocked(rows: Rows, vectors: Vectors) -> Vectors:
+def unlocked(rows: Selection, vectors: Values) -> Values:
     """Velocities or motions, less what the bodies' axis locks forbid."""
-    locks = flags[rows]
-    free = vectors.copy()
+    if type(rows) is int:
+        if not (lock := flags.item(rows)) & (LOCK_X | LOCK_Y):
+            return vectors
+        return complex(0 if lock & LOCK_X else vectors.real, 0 if lock & LOCK_Y else vectors.imag)
+    locks, free = flags[rows], np.full(np.shape(rows), vectors, complex)
     free.real[locks & LOCK_X != 0] = free.imag[locks & LOCK_Y != 0] = 0
     return free
 
 
+def unlocked_spins(rows: Selection, spins: Values) -> Values:
+    """Spins or turns, less what the bodies' rotation locks forbid."""
+    if type(rows) is int:
+        return 0.0 if flags.item(rows) & LOCK_ROTATION else spins
+    return np.where(flags[rows] & LOCK_ROTATION, 0.0, spins)
+
+
+def to_world(row: int, point: complex) -> complex:
+    return origin.item(row) + turn.item(row) * point
+
+
 def velocity_at(row: int, point: complex) -> complex:
     return linvel.item(row) + 1j * angvel.item(row) * (point - center.item(row))
+
+
+def next_pose(row: int) -> tuple[complex, float]:
+    """The pending target of a position-based body, or else the present pose."""
+    if flags.item(row) & POSITION_BASED:
+        return target.item(row), target_angle.item(row)
+    return origin.item(row), angle.item(row)
+
+
+def has_target(row: int) -> bool:
+    return next_pose(row) != (origin.item(row), angle.item(row))

@@ -9,6 +9,8 @@ from .convex import Convex, cross, dot
 
 
 class Mass(NamedTuple):
+    """The mass of a shape or a body, and how it is spread."""
+
     mass: float
     center: complex
     inertia: float  # about the centre

@@ -1,5 +1,6 @@
 """Find close points and overlapping boxes in bulk."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,6 +11,7 @@ from .._base.limits import MAX_PAIRS
 
 _BATCH = 1 << 20  # candidates in memory at once
 _ALL_AGAINST_ALL = 100_000  # up to this many pairs, comparing them all beats sorting
+_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
 def _ranges(starts: Rows, stops: Rows) -> Iterator[tuple[Rows, Rows]]:
@@ -105,3 +107,16 @@ def close_points(points: Vectors, radius: float, period: complex | None) -> tupl
             parts.append((order[i[keep]], order[j[keep]]))
     i, j = _joined(parts)
     return np.divmod(np.sort(np.minimum(i, j) * len(points) + np.maximum(i, j)), len(points))
+
+
+def separating_shifts(points: Vectors, least: float, period: complex | None) -> Vectors:
+    """Moves that take each of two points closer than `least` back by half the overlap."""
+    i, j = close_points(points, least, period)
+    offsets = shortest(points[j] - points[i], period)
+    # Coincident points have no line between them, so each pair takes a direction of its own.
+    angles = np.where(offsets == 0, (i + 2 * j) * _GOLDEN_ANGLE, np.angle(offsets))
+    halves = (np.cos(angles) + 1j * np.sin(angles)) * ((least - np.abs(offsets)) / 2)
+    shifts = np.zeros(len(points), complex)
+    np.add.at(shifts, j, halves)
+    np.subtract.at(shifts, i, halves)
+    return shifts

@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.checks import Rows, Vectors
-from ..collider import Collider
+from .._state.records import ColliderRecord
 from ..shapes import Ball, Cuboid, Shape
-from ..world import World
 from ._paint import FLAT, OUTLINED, SPOKED
 
 _BOX = np.dtype(
@@ -49,7 +48,9 @@ def _cut(shape: Shape) -> tuple[NDArray[Any], Vectors]:
 
 
 class Mesh(NamedTuple):
-    colliders: list[Collider]
+    """The boxes and triangles of all colliders, each in the frame of its body."""
+
+    colliders: list[ColliderRecord]
     rows: Rows  # of each collider's body in the table
     boxes: NDArray[Any]
     box_owners: Rows  # by their number in `colliders`
@@ -57,27 +58,27 @@ class Mesh(NamedTuple):
     corner_owners: Rows
 
 
-def build(world: World) -> Mesh:
-    colliders = [collider for collider in world.colliders if collider._active and collider._pieces]
-    colliders.sort(key=lambda collider: collider._sensor)  # translucent ones go on top
+def build(everyone: list[ColliderRecord]) -> Mesh:
+    colliders = [collider for collider in everyone if collider.is_active and collider.pieces]
+    colliders.sort(key=lambda collider: collider.sensor)  # translucent ones go on top
     sharers: dict[int, list[int]] = {}
     for number, collider in enumerate(colliders):
-        sharers.setdefault(id(collider._shape), []).append(number)
+        sharers.setdefault(id(collider.shape), []).append(number)
     boxes, corners = [np.empty(0, _BOX)], [np.empty(0, complex)]
     box_owners, corner_owners = [np.empty(0, np.intp)], [np.empty(0, np.intp)]
     for numbers in sharers.values():
-        own_boxes, own_corners = _cut(colliders[numbers[0]]._shape)
+        own_boxes, own_corners = _cut(colliders[numbers[0]].shape)
         boxes.append(np.tile(own_boxes, len(numbers)))
         corners.append(np.tile(own_corners, len(numbers)))
         box_owners.append(np.repeat(numbers, len(own_boxes)))
         corner_owners.append(np.repeat(numbers, len(own_corners)))
-    offsets = np.array([collider._translation for collider in colliders], complex)
-    turns = np.array([rect(1, collider._rotation) for collider in colliders], complex)
+    offsets = np.array([collider.translation for collider in colliders], complex)
+    turns = np.array([rect(1, collider.rotation) for collider in colliders], complex)
     owners, fans = np.concatenate(box_owners), np.concatenate(corner_owners)
     order = np.argsort(owners, kind="stable")
     placed, owners = np.concatenate(boxes)[order], owners[order]
     placed["center"] = offsets[owners] + turns[owners] * placed["center"]
     placed["axis"] *= turns[owners]
-    rows = np.array([collider._pieces[0].row for collider in colliders], np.intp)
+    rows = np.array([collider.row for collider in colliders], np.intp)
     points = offsets[fans] + turns[fans] * np.concatenate(corners)
     return Mesh(colliders, rows, placed, owners, points, fans)

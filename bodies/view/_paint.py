@@ -80,6 +80,8 @@ def lines(starts: Vectors, ends: Vectors, width: float, colors: Any) -> NDArray[
 
 
 class Text(NamedTuple):
+    """One label, and its place on the screen."""
+
     text: str
     x: int
     y: int
@@ -95,6 +97,8 @@ def _upload(target: int, values: NDArray[Any]) -> None:
 
 
 class _Program:
+    """A shader program, with the buffer that feeds it."""
+
     def __init__(self, vertex: str, fragment: str, sizes: list[int], quads: bool) -> None:
         gl, shader = pyglet.gl, pyglet.graphics.shader
         self.program = shader.ShaderProgram(

@@ -13,7 +13,7 @@ from .._base.options import HasOptions, Option
 _ZOOMS = 1e-9, 1e9
 
 
-def _size(name: str, value: Any) -> complex:
+def _check_size(name: str, value: Any) -> complex:
     size = check.vector(name, value)
     if size.real <= 0 or size.imag <= 0:
         raise ValueError(f"{name} must be a width and a height above 0, got {value}")
@@ -27,19 +27,30 @@ class Camera(HasOptions):
     Vec2d(410.0, 280.0)
     """
 
-    center = Option[VecLike, Vec2d](check.vector, None, "The point in the middle, in metres.")
-    zoom = Option[float, float](
-        lambda name, value: check.number(name, value, *_ZOOMS), None, "Pixels for each metre."
-    )
-    size = Option[VecLike, Vec2d](_size, None, "The screen's width and height in pixels.")
-    y_down = Option[bool, bool](
-        check.flag, None, "Whether screen y runs against the world's, as Pygame's does."
-    )
-
     _center: complex
     _zoom: float
     _size: complex
     _y_down: bool
+
+    @Option[VecLike, Vec2d]((0, 0), check.vector)
+    def center(self) -> Vec2d:
+        """The point in the middle, in metres. Default: (0, 0)."""
+        return vec2d(self._center)
+
+    @Option[float, float](50, lambda name, value: check.number(name, value, *_ZOOMS))
+    def zoom(self) -> float:
+        """Pixels for each metre. Default: 50."""
+        return self._zoom
+
+    @Option[VecLike, Vec2d]((1280, 720), _check_size)
+    def size(self) -> Vec2d:
+        """The screen's width and height in pixels. Default: (1280, 720)."""
+        return vec2d(self._size)
+
+    @Option[bool, bool](False, check.flag)
+    def y_down(self) -> bool:
+        """Whether screen y runs against the world's, as Pygame's does. Default: False."""
+        return self._y_down
 
     def __init__(
         self,

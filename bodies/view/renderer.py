@@ -7,10 +7,11 @@ from types import MappingProxyType
 import numpy as np
 
 from .._base import checks as check
-from .._base.checks import Floats, Rows, Vectors, vec2d, xy
+from .._base.checks import Floats, vec2d, xy
 from .._base.limits import MAX_COORDINATE
-from .._engine import sleep, table
 from .._geometry.convex import around, union
+from .._handle import state_of
+from .._state import reading
 from ..body import RigidBody
 from ..body_type import BodyType
 from ..collider import Collider
@@ -66,7 +67,8 @@ class Renderer:
         if world.bounds is not None:
             self.camera.fit(world.bounds.lower, world.bounds.upper, margin)
             return
-        boxes = [piece.placed().box for collider in world.colliders for piece in collider._pieces]
+        colliders = state_of(world).contents.colliders.all()
+        boxes = [piece.placed().box for collider in colliders for piece in collider.pieces]
         boxes += [around(complex(*body.translation), world.length_unit) for body in world.bodies]
         box = reduce(union, boxes or [around(0j, 5 * world.length_unit)])
         corners = np.clip(box, -MAX_COORDINATE, MAX_COORDINATE)
@@ -87,30 +89,31 @@ class Renderer:
         marks._paint(self._painter)
 
     def _refresh(self) -> None:
-        world = self._world
-        if self._built == (state := (world._revision, world.bodies, self.colors)):
+        contents = state_of(self._world).contents
+        if self._built == (state := (contents.revision, self._world.bodies, self.colors)):
             return
-        self._mesh, self._built = _mesh.build(world), (*state[:2], dict(self.colors))
-        bare = [body._row for body in world.bodies if body._enabled and not body._colliders]
+        self._mesh = _mesh.build(contents.colliders.all())
+        self._built = (*state[:2], dict(self.colors))
+        bare = [body.row for body in contents.bodies.all() if body.enabled and not body.colliders]
         self._bare = np.array(bare, np.intp)
-        choices = [self._color_of(collider) for collider in self._mesh.colliders]
+        choices = [self._color_of(collider.handle) for collider in self._mesh.colliders]
         palette = {color: rgba(color) for color in set(choices)}
         self._colors = np.array([palette[color] for color in choices]).reshape(-1, 4)
-        self._colors[[collider._sensor for collider in self._mesh.colliders], 3] *= _SENSOR
+        self._colors[[collider.sensor for collider in self._mesh.colliders], 3] *= _SENSOR
 
     def _color_of(self, collider: Collider) -> tuple[int, ...]:
-        body = collider._body
+        body = collider.body
         own = self.colors.get(collider) or (body and self.colors.get(body))
-        return tuple(own or COLORS[body._body_type if body else BodyType.FIXED])
+        return tuple(own or COLORS[body.body_type if body else BodyType.FIXED])
 
     def _draw_colliders(self, painter: _paint.Painter, back: float, scale: float) -> None:
         self._refresh()
         mesh, camera, rim = self._mesh, self.camera, 1.5 * scale
-        origins, turns = _poses(mesh.rows, back)
+        origins, turns = reading.frames(mesh.rows, back)
         colors: Floats = self._colors
-        if self._world._sleep.anyone:
+        if state_of(self._world).sleep.any_asleep:
             colors = colors.copy()
-            colors[sleep.are_asleep(mesh.rows), :3] *= _ASLEEP
+            colors[reading.is_asleep(mesh.rows), :3] *= _ASLEEP
         if len(owners := mesh.corner_owners):
             corners = camera._project(origins[owners] + turns[owners] * mesh.corners)
             painter.triangles(corners, colors[owners] * (*[_paint.FILL] * 3, 1))
@@ -124,8 +127,9 @@ class Renderer:
 
     def _mark(self, marks: Overlay, back: float, scale: float) -> None:
         world, point = self._world, scale / self.camera.zoom  # a screen point, in metres
+        contents = state_of(world).contents
         if len(self._bare):
-            marks.circles(xy(_poses(self._bare, back)[0]), 2 * point, (*INK, 150))
+            marks.circles(xy(reading.frames(self._bare, back)[0]), 2 * point, (*INK, 150))
         if shots := world.projectiles:
             tips = np.array([shot.translation for shot in shots])
             tails = tips - np.array([shot.linvel for shot in shots]) * world.dt / 3
@@ -134,10 +138,10 @@ class Renderer:
             (left, bottom), (right, top) = bounds.lower, bounds.upper
             edge = [(left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)]
             marks.path(edge, (*COLORS[BodyType.FIXED], 90 if bounds.wrap else 255), 2)
-        if self.show_joints and (joints := world.joints):
-            rows = np.array([(joint._body1._row, joint._body2._row) for joint in joints]).ravel()
-            anchors = np.array([(joint._spec.anchor1, joint._spec.anchor2) for joint in joints])
-            origins, turns = _poses(rows, back)
+        if self.show_joints and (joints := contents.joints.all()):
+            rows = np.array([(joint.body1.row, joint.body2.row) for joint in joints]).ravel()
+            anchors = np.array([(joint.spec.anchor1, joint.spec.anchor2) for joint in joints])
+            origins, turns = reading.frames(rows, back)
             ends = xy(origins + turns * anchors.view(complex).ravel())
             marks.lines(ends[::2], ends[1::2], (*INK, 190))
             marks.circles(ends, 2 * point, INK)
@@ -146,23 +150,17 @@ class Renderer:
                 marks.lines(contact.point, contact.point + contact.normal * 14 * point, _MARK)
                 marks.circles(contact.point, 3 * point, _MARK)
         if self.show_velocities or self.show_centers:
-            rows = np.array([b._row for b in world.bodies if b._body_type != "fixed"], np.intp)
-            origins, turns = _poses(rows, back)
-            centers = origins + turns * table.cog[rows]
+            moving = (body for body in contents.bodies.all() if body.body_type != "fixed")
+            rows = np.array([body.row for body in moving], np.intp)
+            origins, turns = reading.frames(rows, back)
+            centers = origins + turns * reading.local_centers(rows)
             if self.show_velocities:  # where each will be in a quarter of a second
-                marks.lines(xy(centers), xy(centers + table.linvel[rows] / 4), INK)
+                marks.lines(xy(centers), xy(centers + reading.linvels(rows) / 4), INK)
             if self.show_centers:
                 marks.circles(xy(centers), 4 * point, INK)
                 marks.circles(xy(centers), 2 * point, (0, 0, 0))
         for body in world.bodies if self.show_targets else ():
-            if body._body_type is BodyType.KINEMATIC_POSITION:
+            if body.body_type is BodyType.KINEMATIC_POSITION:
                 target = complex(*body.next_translation)
                 for arm in (9 * point, 9j * point):
                     marks.lines(vec2d(target - arm), vec2d(target + arm), _MARK, 2)
-
-
-def _poses(rows: Rows, back: float) -> tuple[Vectors, Vectors]:
-    if not back:
-        return table.origin[rows], table.turn[rows]
-    origins, angles = table.poses(rows, back)
-    return origins, table.turns(angles)

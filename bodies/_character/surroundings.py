@@ -12,16 +12,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._base.checks import vec2d
-from ._engine import table
-from ._engine.piece import Piece
-from ._geometry.convex import Box, Convex, around, dot, overlap, swept, touch_point, union
-from ._geometry.impact import Approach, Path
-from .body import RigidBody
-from .collider import Collider
-from .events import Hit
+from .._base.checks import vec2d
+from .._engine import table
+from .._geometry.convex import Box, Convex, around, dot, overlap, swept, touch_point, union
+from .._geometry.impact import Approach, Path
+from .._state.one_way import blocks
+from .._state.records import BodyRecord, ColliderRecord, Piece
+from .._state.state import State
+from ..events import Hit
 
 _GRAZE = 0.999  # of the gap: a path that keeps this far away, as along a floor, hits nothing
+_CLOSER = 1e-4  # of the gap: a character that is too close already may come no closer than this
+_HEAD_ON = 0.1  # of a move or the gap: a hit that would cut in deeper is no graze
+_TOGETHER = 0.1  # of the gap: hits no further apart than this come at the same moment
+_SHOVE_TOLERANCE = 0.01  # of the gap
+_SAME_CORNER = 1e-7  # metres
+_UNDERFOOT = 0.7  # the least part of a normal along `up` that makes a dynamic body ground
+_ONE_BY_ONE = 8  # kinematic bodies, up to which a loop beats NumPy
 _AT_REST = Path(0j, 0.0, 0j, 0.0, 0j)
 
 
@@ -32,7 +39,7 @@ _turned = lru_cache(256)(Convex.moved)
 
 def _coming_path(row: int, dt: float) -> Path:
     center, angle, flags = table.center.item(row), table.angle.item(row), table.flags.item(row)
-    if flags & table.TARGETED:
+    if flags & table.POSITION_BASED:
         motion, spin = table.target.item(row) - center, table.target_angle.item(row) - angle
     else:
         motion, spin = table.linvel.item(row) * dt, table.angvel.item(row) * dt
@@ -54,14 +61,14 @@ class _Obstacle:
         self.moves = path.moves and not self.loose
         if self.moves:
             self.advance()
-        self.one_way = bool(piece.collider._one_way)
+        self.one_way = bool(piece.collider.one_way)
 
     def advance(self) -> None:
         self.shape = self.path.place(self.piece.local, 1.0)
         self.after = self.shape.minus(self.own)
 
     def blocks(self, normal: complex) -> bool:
-        return self.piece.collider._blocks(normal)
+        return blocks(self.piece.collider, normal)
 
 
 class Touch(NamedTuple):
@@ -73,7 +80,7 @@ class Touch(NamedTuple):
     shape: Convex
 
     @property
-    def collider(self) -> Collider:
+    def collider(self) -> ColliderRecord:
         return self.obstacle.piece.collider
 
     @property
@@ -85,7 +92,8 @@ class Touch(NamedTuple):
         return touch_point(self.shape, self.obstacle.own.moved(self.position), self.normal)
 
     def hit(self, start: complex) -> Hit:
-        return Hit(self.collider, vec2d(self.point), vec2d(self.normal), abs(self.position - start))
+        distance = abs(self.position - start)
+        return Hit(self.collider.handle, vec2d(self.point), vec2d(self.normal), distance)
 
     def height_above_feet(self, up: complex) -> float:
         return dot(self.point - self.position, up) + self.obstacle.own.support(-up)
@@ -103,22 +111,27 @@ class Touch(NamedTuple):
         return [
             along * -1j
             for start, along, length in self.shape.edges
-            if min(abs(start - corner[0]), abs(start + along * length - corner[0])) < 1e-7
+            if min(abs(start - corner[0]), abs(start + along * length - corner[0])) < _SAME_CORNER
         ]
 
-    def ride(self) -> complex:
+    def ride(self, dt: float) -> complex:
         """How far the ground carries the character in the coming step."""
-        belt = self.collider._surface_velocity * self.collider._world.dt
+        belt = self.collider.surface_velocity * dt
         belt -= self.normal * dot(belt, self.normal)
         return self.obstacle.path.carry(self.point, 0.0) - self.point + belt
 
 
 class Surroundings:
-    def __init__(self, body: RigidBody, gap: float) -> None:
-        self._body, self._gap, self._dt = body, gap, body._world.dt
-        self.start: complex = table.origin.item(body._row)
-        turn = rect(1, table.target_angle.item(body._row))
-        solid = [piece for piece in body._pieces() if not piece.collider._sensor and body._enabled]
+    """The obstacles near one character, found as its move goes on."""
+
+    def __init__(self, state: State, body: BodyRecord, gap: float) -> None:
+        self._state = state
+        self._row = body.row
+        self._gap = gap
+        self.dt = state.clock.coming_dt
+        self.start: complex = table.origin.item(body.row)
+        turn = rect(1, table.target_angle.item(body.row))
+        solid = [piece for piece in body.pieces() if not piece.collider.sensor and body.enabled]
         self._own = [(piece.collider, _turned(piece.local, 0j, turn)) for piece in solid]
         boxes = [shape.box for _, shape in self._own] or [around(0j, 0)]
         self._box = swept(reduce(union, boxes), 0j, 2 * gap)
@@ -134,38 +147,37 @@ class Surroundings:
         if across and bottom <= start.imag <= top and bottom <= end.imag <= top:
             return
         left, bottom, right, top = self._searched = swept(around(start, margin), motion)
-        own, row = self._box, self._body._row
+        own, row = self._box, self._row
         box = (own[0] + left, own[1] + bottom, own[2] + right, own[3] + top)
-        near = self._body._world._index.in_box(box)
+        near = self._state.index.in_box(box)
         near = [piece for piece in near if piece.row != row and overlap(piece.placed().box, box)]
-        for piece in sorted(near + self._arriving(box), key=lambda piece: piece.collider._id):
-            if piece not in self._known and not piece.collider._sensor:
+        for piece in sorted(near + self._arriving(box), key=lambda piece: piece.collider.id):
+            if piece not in self._known and not piece.collider.sensor:
                 self._known.add(piece)
                 for collider, shape in self._own:
-                    if collider._meets(piece.collider):
-                        self._obstacles.append(obstacle := _Obstacle(piece, shape, self._dt))
-                        path, belt = obstacle.path, piece.collider._surface_velocity
+                    if collider.meets(piece.collider):
+                        self._obstacles.append(obstacle := _Obstacle(piece, shape, self.dt))
+                        path, belt = obstacle.path, piece.collider.surface_velocity
                         self.anything_moves |= path.moves or bool(belt)
 
     def _arriving(self, box: Box) -> list[Piece]:
         """The pieces of kinematic bodies that may enter a box in the coming step."""
-        world, found = self._body._world, []
-        rows = world._space.awake().having(table.KINEMATIC)
-        aimed = world._motion.aimed
-        if len(aimed) > (self._body._row in aimed):  # others with a new target may be parked
-            rows = np.concatenate([rows, np.fromiter(aimed, np.intp)])
-        if len(rows) > 8:  # most are far away: drop them in bulk
-            steered, centers = table.flags[rows] & table.TARGETED != 0, table.center[rows]
-            motions = np.where(steered, table.target[rows] - centers, table.linvel[rows] * self._dt)
+        state, found = self._state, []
+        rows = state.space.awake().having(table.KINEMATIC)
+        if state.edits.aimed:  # parked, but about to move
+            rows = np.concatenate([rows, state.edits.aimed.array()])
+        if len(rows) > _ONE_BY_ONE:  # most are far away: drop them in bulk
+            steered, centers = table.flags[rows] & table.POSITION_BASED != 0, table.center[rows]
+            motions = np.where(steered, table.target[rows] - centers, table.linvel[rows] * self.dt)
             middle = complex(box[0] + box[2], box[1] + box[3]) / 2
             size = abs(complex(box[2], box[3]) - middle)
             rows = rows[np.abs(centers - middle) <= size + table.reach[rows] + np.abs(motions)]
         for row in rows.tolist():
-            if row != self._body._row and table.flags.item(row) & table.KINEMATIC:
-                path = _coming_path(row, self._dt)
+            if row != self._row and table.flags.item(row) & table.KINEMATIC:
+                path = _coming_path(row, self.dt)
                 if overlap(swept(around(path.center, table.reach.item(row)), path.motion), box):
-                    swing = min(abs(path.spin), 2) * table.swing.item(row)
-                    pieces = world._pieces_of(row)
+                    swing = min(abs(path.spin), 2) * table.spin_radius.item(row)
+                    pieces = state.contents.pieces_of(row)
                     found += [
                         p for p in pieces if overlap(swept(p.placed().box, path.motion, swing), box)
                     ]
@@ -199,8 +211,8 @@ class Surroundings:
                 continue
             hit = difference.cast(start, motion, gap, 1.0)
             if hit and obstacle.blocks(hit[1]):
-                left, deeper = 1 - hit[0], min(_GRAZE * gap, distance - gap / 10_000)
-                head_on = -dot(motion, hit[1]) * left > max(length * left, gap) / 10
+                left, deeper = 1 - hit[0], min(_GRAZE * gap, distance - gap * _CLOSER)
+                head_on = -dot(motion, hit[1]) * left > max(length * left, gap) * _HEAD_ON
                 if head_on or difference.cast(start + motion * hit[0], motion, deeper, left):
                     hits.append((*hit, obstacle))
         if not hits:
@@ -210,7 +222,7 @@ class Surroundings:
         return [
             Touch(start + motion * first, normal, o, o.piece.placed() if before else o.shape)
             for time, normal, o in hits
-            if (time - first) * length <= gap / 10
+            if (time - first) * length <= gap * _TOGETHER
         ]
 
     def cast(self, start: complex, motion: complex, **which: bool) -> Touch | None:
@@ -237,7 +249,7 @@ class Surroundings:
         for obstacle in self._obstacles:
             if obstacle.moves:
                 approach = Approach(obstacle.own, walk, obstacle.piece.local, obstacle.path, 0.0)
-                hit = approach.gap > 0 and approach.reaches(0.0, self._gap / 100)
+                hit = approach.gap > 0 and approach.reaches(0.0, self._gap * _SHOVE_TOLERANCE)
                 if hit and obstacle.blocks(hit[1]):
                     normal = hit[1] * rect(1, obstacle.path.spin * (1 - hit[0]))
                     depth = obstacle.after.support(normal) + self._gap - dot(position, normal)
@@ -256,7 +268,7 @@ class Surroundings:
             if obstacle.one_way and (distance < 0 or not obstacle.blocks(normal)):
                 continue
             # The solver pushes a dynamic body out, unless it is underfoot and has nowhere to go.
-            if obstacle.loose and distance < self._gap / 2 and dot(normal, up) < 0.7:
+            if obstacle.loose and distance < self._gap / 2 and dot(normal, up) < _UNDERFOOT:
                 continue
             if distance < least:
                 least, way = distance, normal * (self._gap - distance)

@@ -1,15 +1,10 @@
-"""A piece is one convex part of a collider, and one shape in the engine."""
+"""A proxy is one convex shape as the engine knows it."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from .._geometry.convex import Convex
 from . import table
 from .native import ffi, lib
-
-if TYPE_CHECKING:
-    from ..collider import Collider
 
 
 class Surface(NamedTuple):
@@ -24,18 +19,25 @@ class Surface(NamedTuple):
     special: bool  # its contacts need a rule that only Python knows
 
 
-class Piece:
-    __slots__ = ("_placed", "_pose", "collider", "local", "pointer", "row")
+class Proxy:
+    """A convex shape in the frame of the body in `row`."""
 
-    def __init__(self, collider: Collider, row: int, local: Convex) -> None:
-        self.collider = collider
+    __slots__ = ("_placed", "_pose", "local", "pointer", "row", "surface")
+
+    surface: Surface
+
+    def __init__(self, row: int, local: Convex) -> None:
         self.row = row
         self.local = self._placed = local
         self.pointer: Any = None  # while it is in no space
         self._pose = (0j, 1 + 0j)
 
+    @property
+    def is_inserted(self) -> bool:
+        return self.pointer is not None
+
     def placed(self) -> Convex:
-        """The piece where its body is now."""
+        """The shape where its body is now."""
         pose = (table.origin.item(self.row), table.turn.item(self.row))
         if pose != self._pose:
             self._placed, self._pose = self.local.moved(*pose), pose
@@ -52,3 +54,6 @@ class Piece:
             corners = ffi.new("cpVect[]", points)
             self.pointer = lib.cpPolyShapeNewRaw(body, len(points), corners, radius)
         return self.pointer
+
+
+P = TypeVar("P", bound=Proxy)

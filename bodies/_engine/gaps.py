@@ -25,9 +25,11 @@ NO_BIAS = 1e-12  # a constraint's cap on its closing speed; at 0, a limit would 
 _TORN = 0.1  # metres
 
 
-class Drift:
+class GapCloser:
+    """The space in which the gaps are closed, with its copies of the bodies."""
+
     def __init__(self, unit: float) -> None:
-        self.space = Space(unit)
+        self.space: Space[Any] = Space(unit)
         self._copies: dict[int, int] = {}
         self._users: Counter[int] = Counter()
         self._rows: tuple[Rows, Rows] | None = None

@@ -1,0 +1,1 @@
+"""Parts of the public classes that have files of their own."""

@@ -1,0 +1,86 @@
+"""One row of the table or many, so that an edit is written once for a body and for a group.
+
+Values are plain numbers beside one row, and arrays beside many. Arithmetic, comparisons and
+assignment to a column work on both. These helpers cover the rest, and keep one row free of NumPy's
+overhead.
+"""
+
+import cmath
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .checks import Rows
+
+Selection: TypeAlias = int | Rows
+Values: TypeAlias = Any  # a number for each row of a selection
+
+_MOST_BATCHES = 16  # that a `RowSet` keeps apart
+
+
+def read(column: NDArray[Any], rows: Selection) -> Values:
+    return column.item(rows) if type(rows) is int else column[rows]
+
+
+def listed(rows: Selection) -> list[int]:
+    return [rows] if isinstance(rows, int) else rows.tolist()
+
+
+def where(chosen: Values, rows: Selection, *values: Values) -> tuple[Any, ...] | None:
+    """The chosen rows and their values, or None if there are none."""
+    if type(rows) is int:
+        return (rows, *values) if chosen else None
+    count = np.count_nonzero(chosen)
+    if not count:
+        return None
+    if count == len(chosen):
+        return rows, *values
+    return tuple(v[chosen] if isinstance(v, np.ndarray) else v for v in (rows, *values))
+
+
+def saturated(values: Values) -> Values:
+    """Finite values: infinity becomes the largest float, and NaN zero."""
+    finite = np.isfinite(values).all() if isinstance(values, np.ndarray) else cmath.isfinite(values)
+    return values if finite else np.nan_to_num(values)
+
+
+class RowSet:
+    """Rows that were marked singly or in batches. A batch costs no Python for each row."""
+
+    __slots__ = ("_batches", "_singles")
+
+    def __init__(self) -> None:
+        self._singles: dict[int, None] = {}
+        self._batches: list[Rows] = []
+
+    def __bool__(self) -> bool:
+        return bool(self._singles or self._batches)
+
+    def __contains__(self, row: int) -> bool:
+        return row in self._merged()
+
+    def add(self, rows: Selection) -> None:
+        if isinstance(rows, int):
+            self._singles[rows] = None
+            return
+        self._batches.append(rows)
+        if len(self._batches) > _MOST_BATCHES:
+            self._merged()
+
+    def discard(self, row: int) -> None:
+        self._merged().pop(row, None)
+
+    def clear(self) -> None:
+        self._singles.clear()
+        self._batches.clear()
+
+    def array(self) -> Rows:
+        """Every row, some perhaps twice."""
+        return np.concatenate([np.fromiter(self._singles, np.intp), *self._batches])
+
+    def _merged(self) -> dict[int, None]:
+        if self._batches:
+            self._singles = dict.fromkeys(self.array().tolist())
+            self._batches.clear()
+        return self._singles

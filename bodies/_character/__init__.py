@@ -1,0 +1,1 @@
+"""How a character finds its way. `bodies.character` is its public face."""

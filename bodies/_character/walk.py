@@ -1,0 +1,234 @@
+"""One move of a character, worked out: ride, get clear, walk, step up and fall."""
+
+import math
+from cmath import rect
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from .._engine import table
+from .._geometry.convex import cross, dot
+from .._state.records import BodyRecord
+from .._state.state import State
+from .surroundings import Surroundings, Touch
+
+_SLIDES = 8  # surfaces that one pass may slide along
+_LEAST_GAP = 0.02  # slops: the gap that it keeps even with an offset of 0
+_LEANING = 0.02  # the least part of a normal along `up` that makes it a floor's or a ceiling's
+_SPARE = 0.1  # of the gap: what a step may be higher than `step_height`
+_NOTHING = 1e-12  # metres: a way that is not worth going
+_NO_PROGRESS = 1e-18  # m²: the product of a slide with the wish, once it leads nowhere
+_UPRIGHT = 1e-6  # a normal with less along `up` is a wall's, whatever the slope allowed
+_ROUNDING = 1e-9
+
+
+class Gait(NamedTuple):
+    """The options of a controller that decide where it can go."""
+
+    offset: float
+    max_slope: float
+    step_height: float
+    snap_to_ground: float
+    up: complex | None
+
+    def is_walkable(self, normal: complex) -> bool:
+        rise = dot(normal, self.up or 0j)
+        return rise > _UPRIGHT and rise >= math.cos(self.max_slope) - _ROUNDING
+
+    def is_floor(self, touch: Touch) -> bool:
+        """Walkable ground, or the edge of it under a round foot."""
+        if self.is_walkable(touch.normal):
+            return True
+        if self.up is None or dot(touch.normal, self.up) < _LEANING:
+            return False
+        faces = touch.faces_at_corner()
+        low = touch.height_above_feet(self.up) <= max(self.step_height, self.offset)
+        return low and any(map(self.is_walkable, faces))
+
+
+class Walk:
+    """One move, worked out. `position` is where the body's origin has got to."""
+
+    def __init__(self, state: State, body: BodyRecord, gait: Gait, wish: complex) -> None:
+        self._edits = state.edits
+        self._gait = gait
+        self._reach = table.reach.item(body.row)
+        self._gap = gap = max(gait.offset, state.space.slop * _LEAST_GAP)
+        self._near = Surroundings(state, body, gap)
+        self.start = self.position = self._near.start
+        self._near.look(self.start, wish, max(gait.step_height, gait.snap_to_ground) + 3 * gap)
+        self.touches: list[Touch] = []
+        self.crushed = False
+        self.ground: Touch | None = None
+        if self._near.anything_moves:
+            self._give_way()
+        self._get_clear()
+        if gait.up is None:
+            self._slide(wish)
+        else:
+            self._stride(wish, gait.up)
+        if self._near.anything_moves:
+            self.crushed = self._near.is_crushed(self.position)
+
+    @cached_property
+    def _stood(self) -> Touch | None:
+        """The ground that it stood on before the move."""
+        sinking = self._near.anything_moves and self._near.sinking(self._gait.up or 0j)
+        return self._floor_below(self.start, 2 * self._gap + sinking, before=True)
+
+    def _cast(self, motion: complex, **which: Any) -> Touch | None:
+        """Move until something is in the way."""
+        touch = self._near.cast(self.position, motion, **which)
+        self.position = touch.position if touch else self.position + motion
+        return touch
+
+    def _slide(self, motion: complex, record: bool = True, **which: Any) -> None:
+        """Move, and slide along whatever is in the way."""
+        wish = motion
+        for _ in range(_SLIDES):
+            goal = self.position + motion
+            if dot(motion, wish) <= _NO_PROGRESS or not (touch := self._cast(motion, **which)):
+                return
+            if record:
+                self.touches.append(touch)
+            motion = goal - self.position
+            motion -= touch.normal * dot(motion, touch.normal)
+
+    # What the level does to the character
+
+    def _give_way(self) -> None:
+        """Ride with the ground, and back away from whatever comes through."""
+        ride, up = self._stood.ride(self._near.dt) if self._stood else 0j, self._gait.up or 0j
+        if self._stood and self._stood.obstacle.loose:
+            if dot(ride, up) > 0:
+                self._near.rise_with(self._stood)
+            else:  # it may land within the step, so gravity and snapping follow it down
+                ride -= up * dot(ride, up)
+        self._slide(ride, record=False, moving=False)
+        for _ in range(3):
+            if not (shove := self._near.shove(self.position)):
+                break
+            self._slide(shove, record=False, moving=False)
+
+    def _get_clear(self) -> None:
+        """Get out of any overlap, and back to the full gap."""
+        for _ in range(_SLIDES):
+            if not (way := self._near.way_out(self.position, self._gait.up or 0j)):
+                return
+            self._slide(way, record=False, clear=True)
+        if self._near.is_stuck(self.position):
+            self.position = self._nearest_room()
+
+    def _nearest_room(self) -> complex:
+        """Search outward, upward first: deep among many pieces, none of them knows the way."""
+        up, size = self._gait.up or 1j, self._reach
+        for ring in range(40):
+            distance = size / 8 * (ring + 1) * 1.08**ring
+            for eighth in (0, 2, -2, 1, -1, 4, 3, -3):
+                heading = up * rect(1, eighth * math.pi / 4)
+                spot = self.position + heading * distance
+                if self._near.has_room(spot):
+                    touch = self._near.cast(spot, -heading * distance)
+                    return touch.position if touch else spot
+        return self.position
+
+    # What the character does
+
+    def _stride(self, wish: complex, up: complex) -> None:
+        rise = dot(wish, up)
+        if rise > 0:
+            self._slide(up * rise)
+        self._walk(wish - up * rise, up, jumping=rise > 0)
+        if rise < 0:
+            self._fall(up * rise)
+        if rise <= 0 and self.ground is None:
+            snap = self._gait.snap_to_ground if self._stood else 0.0
+            self.ground = self._floor_below(self.position, max(snap, self._gap / 2))
+            if self.ground is not None:
+                self.position = self.ground.position
+
+    def _floor_below(self, position: complex, distance: float, **which: Any) -> Touch | None:
+        down = -(self._gait.up or 0j) * distance
+        touches = self._near.cast_all(position, down, **which)
+        return next((touch for touch in touches if self._gait.is_floor(touch)), None)
+
+    def _walk(self, motion: complex, up: complex, jumping: bool) -> None:
+        """The sideways part: up gentle slopes at full speed, over steps, and no further."""
+        left = abs(motion)
+        if left < _NOTHING:
+            return
+        forward = heading = motion / left
+        footing = None
+        for _ in range(_SLIDES + int(min(left / self._gap, 200))):
+            start = self.position
+            if not (touch := self._cast(heading * left)):
+                return
+            self.touches.append(touch)
+            left -= abs(self.position - start)
+            along = touch.normal * 1j
+            along *= math.copysign(1, dot(along, forward))
+            if self._gait.is_walkable(touch.normal):
+                heading, footing = along, touch
+            elif not jumping and (stride := self._step_up(touch, forward * left, up, footing)):
+                heading, left, footing = forward, left - stride[0], stride[1]
+            elif dot(touch.normal, up) < -_LEANING and (jumping or not (footing or self._stood)):
+                heading, left = along, left * max(dot(along, heading), 0.0)  # under a ceiling
+            else:
+                return
+            if left < _NOTHING:
+                return
+
+    def _step_up(
+        self, wall: Touch, motion: complex, up: complex, footing: Touch | None
+    ) -> tuple[float, Touch] | None:
+        """Go up, forward and down again. Return the way gained and the new ground, or undo it."""
+        start, height = self.position, self._gait.step_height
+        if not (height and (stood := footing or self._stood)):
+            return None
+        highest = stood.height_above_feet(up) + height + self._gap * _SPARE
+        if wall.top(up) > highest:
+            return None
+        self._cast(up * (height + self._gap * _SPARE))
+        top = self.position
+        self._cast(motion * min(self._reach / 4 / abs(motion), 1))
+        gained = abs(self.position - top)
+        drop = abs(top - start) + self._gap
+        if gained > _ROUNDING and (ground := self._floor_below(self.position, drop)):
+            feet = ground.height_above_feet(up) + dot(ground.position - start, up)
+            if feet <= highest:
+                self.position = ground.position
+                return gained, ground
+        self.position = start
+        return None
+
+    def _fall(self, motion: complex) -> None:
+        """The downward part: stop on ground, and slide off anything steeper."""
+        down, side = motion, 0.0
+        for _ in range(_SLIDES):
+            goal = self.position + motion
+            if not (touch := self._cast(motion)):
+                return
+            self.touches.append(touch)
+            wedged = side * (side := cross(down, touch.normal)) < 0
+            if wedged or self._gait.is_floor(touch):
+                self.ground = touch
+                return
+            motion = goal - self.position
+            motion -= touch.normal * dot(motion, touch.normal)
+            if dot(motion, down) <= _NO_PROGRESS:
+                return
+
+    # What the character does to the level
+
+    def push(self, velocity: complex, mass: float) -> None:
+        """Bring dynamic bodies toward the character's speed, as a collision of its mass would."""
+        for touch in self.touches:
+            row, inward = touch.row, -touch.normal
+            if not table.flags.item(row) & table.DYNAMIC or self._gait.is_floor(touch):
+                continue
+            point = touch.point
+            closing = dot(velocity - table.velocity_at(row, point), inward)
+            arm = cross(point - table.center.item(row), inward)
+            softness = table.inv_mass.item(row) + arm**2 * table.inv_inertia.item(row)
+            if closing > 0:
+                impulse = closing / (softness + 1 / mass)
+                self._edits.apply_impulse(row, inward * impulse, arm * impulse)

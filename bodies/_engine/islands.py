@@ -1,0 +1,136 @@
+"""The engine's side of sleep: its islands, its timers, and the sentinels in them.
+
+The engine aborts on most ways of putting a body to sleep by hand. So `force_sleep` only runs the
+timers far ahead, and the engine does the rest at its next solve. Until then they count as asleep.
+
+Nothing that touches a kinematic body can sleep, so a still one is parked: made static.
+"""
+
+import math
+from collections import deque
+from typing import Any
+
+import numpy as np
+
+from .._base.checks import Rows
+from .._base.rows import Selection, Values, listed, read, where
+from . import table
+from .native import ffi, lib
+from .order import shuffled
+from .space import KINEMATIC, STATIC, Space, wake_islands
+
+_OVERDUE = 1e30  # the timer of a body that was told to sleep
+
+
+def is_static(rows: Selection) -> Values:
+    """Whether each body is fixed or parked."""
+    return read(table.idle, rows) == math.inf
+
+
+def is_in_sleeping_island(rows: Selection) -> Values:
+    return read(table.island, rows) != 0
+
+
+def _is_overdue(rows: Selection) -> Values:
+    idle = read(table.idle, rows)
+    return (idle >= _OVERDUE) & (idle < math.inf)
+
+
+def is_asleep(rows: Selection) -> Values:
+    return is_in_sleeping_island(rows) | _is_overdue(rows)
+
+
+def rest_time(row: int) -> float:
+    """The seconds for which an awake dynamic body has been slow enough to sleep."""
+    return max(table.idle.item(row), 0.0)
+
+
+def set_rest_time(row: int, seconds: float) -> None:
+    table.idle[row] = seconds
+
+
+def keep_awake(rows: Rows) -> None:
+    """Keep awake dynamic bodies, and their islands, from sleeping in the next solve."""
+    table.idle[rows] = -math.inf
+
+
+def sleep_in_next_solve(rows: list[int]) -> None:
+    table.idle[rows] = _OVERDUE
+
+
+class Islands:
+    """Wakes, stops and parks the bodies of one space."""
+
+    def __init__(self, space: Space[Any]) -> None:
+        self._space = space
+        self._forced: dict[int, list[int]] = {}  # the island of each row that was told to sleep
+        self._joints: list[Any] = []
+        self._collect = ffi.callback(
+            "void(void *, cpConstraint *)", lambda _, joint: self._joints.append(joint)
+        )
+
+    @property
+    def any_asleep(self) -> bool:
+        return bool(self._space.islands.num or self._forced)
+
+    def wake(self, rows: Selection) -> None:
+        """Wake dynamic bodies with their islands. Their timers restart, and their neighbours'."""
+        if isinstance(rows, int):
+            for member in self._forced.get(rows, ()):
+                if self._forced.pop(member, None) and _is_overdue(member):
+                    table.idle[member] = 0
+            lib.cpBodyActivate(table.pointer(rows))
+            return
+        rows = rows[table.flags[rows] & table.DYNAMIC != 0]
+        if self.any_asleep:
+            for row in shuffled(rows[is_asleep(rows)].tolist()):
+                self.wake(row)
+        table.idle[rows] = 0
+        if lib.cpSpaceGetSleepTimeThreshold(self._space.pointer) < math.inf:
+            deque(map(lib.cpBodyActivate, table.pointers(rows[table.arbiters[rows] != 0])), 0)
+
+    def wake_all(self) -> None:
+        wake_islands(self._space.islands)
+        self.end_forced_sleep()
+        rows = self._space.active_rows()
+        table.idle[rows[table.flags[rows] & table.DYNAMIC != 0]] = 0
+
+    def force_sleep(self, rows: list[int]) -> None:
+        """Put one island to sleep."""
+        for row in rows:
+            self._forced[row] = rows
+        sleep_in_next_solve(rows)
+
+    def end_forced_sleep(self) -> None:
+        """After a solve, those that were told to sleep are either asleep or kept awake."""
+        for row in self._forced:
+            if _is_overdue(row):
+                table.idle[row] = 0
+        self._forced.clear()
+
+    def park(self, row: int) -> None:
+        self._space.set_kind(row, STATIC)
+
+    def unpark(self, rows: Selection) -> None:
+        """Let kinematic bodies move again, and restart their timers."""
+        if parked := where(is_static(rows), rows):
+            for row in shuffled(listed(parked[0])):
+                self._wake_attached(row)
+                self._space.set_kind(row, KINEMATIC)
+        table.still_time[rows] = 0
+
+    def _wake_attached(self, row: int) -> None:
+        """Wake what touches a static body or is jointed to it, by the engine's own records."""
+        body = table.pointer(row)
+        lib.cpBodyActivateStatic(body, ffi.NULL)
+        iterate = ffi.cast("cpBodyConstraintIteratorFunc", self._collect)
+        lib.cpBodyEachConstraint(body, iterate, ffi.NULL)
+        while self._joints:
+            constraint = self._joints.pop()
+            lib.cpBodyActivate(lib.cpConstraintGetBodyA(constraint))
+            lib.cpBodyActivate(lib.cpConstraintGetBodyB(constraint))
+
+    def static_rows(self) -> Rows:
+        everyone = np.fromiter(self._space.rows, np.intp)
+        rows: Rows = everyone[is_static(everyone)]
+        return rows

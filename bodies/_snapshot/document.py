@@ -1,0 +1,78 @@
+"""A snapshot's outer form: its encoding, its version, and the way up from older versions."""
+
+import json
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from .._base import checks as check
+from .._base.limits import MAX_SNAPSHOT_BYTES
+from ..errors import SnapshotError
+
+Entry: TypeAlias = dict[str, Any]
+
+FORMAT = "bodies-snapshot"
+
+# The first takes a document from version 1 to 2, in place, and so on. A new option needs none,
+# since one that is missing takes its default.
+MIGRATIONS: list[Callable[[Entry], None]] = []
+
+
+def version() -> int:
+    return len(MIGRATIONS) + 1
+
+
+def migrate(document: Entry) -> None:
+    for migration in MIGRATIONS[document["version"] - 1 :]:
+        migration(document)
+        document["version"] += 1
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, complex):
+        return value.real, value.imag
+    if isinstance(value, bytes):  # a row of tiles
+        return value.hex()[1::2]
+    raise TypeError(f"{check.show(value)} is no JSON")
+
+
+def encode(sections: Entry) -> bytes:
+    document = {"format": FORMAT, "version": version(), **sections}
+    data = json.dumps(document, default=_plain, allow_nan=False, separators=(",", ":")).encode()
+    check.room("bytes in a snapshot", len(data), MAX_SNAPSHOT_BYTES)
+    return data
+
+
+def decode(data: Any) -> Entry:
+    if not isinstance(data, bytes | bytearray | memoryview | str):
+        raise TypeError(f"data must be the bytes of a snapshot, got {check.show(data)}")
+    if len(data) > MAX_SNAPSHOT_BYTES:
+        raise SnapshotError(
+            f"data is too large: {len(data):,} bytes, and the limit is {MAX_SNAPSHOT_BYTES:,}"
+        )
+    text = ""
+    try:
+        if not isinstance(data, str):
+            data = bytes(data).decode(json.detect_encoding(bytes(data[:4])))
+        text = data.lstrip("\ufeff")
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        if isinstance(data, str) and not text.strip():
+            raise SnapshotError("data is empty; pass the bytes of a snapshot") from None
+        if FORMAT in text or (text and f'{{"format":"{FORMAT}'.startswith(text)):
+            raise SnapshotError(f"this snapshot is truncated or damaged: {error}") from None
+        raise SnapshotError(
+            f"data is no bodies snapshot, since it is not JSON: {check.show(data[:40])}"
+        ) from None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise SnapshotError(f'data is JSON but no bodies snapshot: its "format" is not "{FORMAT}"')
+
+    found = document.get("version")
+    if not (isinstance(found, int | float) and found >= 1 and found % 1 == 0):
+        raise SnapshotError(f"this snapshot is damaged: its version is {check.show(found)}")
+    if found > version():
+        raise SnapshotError(
+            f"this snapshot has format version {check.show(found)}, newer than this release's "
+            f"{version()}; upgrade bodies to open it"
+        )
+    document["version"] = int(found)
+    return document

@@ -1,0 +1,147 @@
+"""Build a world from a snapshot, with the code and the checks that build any other."""
+
+from typing import Any
+
+from .._api.body_options import check_can_move
+from .._api.exclude import check_exclude
+from .._api.world_options import WorldWithOptions
+from .._base import checks as check
+from .._base import limits
+from .._base.options import options_of
+from .._state.contents import R
+from .._state.records import BodyRecord, ColliderRecord, ProjectileRecord, Record
+from .._state.state import State
+from .._step.pipeline import Pipeline
+from ..body import RigidBody
+from ..collider import Collider
+from ..errors import SnapshotError
+from ..joints import Joint
+from ..projectiles import Projectile
+from .document import Entry, decode, migrate
+from .values import BOUNDS, SHAPES, SPECS, load_amount, load_options, load_value
+
+
+class _Loader:
+    """Makes the record of each entry."""
+
+    def __init__(self, state: State, document: Entry) -> None:
+        self._state = state
+        self._records: dict[int, Record] = {}
+        self._shapes = dict(enumerate(load_value(SHAPES, entry) for entry in document["shapes"]))
+
+    def _id(self, entry: Entry) -> int:
+        id = check.integer("id", entry["id"], 1, self._state.contents.last_id)
+        if id in self._records:
+            raise ValueError(f"the id {id} is used twice")
+        return id
+
+    def _keep(self, record: R) -> R:
+        self._records[record.id] = record
+        return record
+
+    def find(self, id: Any, kind: type[R]) -> R:
+        if not isinstance(record := self._records.get(id), kind):
+            wanted = kind.__name__.removesuffix("Record").lower() or "body or collider"
+            raise ValueError(f"id {check.show(id)} must be that of a {wanted}")
+        return record
+
+    def body(self, entry: Entry, row: int) -> BodyRecord:
+        options = load_options(RigidBody, entry)
+        if (body_type := entry["body_type"]) == "fixed":
+            for name in ("linvel", "angvel"):
+                check_can_move(body_type, name, options[name])
+        body = self._keep(self._state.bodies.add(row, options, self._id(entry)))
+        if (shape := entry["additional_shape"]) is not None:
+            center, inertia = shape
+            body.additional_shape = check.vector("center", center), check.mass("inertia", inertia)
+        self._state.edits.load(row, entry, takes_forces=body_type == "dynamic")
+        return body
+
+    def collider(self, entry: Entry) -> None:
+        body = None if entry["body"] is None else self.find(entry["body"], BodyRecord)
+        shape, options = self._shapes[entry["shape"]], load_options(Collider, entry)
+        self._state.contents.check_room_for_pieces(len(shape._parts))
+        self._keep(self._state.colliders.add(body, shape, options, self._id(entry)))
+
+    def joint(self, entry: Entry) -> None:
+        values = load_options(Joint, entry) | {
+            "body1": self.find(entry["body1"], BodyRecord),
+            "body2": self.find(entry["body2"], BodyRecord),
+            "spec": load_value(SPECS, entry["spec"]),
+            "angle": check.number("angle", entry["angle"], -1e16, 1e16),
+        }
+        if values["body1"] is values["body2"]:
+            raise ValueError(f"joint {entry['id']} joins a body to itself")
+        joint = self._keep(self._state.joints.add(values, self._id(entry)))
+        velocity, max_force = entry["motor"]
+        if velocity or max_force != 0:
+            joint.handle.set_motor(velocity, load_amount(max_force))
+
+    def projectile(self, entry: Entry) -> None:
+        excluded = [self.find(id, Record).handle for id in entry["exclude"]]
+        values = load_options(Projectile, entry) | {
+            "flown": check.number("flown", entry["flown"], 0),
+            "exclude": check_exclude(self._state, excluded),
+        }
+        contents = self._state.contents
+        shot = contents.identify(ProjectileRecord(values), self._id(entry))
+        contents.projectiles.add(self._keep(shot))
+
+    def removed(self, entry: Entry) -> None:
+        kind = ColliderRecord if "body" in entry else BodyRecord
+        record = self._keep(self._state.contents.tombstone(kind, self._id(entry)))
+        record.user_data = entry["user_data"]
+        if isinstance(record, ColliderRecord) and entry["body"] is not None:
+            record.body = self.find(entry["body"], BodyRecord)
+
+    def touching(self, first: int, second: int, sensor: bool) -> None:
+        if not first < second:
+            raise ValueError(f"the touching ids {first} and {second} are not in rising order")
+        pair = self.find(first, ColliderRecord), self.find(second, ColliderRecord)
+        self._state.watched.start(pair, check.flag("sensor", sensor))
+
+
+def _load_settings(document: Entry, world: WorldWithOptions, state: State) -> None:
+    settings = document["world"] | {"dt": document["clock"]["dt"]}
+    settings["bounds"] = settings["bounds"] and load_value(BOUNDS, settings["bounds"])
+    for name, option in options_of(WorldWithOptions).items():
+        setattr(world, name, settings.get(name, option.default))
+    state.contents.last_id = check.integer("last_id", settings["last_id"], 0, 2**62)
+    state.clock.load(document["clock"])
+
+
+def _load_contents(document: Entry, state: State, pipeline: Pipeline) -> None:
+    def section(name: str, limit: int) -> list[Entry]:
+        check.room(name, len(document[name]), limit)
+        return sorted(document[name], key=lambda entry: entry["id"])
+
+    loader, entries = _Loader(state, document), section("bodies", limits.MAX_BODIES)
+    rows = state.space.new_rows(len(entries))
+    bodies = [(loader.body(entry, row), entry) for entry, row in zip(entries, rows, strict=True)]
+    for entry in section("colliders", limits.MAX_PIECES):
+        loader.collider(entry)
+    for body, _ in bodies:
+        state.bodies.rebuild(body)
+    for entry in section("joints", limits.MAX_JOINTS):
+        loader.joint(entry)
+    for entry in section("projectiles", limits.MAX_PROJECTILES):
+        loader.projectile(entry)
+    for entry in section("removed", limits.MAX_PIECES):
+        loader.removed(entry)
+    for pair in document["touching"]:
+        loader.touching(*pair)
+    state.one_way.load(document["one_way"])
+    pipeline.resume(bodies)
+
+
+def load(data: Any, world: WorldWithOptions, state: State, pipeline: Pipeline) -> None:
+    """Fill a new, empty world."""
+    document = decode(data)
+    try:
+        migrate(document)
+        _load_settings(document, world, state)
+        _load_contents(document, state, pipeline)
+    except KeyError as error:
+        raise SnapshotError(f"this snapshot is damaged: {error} is missing") from None
+    except (TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise SnapshotError(f"this snapshot is damaged: {error}") from None

@@ -1,0 +1,117 @@
+"""Write a world down."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from .._api.world_options import WorldWithOptions
+from .._base import checks as check
+from .._state.records import (
+    BodyRecord,
+    ColliderRecord,
+    JointRecord,
+    ProjectileRecord,
+    Record,
+    by_id,
+)
+from .._state.state import State
+from ..shapes import Shape
+from .document import Entry, encode
+from .values import BOUNDS, SHAPES, SPECS, dump_amount, dump_options, dump_value
+
+
+def saved_records(state: State) -> Iterator[Record]:
+    """Everything that a snapshot holds, with removed things whose stop events are still to come."""
+    contents = state.contents
+    for registry in (contents.bodies, contents.colliders, contents.joints, contents.projectiles):
+        yield from registry.all()
+    yield from _removed(state)
+
+
+def _removed(state: State) -> list[Record]:
+    colliders = {collider for pair in state.watched.pairs for collider in pair if collider.removed}
+    bodies = {each.body for each in colliders if each.body is not None and each.body.removed}
+    return sorted([*colliders, *bodies], key=by_id)
+
+
+def _has_text_keys(value: Any) -> bool:
+    """`json` would turn other keys into text, silently."""
+    if isinstance(value, dict):
+        return all(isinstance(k, str) and _has_text_keys(v) for k, v in value.items())
+    return not isinstance(value, list | tuple) or all(map(_has_text_keys, value))
+
+
+def _checked_user_data(record: Record) -> Any:
+    data = record.user_data
+    try:
+        if data is None or (json.dumps(data, allow_nan=False) and _has_text_keys(data)):
+            return data
+    except (TypeError, ValueError, RecursionError):
+        pass
+    raise TypeError(
+        f"the user_data of {record.handle!r} is no JSON: {check.show(data)}; "
+        "leave it out with snapshot(user_data=False), or use pickle"
+    )
+
+
+class _Saver:
+    """Makes the entry of each record."""
+
+    def __init__(self, state: State, user_data: bool) -> None:
+        self._state = state
+        self._user_data = user_data
+        self.shapes: dict[Shape, int] = {}  # equal shapes share a number
+        self._numbers: dict[int, int] = {}  # by the shape object, whose hash may be costly
+
+    def common(self, record: Record) -> Entry:
+        entry: Entry = {"id": record.id}
+        if not record.removed:
+            entry |= dump_options(type(record.handle), record.handle)
+        if isinstance(record, ColliderRecord):
+            entry["body"] = record.body and record.body.id
+        return entry | {"user_data": _checked_user_data(record) if self._user_data else None}
+
+    def body(self, body: BodyRecord) -> Entry:
+        entry = self.common(body) | {"additional_shape": body.additional_shape}
+        return entry | self._state.edits.dump(body.row) | self._state.sleep.dump(body)
+
+    def collider(self, collider: ColliderRecord) -> Entry:
+        if (key := id(collider.shape)) not in self._numbers:
+            self._numbers[key] = self.shapes.setdefault(collider.shape, len(self.shapes))
+        return self.common(collider) | {"shape": self._numbers[key]}
+
+    def joint(self, joint: JointRecord) -> Entry:
+        return self.common(joint) | {
+            "spec": dump_value(SPECS, joint.spec),
+            "body1": joint.body1.id,
+            "body2": joint.body2.id,
+            "angle": joint.angle,
+            "motor": (joint.motor[0], dump_amount(joint.motor[1])),
+        }
+
+    def projectile(self, shot: ProjectileRecord) -> Entry:
+        exclude = sorted(thing.id for thing in shot.exclude if not thing.removed)
+        return self.common(shot) | {"flown": shot.flown, "exclude": exclude}
+
+
+def save(world: WorldWithOptions, state: State, user_data: bool) -> bytes:
+    state.space.check_crowding()
+    contents, saver = state.contents, _Saver(state, user_data)
+    settings = dump_options(WorldWithOptions, world) | {"last_id": contents.last_id}
+    settings["bounds"] = world.bounds and dump_value(BOUNDS, world.bounds)
+    del settings["dt"]  # the clock has it
+    colliders = [saver.collider(collider) for collider in contents.colliders.all()]
+    return encode(
+        {
+            "world": settings,
+            "clock": state.clock.dump(),
+            "shapes": [dump_value(SHAPES, shape) for shape in saver.shapes],
+            "bodies": [saver.body(body) for body in contents.bodies.all()],
+            "colliders": colliders,
+            "joints": [saver.joint(joint) for joint in contents.joints.all()],
+            "projectiles": [saver.projectile(shot) for shot in contents.projectiles.all()],
+            "removed": [saver.common(record) for record in _removed(state)],
+            "touching": sorted((a.id, b.id, kind) for (a, b), kind in state.watched.pairs.items()),
+            "one_way": state.one_way.dump(),
+        }
+    )

@@ -1,0 +1,228 @@
+"""Turn a body's type, colliders and options into its state in the engine."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from .._base.limits import CCD_SKIN, MIN_MASS
+from .._engine import space as engine
+from .._engine import table
+from .._engine.constraints import Link
+from .._engine.index import Index
+from .._engine.space import Space
+from .._geometry.mass import NO_MASS
+from .colliders import Colliders
+from .contents import Contents
+from .edits import Edits
+from .joints import Joints
+from .mass import radii, skin_of, weigh
+from .records import BodyRecord, ColliderRecord, Piece
+from .settings import Settings
+from .sleep import Sleep
+from .watched import Watched
+
+_PINNED = 1e-6  # of its inverse mass: a body locked on both axes must not give way to heavy ones
+
+
+class Bodies:
+    """Adds, changes and removes the bodies of one world."""
+
+    def __init__(
+        self,
+        space: Space[Piece],
+        index: Index[Piece],
+        contents: Contents,
+        settings: Settings,
+        sleep: Sleep,
+        watched: Watched,
+        edits: Edits,
+        colliders: Colliders,
+        joints: Joints,
+    ) -> None:
+        self._space = space
+        self._index = index
+        self._contents = contents
+        self._settings = settings
+        self._sleep = sleep
+        self._watched = watched
+        self._edits = edits
+        self._colliders = colliders
+        self._joints = joints
+
+    def add(self, row: int, options: Mapping[str, Any], id: int | None = None) -> BodyRecord:
+        """Make one in a fresh row. The caller adds its colliders, and then calls `rebuild`."""
+        values = dict(options, row=row)
+        table.teleport(row, values.pop("translation"), values.pop("rotation"))
+        table.linvel[row], table.angvel[row] = values.pop("linvel"), values.pop("angvel")
+        body = self._contents.by_row[row] = self._contents.identify(BodyRecord(values), id)
+        self._contents.bodies.add(body)
+        return body
+
+    def remove(self, body: BodyRecord) -> None:
+        for joint in list(body.joints):
+            self._joints.remove(joint)
+        self._leave_space(body, for_good=True)
+        for collider in body.colliders:
+            self._colliders.forget(collider)
+        body.colliders = {}
+        self._edits.forget(body.row)
+        self._joints.forget(body)
+        self._contents.bodies.discard(body)
+        del self._contents.by_row[body.row]
+        self._contents.removed_bodies += 1
+
+    # What follows a change of an option
+
+    def update_type(self, body: BodyRecord) -> None:
+        row = body.row
+        if body.body_type in ("fixed", "kinematic_position"):
+            table.linvel[row] = table.angvel[row] = 0
+        table.target[row], table.target_angle[row] = table.origin[row], table.angle[row]
+        table.hidden_linvel[row] = table.hidden_angvel[row] = 0
+        table.step_force[row] = table.step_torque[row] = 0
+        self.update_presence(body)
+
+    def update_presence(self, body: BodyRecord) -> None:
+        """Follow its being enabled or disabled."""
+        self.rebuild(body)
+        table.prior_origin[body.row] = table.origin[body.row]
+        table.prior_angle[body.row] = table.angle[body.row]
+        self._contents.revision += 1
+        for collider in body.colliders:
+            self._watched.note(collider)
+
+    def update_ccd(self, body: BodyRecord) -> None:
+        for collider in body.colliders:
+            if collider.shape.area:
+                self._colliders.update_surface(collider)
+            else:
+                self._colliders.update_geometry(collider)
+        self.rebuild(body)
+
+    def update_forces(self, body: BodyRecord) -> None:
+        """Follow a change of its damping or its gravity."""
+        row = body.row
+        if body.body_type == "dynamic":
+            table.linear_damping[row] = body.linear_damping
+            table.angular_damping[row] = body.angular_damping
+            table.gravity_scale[row] = body.gravity_scale * body.is_movable
+            pushed = table.user_force.item(row) or table.user_torque.item(row)
+            if body.linear_damping or body.angular_damping or body.gravity_scale != 1 or pushed:
+                self._edits.mark_forced(row)
+            elif not table.flags.item(row) & table.FORCED:
+                self._space.hand_back_forces(row)
+        self._sleep.update_flag(body)
+
+    def reweigh_owner(self, collider: ColliderRecord) -> None:
+        if collider.body is not None:
+            self.rebuild(collider.body)
+
+    def rebuild(self, body: BodyRecord) -> None:
+        """Bring the engine up to date after any change of type, mass, locks or colliders."""
+        row, name = body.row, body.body_type
+        # A fixed body may have very many colliders, so it is weighed only if someone asks.
+        body.mass = None if name == "fixed" else weigh(body)
+        mass, cog, inertia = (name != "kinematic_position" and body.mass) or NO_MASS
+        if name == "dynamic" and (mass or inertia):
+            kind = engine.DYNAMIC
+        else:
+            kind = engine.STATIC if name == "fixed" else engine.KINEMATIC
+        if body.in_space and (kind != body.kind or not body.enabled):
+            self._leave_space(body)
+        self._unlink(body)
+
+        linvel, angvel = table.linvel.item(row), table.angvel.item(row)
+        if kind != body.kind:
+            body.kind = kind
+            self._space.set_kind(row, kind)
+        self._set_flags(body, has_mass=bool(mass))
+        if body.is_movable:
+            self._set_mass(body, mass or 1.0, inertia)
+        table.cog[row] = cog
+        table.center[row] = table.to_world(row, cog)
+        if linvel or angvel:
+            linvel, angvel = table.unlocked(row, linvel), table.unlocked_spins(row, angvel)
+            if linvel or angvel or body.is_movable:
+                self._sleep.prepare_to_move(row)
+            table.linvel[row], table.angvel[row] = linvel, angvel
+        self._measure(body, cog)
+        self.update_forces(body)
+        if body.enabled:
+            self._enter_space(body)
+
+    def _set_flags(self, body: BodyRecord, has_mass: bool) -> None:
+        flags = 0
+        if body.body_type == "dynamic":
+            flags = table.flags.item(body.row) & table.FORCED | table.TAKES_FORCES
+            flags |= table.LOCK_X * body.lock_x | table.LOCK_Y * body.lock_y
+            flags |= table.LOCK_ROTATION * body.lock_rotation
+        if body.is_movable:
+            flags |= table.DYNAMIC | table.CCD * body.ccd_enabled
+            if not has_mass:  # it has only inertia, so it turns on the spot
+                flags |= table.LOCK_X | table.LOCK_Y
+        elif body.kind == engine.KINEMATIC:
+            flags |= table.KINEMATIC
+            flags |= table.POSITION_BASED * (body.body_type == "kinematic_position")
+        self._space.set_flags(body.row, flags)
+
+    def _set_mass(self, body: BodyRecord, mass: float, inertia: float) -> None:
+        row, both = body.row, table.LOCK_X | table.LOCK_Y
+        if body.lock_rotation or inertia < MIN_MASS:
+            inertia = math.inf
+        table.mass[row], table.inertia[row] = mass, inertia
+        table.inv_mass[row] = (_PINNED if table.flags.item(row) & both == both else 1) / mass
+        table.inv_inertia[row] = 1 / inertia
+
+    def _measure(self, body: BodyRecord, cog: complex) -> None:
+        row, unit = body.row, self._space.unit
+        sizes = (0.0, 0.0) if body.body_type == "fixed" else radii(body, cog)
+        table.reach[row], table.spin_radius[row] = sizes
+        if table.flags.item(row) & table.CCD:
+            skins = [skin_of(piece.local, unit)[0] for piece in body.pieces()]
+            table.skin[row] = min(skins, default=CCD_SKIN * unit)
+
+    # In and out of the engine
+
+    def _enter_space(self, body: BodyRecord) -> None:
+        row, flags = body.row, table.flags.item(body.row)
+        if not body.in_space:
+            self._attach(body)
+        elif body.kind != engine.STATIC:
+            self._index.update(row)
+            self._index.stale = True  # its reach may have grown
+        ccd_rows = self._contents.ccd_rows
+        (ccd_rows.add if flags & table.CCD else ccd_rows.discard)(row)
+        if body.is_movable and flags & (table.LOCK_X | table.LOCK_Y):
+            body.lock = Link(self._space, self._space.anchor, row)
+            locks = bool(flags & table.LOCK_X), bool(flags & table.LOCK_Y)
+            body.lock.lock(table.cog.item(row), *locks)
+        for joint in body.joints:
+            self._joints.relink(joint)
+
+    def _attach(self, body: BodyRecord) -> None:
+        row = body.row
+        body.in_space = True
+        self._space.attach(row, body.pieces())
+        if body.kind == engine.KINEMATIC:
+            moving = table.linvel.item(row) or table.angvel.item(row) or table.has_target(row)
+            if moving or self._settings.bounds is not None:
+                self._sleep.unpark(row)
+            else:
+                self._sleep.park(row)
+        if self._sleep.any_asleep and not body.is_movable:
+            self._sleep.wake_around_body(body)
+
+    def _leave_space(self, body: BodyRecord, for_good: bool = False) -> None:
+        """The engine survives only this order: joints, shapes, body."""
+        self._sleep.wake_around_body(body)
+        self._unlink(body)
+        self._space.detach(body.row, body.pieces(), for_good)
+        self._contents.ccd_rows.discard(body.row)
+        body.in_space = False
+
+    def _unlink(self, body: BodyRecord) -> None:
+        for joint in body.joints:
+            self._joints.unlink(joint)
+        if body.lock is not None:
+            body.lock.destroy()
+            body.lock = None

@@ -1,0 +1,121 @@
+"""Turn a collider into pieces in the engine. Its body's mass is the caller's business."""
+
+from cmath import rect
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from .._base.limits import CCD_WIRE
+from .._engine import islands
+from .._engine.proxy import Surface
+from .._engine.space import Space
+from .._geometry.convex import Convex
+from ..shapes import Shape
+from .contents import Contents
+from .one_way import OneWay
+from .records import BodyRecord, ColliderRecord, Piece
+from .sleep import Sleep
+from .watched import Watched
+
+_shared_surface = lru_cache(256)(Surface)
+
+
+class Colliders:
+    """Adds, changes and removes the colliders of one world."""
+
+    def __init__(
+        self,
+        space: Space[Piece],
+        contents: Contents,
+        sleep: Sleep,
+        one_way: OneWay,
+        watched: Watched,
+    ) -> None:
+        self._space = space
+        self._contents = contents
+        self._sleep = sleep
+        self._one_way = one_way
+        self._watched = watched
+
+    def add(
+        self,
+        body: BodyRecord | None,
+        shape: Shape,
+        options: Mapping[str, Any],
+        id: int | None = None,
+    ) -> ColliderRecord:
+        collider = self._contents.identify(ColliderRecord(options), id)
+        collider.body = body
+        collider.row = self._space.ground if body is None else body.row
+        collider.shape = shape
+        self._contents.colliders.add(collider)
+        if body is not None:
+            body.colliders[collider] = None
+        self._add_pieces(collider)
+        return collider
+
+    def update_geometry(self, collider: ColliderRecord) -> None:
+        """Follow a change of its shape or its pose."""
+        self._remove_pieces(collider)
+        self._add_pieces(collider)
+
+    def update_surface(self, collider: ColliderRecord) -> None:
+        """Follow a change of its material, its filter or what it reports."""
+        self._sleep.wake_around_collider(collider)
+        self._describe_surface(collider)
+        self._one_way.reconsider([collider])
+        for piece in collider.pieces:
+            self._space.callbacks.apply_surface(piece)
+
+    def remove(self, collider: ColliderRecord) -> None:
+        self._remove_pieces(collider, for_good=collider.body is None)
+        self.forget(collider)
+        if collider.body is not None:
+            del collider.body.colliders[collider]
+
+    def forget(self, collider: ColliderRecord) -> None:
+        """Strike off a collider whose pieces have left the engine."""
+        self._contents.piece_count -= len(collider.pieces)
+        collider.pieces = []
+        self._contents.colliders.discard(collider)
+        self._watched.note(collider)
+        self._contents.revision += 1
+
+    def _add_pieces(self, collider: ColliderRecord) -> None:
+        parts, body = collider.shape._parts, collider.body
+        if collider.translation or collider.rotation:
+            turn = rect(1, collider.rotation)
+            parts = [part.moved(collider.translation, turn) for part in parts]
+        if body is not None and body.ccd_enabled and not collider.shape.area:
+            # Two lines of no width have no depth at which they could be made to touch.
+            parts = [Convex(part.points, CCD_WIRE * self._space.unit) for part in parts]
+        collider.pieces = [Piece(collider, part) for part in parts]
+        self._contents.piece_count += len(parts)
+        self._describe_surface(collider)
+        if collider.is_active:
+            self._space.attach(None, collider.pieces)
+            if self._sleep.any_asleep and not collider.sensor and islands.is_static(collider.row):
+                self._sleep.wake_near(collider.pieces)
+
+    def _remove_pieces(self, collider: ColliderRecord, for_good: bool = False) -> None:
+        self._sleep.wake_around_collider(collider)
+        self._space.detach(None, collider.pieces, for_good)
+        self._contents.piece_count -= len(collider.pieces)
+        collider.pieces = []
+
+    def _describe_surface(self, collider: ColliderRecord) -> None:
+        special = collider.sensor or collider.events or len(collider.pieces) > 1
+        special = special or bool(collider.one_way or collider.surface_velocity)
+        collider.surface = surface = _shared_surface(
+            collider.friction,
+            collider.restitution,
+            collider.surface_velocity,
+            collider.groups,
+            collider.mask,
+            collider.sensor,
+            special or (collider.body is not None and collider.body.ccd_enabled),
+        )
+        for piece in collider.pieces:
+            piece.surface = surface
+        self._watched.note(collider)
+        self._contents.revision += 1

@@ -1,0 +1,62 @@
+"""What touches what right now, worked out from geometry, so that it holds for sleepers too."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .._engine import arbiters
+from .._engine.index import Index
+from .._engine.space import Space
+from .._geometry.convex import EPSILON, separation, swept, touch_point
+from .one_way import OneWay
+from .records import BodyRecord, ColliderRecord, Piece
+
+
+class Touch(NamedTuple):
+    """One collider against an `other`, with a point on that and its outward normal there."""
+
+    own: ColliderRecord
+    other: ColliderRecord
+    point: complex
+    normal: complex
+
+
+class Contacts:
+    """Finds the touches of a collider or a body."""
+
+    def __init__(self, space: Space[Piece], index: Index[Piece], one_way: OneWay) -> None:
+        self._space = space
+        self._index = index
+        self._one_way = one_way
+
+    def of_collider(
+        self, collider: ColliderRecord, margin: float, only: ColliderRecord | None = None
+    ) -> Iterator[Touch]:
+        """A touch for each collider within `margin`."""
+        seen = set()
+        for piece in collider.pieces if collider.is_active else ():
+            mine = piece.placed()
+            for near in self._index.in_box(swept(mine.box, 0j, margin)):
+                other = near.collider
+                if (only is None or other is only) and other not in seen and collider.meets(other):
+                    gap, normal = separation(near.placed(), mine)
+                    if gap <= margin and not self._one_way.passes(piece, near, normal, gap):
+                        seen.add(other)
+                        point = touch_point(near.placed(), mine, normal, margin + EPSILON)
+                        yield Touch(collider, other, point, normal)
+
+    def of_body(self, body: BodyRecord) -> Iterator[Touch]:
+        """The touches between solid colliders."""
+        for own in body.colliders:
+            if not own.sensor:
+                yield from (
+                    t for t in self.of_collider(own, self._space.slop) if not t.other.sensor
+                )
+
+    def with_impulses(self, body: BodyRecord) -> list[tuple[Touch, float]]:
+        """`of_body`, oldest first, with how hard each pushed in the latest step that solved it."""
+        impulses: dict[frozenset[ColliderRecord], float] = defaultdict(float)
+        for first, second, impulse in arbiters.impulses_on(body.row, self._space.proxies):
+            impulses[frozenset((first.collider, second.collider))] += impulse
+        touches = sorted(self.of_body(body), key=lambda touch: (touch.own.id, touch.other.id))
+        return [(touch, impulses[frozenset((touch.own, touch.other))]) for touch in touches]

@@ -1,0 +1,81 @@
+"""The lists of what is in a world, and their ids."""
+
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from .._base import checks as check
+from .._base.limits import MAX_PIECES
+from .records import BodyRecord, ColliderRecord, JointRecord, Piece, ProjectileRecord, Record
+
+R = TypeVar("R", bound=Record)
+
+
+class Registry(Generic[R]):
+    """The records of one kind, oldest first."""
+
+    def __init__(self) -> None:
+        self.by_id: dict[int, R] = {}
+        self._handles: tuple[Any, ...] | None = ()
+
+    def __len__(self) -> int:
+        return len(self.by_id)
+
+    def all(self) -> list[R]:
+        return list(self.by_id.values())
+
+    def handles(self) -> tuple[Any, ...]:
+        if self._handles is None:
+            self._handles = tuple([record.handle for record in self.by_id.values()])
+        return self._handles
+
+    def add(self, record: R) -> None:
+        self.by_id[record.id] = record
+        self._handles = None
+
+    def discard(self, record: R) -> None:
+        del self.by_id[record.id]
+        record.removed = True
+        self._handles = None
+
+
+class Contents:
+    """Every record of one world. `make_handle` gives a new record its public object."""
+
+    def __init__(self, make_handle: Callable[[Record], Any]) -> None:
+        self._make_handle = make_handle
+        self.bodies = Registry[BodyRecord]()
+        self.colliders = Registry[ColliderRecord]()
+        self.joints = Registry[JointRecord]()
+        self.projectiles = Registry[ProjectileRecord]()
+        self.by_row: dict[int, BodyRecord] = {}
+        self.ccd_rows: set[int] = set()
+        self.last_id = 0
+        self.piece_count = 0
+        self.removed_bodies = 0  # a count that tells groups to look again
+        self.revision = 0  # a count that tells renderers to look again
+        self._tombstones: dict[int, Record] = {}
+
+    def identify(self, record: R, id: int | None = None) -> R:
+        """Give a new record its handle, and its id unless it brings one from a snapshot."""
+        if id is None:
+            id = self.last_id = self.last_id + 1
+        record.id = id
+        record.handle = self._make_handle(record)
+        return record
+
+    def get(self, id: int) -> Record | None:
+        registries = (self.bodies, self.colliders, self.joints, self.projectiles)
+        return next((each.by_id[id] for each in registries if id in each.by_id), None)
+
+    def tombstone(self, kind: type[Record], id: int) -> Record:
+        """The stand-in, in a restored world, for a record that was removed before the save."""
+        if id not in self._tombstones:
+            self._tombstones[id] = self.identify(kind({"removed": True}), id)
+        return self._tombstones[id]
+
+    def pieces_of(self, row: int) -> list[Piece]:
+        body = self.by_row.get(row)
+        return body.pieces() if body is not None and body.enabled else []
+
+    def check_room_for_pieces(self, count: int) -> None:
+        check.room("convex pieces in a world", self.piece_count + count, MAX_PIECES)

@@ -1,0 +1,239 @@
+"""The edits of a body's motion, each written once for one row or many.
+
+Arguments are checked already. An edit wakes whom it must, and spoils the caches that it outdates.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from .._base import checks as check
+from .._base.checks import HUGE, Rows, Vectors, xy
+from .._base.limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED
+from .._base.rows import RowSet, Selection, Values, listed, read, saturated, where
+from .._engine import islands, table
+from .._engine.crowding import refuse_heap
+from .._engine.index import Index
+from .._engine.space import Space, is_inserted
+from . import confinement
+from .contents import Contents
+from .one_way import OneWay
+from .records import Piece
+from .settings import Settings
+from .sleep import Sleep
+from .watched import Watched
+
+_MOVING = table.DYNAMIC | table.KINEMATIC
+# What edits leave in a row beyond its pose and velocity, by its name in a snapshot.
+_POSES = {
+    "previous_translation": table.prior_origin,
+    "previous_rotation": table.prior_angle,
+    "next_translation": table.target,
+    "next_rotation": table.target_angle,
+}
+_FORCES = {"user_force": table.user_force, "user_torque": table.user_torque}
+_PUSHES = {
+    "step_force": table.step_force,
+    "step_torque": table.step_torque,
+    "kick": table.hidden_linvel,
+    "angular_kick": table.hidden_angvel,
+}
+
+
+class Edits:
+    """Changes poses, velocities, forces and targets, and marks the rows that the step must see."""
+
+    def __init__(
+        self,
+        space: Space[Piece],
+        index: Index[Piece],
+        contents: Contents,
+        settings: Settings,
+        sleep: Sleep,
+        one_way: OneWay,
+        watched: Watched,
+    ) -> None:
+        self._space = space
+        self._index = index
+        self._bodies = contents.by_row
+        self._settings = settings
+        self._sleep = sleep
+        self._one_way = one_way
+        self._watched = watched
+        self.aimed = RowSet()  # parked, and given a target since the latest step
+        self.pushed = RowSet()  # with a one-step force or a hidden velocity
+        self.overflowed = RowSet()
+        self.any_forced = False
+        self.teleports = 0  # a count that tells caches of resting poses to look again
+
+    def forget(self, row: int) -> None:
+        for rows in (self.aimed, self.pushed, self.overflowed):
+            rows.discard(row)
+
+    # Poses
+
+    def teleport(self, rows: Selection, origins: Values = None, angles: Values = None) -> None:
+        """Set origins, angles or both. The bodies carry nothing along, and drop their targets."""
+        if origins is None:
+            origins = read(table.origin, rows)
+        elif isinstance(rows, np.ndarray):
+            refuse_heap(rows[present := is_inserted(rows)], origins[present])
+        if angles is None:
+            angles = read(table.angle, rows)
+        flags = read(table.flags, rows)
+        fixed_rows = where(flags & _MOVING == 0, rows)
+        fixed = [self._bodies[row] for row in listed(*fixed_rows)] if fixed_rows else []
+
+        for body in fixed:
+            self._sleep.wake_around_body(body)
+        self._sleep.prepare_to_move(rows)
+        table.teleport(rows, origins, angles)
+        self.teleports += 1
+        if moving := where(flags & _MOVING != 0, rows):
+            self._index.update_awake(*moving)
+        if self._one_way:
+            bodies = (self._bodies[row] for row in listed(rows))
+            self._one_way.reconsider(collider for body in bodies for collider in body.colliders)
+        for body in fixed:
+            self._index.update(body.row)
+            self._sleep.wake_around_body(body)
+            for collider in body.colliders:
+                self._watched.note(collider)
+        if self._sleep.any_asleep and (kinematic := where(flags & table.KINEMATIC != 0, rows)):
+            for row in listed(*kinematic):
+                self._sleep.wake_around_body(self._bodies[row])
+
+    def shift(self, rows: Rows, shifts: Vectors) -> bool:
+        """Nudge moving bodies with their targets, unless that would take any out of range."""
+        shifts = table.unlocked(rows, shifts)
+        moved = (shifts != 0) & (table.flags[rows] & _MOVING != 0)
+        rows, shifts = rows[moved], shifts[moved]
+        for column in (table.origin, table.target):
+            if np.abs(xy(column[rows] + shifts)).max(initial=0) > MAX_COORDINATE:
+                return False
+        self._sleep.prepare_to_move(rows)
+        for column in (table.origin, table.center, table.prior_origin, table.target):
+            column[rows] += shifts
+        self.teleports += 1
+        if self._settings.bounds is not None:
+            confinement.confine(self._settings.bounds, rows)
+        self._index.stale = True
+        return True
+
+    def set_target(self, rows: Selection, origins: Values) -> None:
+        table.target[rows] = origins
+        self.mark_aimed(rows)
+
+    def set_target_angle(self, row: int, angle: float) -> None:
+        """The body is to turn the short way."""
+        now = table.angle.item(row)
+        if abs(angle - now) > math.pi:
+            angle = now + math.remainder(angle - now, math.tau)
+        table.target_angle[row] = angle
+        self.mark_aimed(row)
+
+    def mark_aimed(self, rows: Selection) -> None:
+        if parked := where(islands.is_static(rows), rows):
+            self.aimed.add(*parked)
+
+    # Velocities
+
+    def set_linvel(self, rows: Selection, linvels: Values) -> None:
+        self._set_velocity(table.linvel, table.hidden_linvel, rows, table.unlocked(rows, linvels))
+
+    def set_angvel(self, rows: Selection, angvels: Values) -> None:
+        angvels = table.unlocked_spins(rows, angvels)
+        self._set_velocity(table.angvel, table.hidden_angvel, rows, angvels)
+
+    def _set_velocity(self, column: Any, hidden: Any, rows: Selection, values: Values) -> None:
+        if going := where((values != 0) | (read(table.flags, rows) & table.DYNAMIC != 0), rows):
+            self._sleep.prepare_to_move(*going)
+        column[rows] = values
+        hidden[rows] = 0
+
+    def apply_impulse(
+        self, rows: Selection, impulses: Values, angular: Values, wake_up: bool = True
+    ) -> None:
+        """Without `wake_up`, sleepers ignore it, and the sleep test does not see it on others."""
+        felt = (read(table.flags, rows) & table.DYNAMIC != 0) & ((impulses != 0) | (angular != 0))
+        if not wake_up:
+            felt &= islands.is_asleep(rows) == 0
+        if not (chosen := where(felt, rows, impulses, angular)):
+            return
+        rows, impulses, angular = chosen
+        if wake_up:
+            self._sleep.wake(rows)
+        impulses, masses = table.unlocked(rows, impulses), read(table.mass, rows)
+        kicks = impulses.real / masses + 1j * (impulses.imag / masses)
+        spins = table.unlocked_spins(rows, angular * read(table.inv_inertia, rows))
+        linvels, angvels = read(table.linvel, rows) + kicks, read(table.angvel, rows) + spins
+        sound = abs(linvels.real) + abs(linvels.imag) + abs(angvels) <= MAX_SPEED
+        if unsound := where(sound == 0, rows):
+            self.overflowed.add(*unsound)
+        if not (chosen := where(sound, rows, linvels, angvels, kicks, spins)):
+            return
+        rows, linvels, angvels, kicks, spins = chosen
+        table.linvel[rows], table.angvel[rows] = linvels, angvels
+        if not wake_up:
+            table.hidden_linvel[rows] += kicks
+            table.hidden_angvel[rows] += spins
+            self.mark_forced(rows)
+            self.pushed.add(rows)
+
+    # Forces
+
+    def add_force(
+        self, rows: Selection, forces: Values, torques: Values, once: bool, wake_up: bool
+    ) -> None:
+        """Add forces and torques that last until they are reset, or for the next step only."""
+        dynamic = read(table.flags, rows) & table.TAKES_FORCES != 0
+        if not (chosen := where(dynamic & ((forces != 0) | (torques != 0)), rows, forces, torques)):
+            return
+        rows, forces, torques = chosen
+        linear = table.step_force if once else table.user_force
+        angular = table.step_torque if once else table.user_torque
+        linear[rows] = saturated(read(linear, rows) + forces)
+        angular[rows] = saturated(read(angular, rows) + torques)
+        self.mark_forced(rows)
+        if once:
+            self.pushed.add(rows)
+        if wake_up:
+            self._sleep.wake(rows)
+
+    def reset_forces(self, row: int, wake_up: bool) -> None:
+        self._reset((table.user_force, table.step_force), row, wake_up)
+
+    def reset_torques(self, row: int, wake_up: bool) -> None:
+        self._reset((table.user_torque, table.step_torque), row, wake_up)
+
+    def _reset(self, columns: tuple[Any, Any], row: int, wake_up: bool) -> None:
+        for column in columns:
+            if column.item(row):
+                column[row] = 0
+                if wake_up:
+                    self._sleep.wake(row)
+
+    def mark_forced(self, rows: Selection) -> None:
+        """From now on these bodies need more than the engine's gravity."""
+        if new := where(read(table.flags, rows) & table.FORCED == 0, rows):
+            self._space.take_over_forces(*new)
+            self.any_forced = True
+
+    # Saving
+
+    def dump(self, row: int) -> dict[str, Any]:
+        saved = {name: column.item(row) for name, column in (_POSES | _FORCES | _PUSHES).items()}
+        saved["next_translation"], saved["next_rotation"] = table.next_pose(row)
+        return saved | {"overflowed": row in self.overflowed}
+
+    def load(self, row: int, saved: dict[str, Any], takes_forces: bool) -> None:
+        for name, column in (_POSES | _FORCES | _PUSHES).items():
+            limit = HUGE if name.endswith(("force", "torque")) else 2 * MAX_ANGLE
+            if column.dtype == complex:
+                column[row] = check.vector(name, saved[name], limit)
+            else:
+                column[row] = check.number(name, saved[name], -limit, limit)
+        if takes_forces and any(column[row] for column in _PUSHES.values()):
+            self.mark_forced(row)
+            self.pushed.add(row)

@@ -1,0 +1,95 @@
+"""Read the table, for the public classes, which do not know its columns."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._base.checks import Floats, Rows, Vectors
+from .._engine import islands, table
+from .._engine.space import Awake, Space
+from .edits import Edits
+from .records import Piece
+
+T = TypeVar("T", bound=np.generic)
+
+
+def _reader(column: NDArray[T]) -> Callable[[Rows], NDArray[T]]:
+    return column.__getitem__
+
+
+# Of one row.
+origin = table.origin.item
+angle = table.angle.item
+turn = table.turn.item
+center = table.center.item
+linvel = table.linvel.item
+angvel = table.angvel.item
+user_force = table.user_force.item
+user_torque = table.user_torque.item
+next_pose = table.next_pose
+to_world = table.to_world
+velocity_at = table.velocity_at
+
+# Of many.
+origins = _reader(table.origin)
+angles = _reader(table.angle)
+local_centers = _reader(table.cog)
+linvels = _reader(table.linvel)
+angvels = _reader(table.angvel)
+is_asleep = islands.is_asleep
+
+
+def first_not_position_based(rows: Rows) -> int | None:
+    """Its place among these rows."""
+    others = table.flags[rows] & table.POSITION_BASED == 0
+    return int(others.argmax()) if others.any() else None
+
+
+def first_without_own_velocity(rows: Rows, velocities: Vectors | Floats) -> int | None:
+    """The place of the first fixed or position-based body that these velocities would move."""
+    flags = table.flags[rows]
+    refused = flags & (table.DYNAMIC | table.KINEMATIC) == 0
+    refused |= flags & table.POSITION_BASED != 0
+    refused &= velocities != 0
+    return int(refused.argmax()) if refused.any() else None
+
+
+def frames(rows: Rows, back: float) -> tuple[Vectors, Vectors]:
+    """Origins and turns, taken a share `back` toward those before the latest step."""
+    if not back:
+        return table.origin[rows], table.turn[rows]
+    places, rotations = table.poses(rows, back)
+    return places, table.turns(rotations)
+
+
+def _poses(rows: Rows, back: float) -> Floats:
+    places, rotations = table.poses(rows, back)
+    poses = np.empty((len(rows), 3))
+    poses[:, 0], poses[:, 1], poses[:, 2] = places.real, places.imag, rotations
+    return poses
+
+
+class PoseReader:
+    """Reads the poses of the same rows again and again. If most are at rest, it skips those."""
+
+    def __init__(self, space: Space[Piece], edits: Edits, rows: Rows) -> None:
+        self._space = space
+        self._edits = edits
+        self._rows = rows
+        self._seen: tuple[Awake, int] | None = None
+        self._resting: tuple[Floats, Rows] | None = None  # all poses, and the places of the awake
+
+    def read(self, back: float) -> Floats:
+        rows, awake = self._rows, self._space.awake()
+        now = awake, self._edits.teleports
+        if 2 * len(awake.rows) > len(rows) or now != self._seen:
+            self._seen = now
+            self._resting = None
+            return _poses(rows, back)
+        if self._resting is None:
+            self._resting = _poses(rows, 0), np.flatnonzero(np.isin(rows, awake.rows))
+        poses, moving = self._resting[0].copy(), self._resting[1]
+        poses[moving] = _poses(rows[moving], back)
+        return poses

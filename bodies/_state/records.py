@@ -1,0 +1,195 @@
+"""The records of bodies, colliders, joints and projectiles. What moves is in the table instead.
+
+An option's value is kept in the attribute of its name. Its public class declares it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from .._base.checks import ALL_BITS
+from .._engine import space as engine
+from .._engine import table
+from .._engine.constraints import Link
+from .._engine.proxy import Proxy, Surface
+from .._geometry.convex import Convex
+from .._geometry.mass import Mass
+from ..joint_specs import JointSpec
+from ..shapes import Shape
+
+
+class _Slotted(type):
+    """Gives a class a slot for each of its annotations, so that a field is named once."""
+
+    def __new__(cls, name: str, bases: tuple[type, ...], members: dict[str, Any]) -> type:
+        members["__slots__"] = tuple(members["__annotations__"])
+        return super().__new__(cls, name, bases, members)
+
+
+class Record(metaclass=_Slotted):
+    """What all four have."""
+
+    id: int
+    handle: Any  # the public object that stands for it
+    removed: bool
+    user_data: Any
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self.removed = False
+        self.user_data = None
+        for name, value in values.items():
+            setattr(self, name, value)
+
+
+def by_id(record: Record) -> int:
+    return record.id
+
+
+class BodyRecord(Record):
+    """A body, whose pose, velocity and forces are in `row` of the table."""
+
+    row: int
+    kind: int  # the engine's type, but for parking
+    in_space: bool
+    colliders: dict[ColliderRecord, None]
+    joints: dict[JointRecord, None]
+    lock: Link | None
+    mass: Mass | None  # None until a fixed body's is asked for
+    additional_shape: tuple[complex, float] | None  # the extra mass's centre and inertia, if given
+
+    body_type: str
+    additional_mass: float
+    linear_damping: float
+    angular_damping: float
+    gravity_scale: float
+    lock_rotation: bool
+    lock_x: bool
+    lock_y: bool
+    can_sleep: bool
+    ccd_enabled: bool
+    enabled: bool
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self.kind = engine.DYNAMIC
+        self.in_space = False
+        self.colliders = {}
+        self.joints = {}
+        self.lock = self.mass = self.additional_shape = None
+        super().__init__(values)
+
+    def pieces(self) -> list[Piece]:
+        return [piece for collider in self.colliders for piece in collider.pieces]
+
+    @property
+    def is_movable(self) -> bool:
+        """Whether the solver can move it."""
+        return self.kind == engine.DYNAMIC
+
+    @property
+    def may_sleep(self) -> bool:
+        flags = table.flags.item(self.row)
+        return self.enabled and flags & (table.DYNAMIC | table.STAYS_AWAKE) == table.DYNAMIC
+
+
+class ColliderRecord(Record):
+    """A collider, on a body or on the ground."""
+
+    body: BodyRecord | None
+    row: int  # of its body, or of the ground
+    shape: Shape
+    pieces: list[Piece]
+    surface: Surface  # as the engine was last told
+
+    translation: complex
+    rotation: float
+    density: float
+    friction: float
+    restitution: float
+    sensor: bool
+    events: bool
+    groups: int
+    mask: int
+    one_way: complex | None
+    surface_velocity: complex
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self.body = None
+        self.pieces = []
+        super().__init__(values)
+
+    @property
+    def is_active(self) -> bool:
+        return not self.removed and (self.body is None or self.body.enabled)
+
+    def is_in(self, mask: int) -> bool:
+        return mask == ALL_BITS or bool(self.groups & mask)
+
+    def meets(self, other: ColliderRecord) -> bool:
+        """Whether bodies, filters and joints let these two touch at all."""
+        mine, theirs = self.body, other.body
+        if mine is theirs or not (self.groups & other.mask and other.groups & self.mask):
+            return False
+        if mine is None or theirs is None or not (mine.joints and theirs.joints):
+            return True
+        if len(mine.joints) > len(theirs.joints):
+            mine, theirs = theirs, mine
+        return all(joint.collide or joint not in theirs.joints for joint in mine.joints)
+
+
+class Piece(Proxy):
+    """One convex part of a collider."""
+
+    __slots__ = ("collider",)
+
+    def __init__(self, collider: ColliderRecord, local: Convex) -> None:
+        super().__init__(collider.row, local)
+        self.collider = collider
+
+
+class JointRecord(Record):
+    """A joint. It has no `link` while it has nothing to move."""
+
+    spec: JointSpec
+    body1: BodyRecord
+    body2: BodyRecord
+    angle: float  # body2's rotation minus body1's that counts as zero
+    motor: tuple[float, float]  # velocity and force
+    link: Link | None
+
+    collide: bool
+    break_force: float
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self.motor = (0.0, 0.0)
+        self.link = None
+        super().__init__(values)
+
+    @property
+    def ends(self) -> tuple[BodyRecord, BodyRecord]:
+        return self.body1, self.body2
+
+    @property
+    def is_running(self) -> bool:
+        return all(self.motor)
+
+
+class ProjectileRecord(Record):
+    """A projectile."""
+
+    ended: bool  # by a hit or by age, which leaves its last state readable
+    flown: float
+    exclude: frozenset[Record]
+
+    translation: complex
+    linvel: complex
+    radius: float
+    mass: float
+    gravity_scale: float
+    lifetime: float
+    mask: int
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self.ended = False
+        self.flown = 0.0
+        super().__init__(values)

@@ -1,0 +1,16 @@
+"""The world's own settings. Its time is in the clock, and its length unit in the space."""
+
+from dataclasses import dataclass
+
+from ..bounds import Bounds
+
+
+@dataclass(slots=True)
+class Settings:
+    """The values of the options that `World` declares. A new world sets every one."""
+
+    gravity: complex = 0j
+    substeps: int = 1
+    iterations: int = 1
+    allow_sleep: bool = True
+    bounds: Bounds | None = None

@@ -1,0 +1,171 @@
+"""Sleep: whom an edit wakes, what falls asleep together, and when a kinematic body is parked."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from .._base import checks as check
+from .._base.checks import Rows
+from .._base.limits import PARK_TIME
+from .._base.rows import Selection, read, where
+from .._engine import islands, table
+from .._engine import space as engine
+from .._engine.index import Index
+from .._engine.islands import Islands
+from .._engine.order import shuffled
+from .._engine.space import Awake, Space
+from .contacts import Contacts
+from .contents import Contents
+from .records import BodyRecord, ColliderRecord, JointRecord, Piece, by_id
+from .settings import Settings
+
+
+class Sleep(Islands):
+    """The rules of sleep, on top of the engine's islands."""
+
+    def __init__(
+        self,
+        space: Space[Piece],
+        index: Index[Piece],
+        contents: Contents,
+        contacts: Contacts,
+        settings: Settings,
+    ) -> None:
+        super().__init__(space)
+        self._index = index
+        self._contents = contents
+        self._contacts = contacts
+        self._settings = settings
+
+    def active_bodies(self) -> list[BodyRecord]:
+        rows = self._space.active_rows()
+        awake = rows[~islands.is_asleep(rows)].tolist()
+        return sorted(map(self._contents.by_row.__getitem__, awake), key=by_id)
+
+    # Waking
+
+    def prepare_to_move(self, rows: Selection) -> None:
+        """Wake dynamic bodies and unpark kinematic ones."""
+        self.wake(rows)
+        if kinematic := where(read(table.flags, rows) & table.KINEMATIC != 0, rows):
+            self.unpark(*kinematic)
+
+    def wake_near(self, pieces: Iterable[Piece]) -> None:
+        """Wake whatever rests on these pieces or lies in their way."""
+        if not self._space.proxies:
+            return
+        for piece in pieces:
+            for other in self._index.indexed_in(piece.placed().box, self._space.slop):
+                if table.flags.item(other.row) & table.DYNAMIC and not other.collider.sensor:
+                    self.wake(other.row)
+
+    def wake_ends(self, joint: JointRecord) -> None:
+        self.wake(joint.body1.row)
+        self.wake(joint.body2.row)
+
+    def wake_around_body(self, body: BodyRecord) -> None:
+        """Wake a body, and all that it holds up or holds back."""
+        self.wake(body.row)
+        if body.in_space and not body.is_movable:
+            if self.any_asleep or engine.is_inserted(body.row):
+                self.wake_near(piece for piece in body.pieces() if not piece.surface.sensor)
+            for joint in body.joints:
+                self.wake_ends(joint)
+
+    def wake_around_collider(self, collider: ColliderRecord) -> None:
+        """Wake a collider's body, and all that it holds up or is about to."""
+        if not (collider.pieces and collider.is_active):
+            return
+        self.wake(collider.row)
+        solid = not (collider.sensor and collider.surface.sensor)  # before this edit or after it
+        supports = islands.is_static(collider.row) and collider.pieces[0].is_inserted
+        if solid and (self.any_asleep or supports):
+            self.wake_near(collider.pieces)
+
+    def update_flag(self, body: BodyRecord) -> None:
+        """Follow a change of `can_sleep`, or of the motors of its joints."""
+        restless = not body.can_sleep or any(joint.is_running for joint in body.joints)
+        flags = table.flags.item(body.row) & ~table.STAYS_AWAKE
+        self._space.set_flags(body.row, flags | table.STAYS_AWAKE * (restless and body.is_movable))
+        if body.in_space:
+            self.wake(body.row)
+
+    # Falling asleep
+
+    def put_to_sleep(self, body: BodyRecord) -> None:
+        """Stop a body with its island, if it may sleep."""
+        if self._settings.allow_sleep and body.may_sleep and not islands.is_asleep(body.row):
+            self.stop([member.row for member in self._island_of(body)])
+
+    def stop(self, rows: list[int]) -> None:
+        self._index.update(np.array(rows))
+        self._settle(np.array(rows))
+        self.force_sleep(rows)
+
+    def _island_of(self, body: BodyRecord) -> list[BodyRecord]:
+        """The awake bodies that can sleep and are linked to this one by contacts and joints."""
+        self._space.flush()
+        island, seen = [body], {body}
+        for member in island:
+            linked = [touch.other.body for touch in self._contacts.of_body(member)]
+            linked += [end for joint in member.joints for end in joint.ends]
+            for other in linked:
+                if other and other not in seen and other.may_sleep:
+                    seen.add(other)
+                    if not islands.is_asleep(other.row):
+                        island.append(other)
+        return island
+
+    def _settle(self, rows: Rows) -> None:
+        """Clear the traces of motion that the engine would leave on sleepers."""
+        table.linvel[rows] = table.angvel[rows] = 0
+        table.hidden_linvel[rows] = table.hidden_angvel[rows] = 0
+        table.prior_origin[rows], table.prior_angle[rows] = table.origin[rows], table.angle[rows]
+        table.indexed_center[rows] = table.center[rows]
+        table.indexed_angle[rows] = table.angle[rows]
+
+    # In the step
+
+    def before_solve(self, awake: Awake) -> None:
+        if awake.flags & table.STAYS_AWAKE:
+            islands.keep_awake(awake.having(table.STAYS_AWAKE))
+
+    def after_solve(self, before: Awake) -> None:
+        self.end_forced_sleep()
+        if self._space.awake() is not before:
+            self._settle(before.rows[islands.is_in_sleeping_island(before.rows)])
+
+    def park_still_bodies(self, dt: float) -> None:
+        awake = self._space.awake()
+        if not awake.flags & table.KINEMATIC:
+            return
+        rows = awake.having(table.KINEMATIC)
+        resting = (table.linvel[rows] == 0) & (table.angvel[rows] == 0)
+        resting &= table.center[rows] == table.indexed_center[rows]
+        table.still_time[rows] = times = (table.still_time[rows] + dt) * resting
+        if due := rows[times >= PARK_TIME].tolist():
+            for body in shuffled(sorted(map(self._contents.by_row.__getitem__, due), key=by_id)):
+                self.park(body.row)
+            self._settle(np.array(due))
+
+    # Saving
+
+    def dump(self, body: BodyRecord) -> dict[str, Any]:
+        row = body.row
+        if body.kind == engine.KINEMATIC:
+            resting, time = islands.is_static(row), table.still_time.item(row)
+        else:
+            resting = islands.is_asleep(row)
+            time = islands.rest_time(row) if body.is_movable else 0.0
+        return {"resting": resting, "rest_time": 0.0 if resting else time}
+
+    def load(self, body: BodyRecord, saved: dict[str, Any]) -> tuple[bool, float]:
+        """Park or unpark a kinematic body. Return whether a body is to sleep, and its timer."""
+        resting, row = check.flag("resting", saved["resting"]), body.row
+        time = check.number("rest_time", saved["rest_time"], 0, 1e20)
+        if body.kind == engine.KINEMATIC:
+            moving = table.linvel[row] or table.angvel[row]
+            (self.park if resting and not moving else self.unpark)(row)
+            table.still_time[row] = time
+        return resting and body.may_sleep and self._settings.allow_sleep, time

@@ -1,0 +1,83 @@
+"""The owner of one world's state. It builds the parts, and hands each the others that it needs."""
+
+from collections.abc import Callable
+from typing import Any
+
+from .._base.clock import Clock
+from .._engine.index import Index
+from .._engine.space import Space
+from .bodies import Bodies
+from .colliders import Colliders
+from .contacts import Contacts
+from .contents import Contents
+from .edits import Edits
+from .joints import Joints
+from .one_way import OneWay
+from .records import Piece, Record
+from .search import Search
+from .settings import Settings
+from .sleep import Sleep
+from .watched import Watched
+
+
+class State:
+    """The parts of one world, and the changes of settings that concern several of them."""
+
+    def __init__(self, world: object, make_handle: Callable[["State", Record], Any]) -> None:
+        self.world = world  # only for the public classes to find it again
+        self.clock = Clock()
+        self.events: list[Any] = []
+        self.settings = settings = Settings()
+        self.contents = contents = Contents(lambda record: make_handle(self, record))
+        self.space = space = Space[Piece](1.0)
+        self.index = index = Index(space, contents.pieces_of)
+        self.search = Search(space, index)
+        self.one_way = one_way = OneWay(space)
+        self.watched = watched = Watched()
+        self.contacts = Contacts(space, index, one_way)
+        self.sleep = sleep = Sleep(space, index, contents, self.contacts, settings)
+        self.edits = Edits(space, index, contents, settings, sleep, one_way, watched)
+        self.colliders = Colliders(space, contents, sleep, one_way, watched)
+        self.joints = Joints(space, contents, sleep, watched)
+        self.bodies = Bodies(
+            space,
+            index,
+            contents,
+            settings,
+            sleep,
+            watched,
+            self.edits,
+            self.colliders,
+            self.joints,
+        )
+
+    def configure(self) -> None:
+        """Tell the engine the settings."""
+        settings = self.settings
+        if not settings.allow_sleep:
+            self.sleep.wake_all()
+        substep = self.clock.dt / settings.substeps
+        self.space.configure(settings.gravity, settings.iterations, substep, settings.allow_sleep)
+
+    def update_gravity(self) -> None:
+        self.sleep.wake_all()
+        self.configure()
+
+    def update_solve_length(self) -> None:
+        self.configure()
+        self.joints.mark_all_untuned()
+
+    def set_length_unit(self, unit: float) -> None:
+        if unit != self.space.unit:
+            self.space.set_unit(unit)
+            if self.joints.gaps is not None:
+                self.joints.gaps.space.set_unit(unit)
+            for body in self.contents.bodies.all():
+                self.bodies.rebuild(body)
+
+    def update_bounds(self) -> None:
+        if self.settings.bounds is None:
+            self.sleep.wake_all()
+            return
+        for body in self.contents.bodies.all():
+            self.sleep.prepare_to_move(body.row)

@@ -1,0 +1,52 @@
+"""The colliders whose contacts are reported, and the pairs whose start has been."""
+
+from typing import TypeAlias
+
+from .records import ColliderRecord
+
+Pair: TypeAlias = tuple[ColliderRecord, ColliderRecord]  # the older first
+
+
+def is_watched(collider: ColliderRecord) -> bool:
+    return not collider.removed and (collider.sensor or collider.events)
+
+
+class Watched:
+    """Edits leave their marks here, and the step turns those into events."""
+
+    def __init__(self) -> None:
+        self.colliders: set[ColliderRecord] = set()
+        self.pairs: dict[Pair, bool] = {}  # whether each started as a sensor's
+        self.live: set[Pair] = set()  # the pairs that may change: not those wholly at rest
+        self.edited: set[ColliderRecord] = set()
+        self._pairs_of: dict[ColliderRecord, set[Pair]] = {}
+
+    def note(self, collider: ColliderRecord) -> None:
+        """A collider was made, edited or removed."""
+        if is_watched(collider):
+            self.colliders.add(collider)
+        elif not (self.colliders or self.pairs or self.edited):
+            return
+        else:
+            self.colliders.discard(collider)
+        self.revive(collider)
+        (self.edited.discard if collider.removed else self.edited.add)(collider)
+
+    def revive(self, collider: ColliderRecord) -> None:
+        """Its pairs may change again."""
+        self.live.update(self._pairs_of.get(collider, ()))
+
+    def start(self, pair: Pair, sensor: bool) -> None:
+        self.pairs[pair] = sensor
+        self.live.add(pair)
+        for collider in pair:
+            self._pairs_of.setdefault(collider, set()).add(pair)
+
+    def stop(self, pair: Pair) -> bool:
+        """End a pair, and return whether it started as a sensor's."""
+        self.live.discard(pair)
+        for collider in pair:
+            self._pairs_of[collider].remove(pair)
+            if not self._pairs_of[collider]:
+                del self._pairs_of[collider]
+        return self.pairs.pop(pair)

@@ -1,0 +1,124 @@
+"""Continuous collision: between the solve and the move, keep swept bodies out of what they meet.
+
+Nothing is solved here. A body is stopped just inside the surface, and the next solve makes an
+ordinary contact of it. This file finds the pairs that may meet, and `sweep` follows them.
+"""
+
+import numpy as np
+
+from .._engine import islands, table
+from .._engine.index import Index
+from .._engine.space import Space
+from .._geometry.convex import dot, touch_point
+from .._geometry.impact import Approach
+from .._geometry.pairs import boxes_along, overlapping
+from .._state.contents import Contents
+from .._state.one_way import OneWay
+from .._state.records import Piece
+from .._state.settings import Settings
+from .._state.sleep import Sleep
+from .motion import Motion, Travel, latest_path
+from .sweep import Sweep
+from .touches import Touches
+
+_NEGLIGIBLE = 0.25  # of the thinnest skin: less motion than this is left to the solver
+_SENSOR_TOLERANCE = 0.01  # of that motion
+
+
+class Ccd:
+    """Sweeps before the move, and corrects after it."""
+
+    def __init__(
+        self,
+        space: Space[Piece],
+        index: Index[Piece],
+        contents: Contents,
+        settings: Settings,
+        sleep: Sleep,
+        one_way: OneWay,
+        motion: Motion,
+        touches: Touches,
+    ) -> None:
+        self._space = space
+        self._index = index
+        self._contents = contents
+        self._settings = settings
+        self._sleep = sleep
+        self._one_way = one_way
+        self._motion = motion
+        self._touches = touches
+
+    def sweep(self, travel: Travel) -> Sweep | None:
+        """Find the impacts of the coming move. Bodies that are near nothing drop out in bulk."""
+        if not self._contents.ccd_rows:
+            return None
+        everyone = np.fromiter(self._contents.ccd_rows, np.intp)
+        negligible = table.skin[everyone].min() * _NEGLIGIBLE
+        swings = np.abs(travel.spins) * table.spin_radius[travel.rows]
+        fast = (np.abs(travel.motions) + swings > negligible) & (table.reach[travel.rows] > 0)
+        if not fast.any():
+            return None
+        movers = Travel(*(column[fast] for column in travel))
+        pieces_of = self._contents.pieces_of
+        sweep = Sweep(self._space, self._index, self._one_way, pieces_of, movers, negligible)
+        rows, motions, _ = movers
+        mine, swings = np.flatnonzero(table.flags[rows] & table.CCD), swings[fast]
+        subjects, boxes = rows[mine], sweep.boxes[mine]
+        own, own_swings = motions[mine], swings[mine]
+        for k, pieces in self._index.indexed_in_each(boxes, negligible, subjects).items():
+            if standing := [piece for piece in pieces if piece.row not in sweep.numbers]:
+                sweep.meet(subjects.item(k), standing)
+
+        if len(mine) < len(everyone):  # CCD bodies at rest must not be run through either
+            resting = np.setdiff1d(everyone, rows, assume_unique=True)
+            subjects, zeros = np.concatenate([subjects, resting]), np.zeros(len(resting))
+            own, own_swings = np.concatenate([own, zeros]), np.concatenate([own_swings, zeros])
+            boxes = boxes_along(table.center[subjects], own, table.reach[subjects])
+        i, j = overlapping(boxes, sweep.boxes)
+        others = subjects[i] != rows[j]
+        i, j = i[others], j[others]
+        a, b, motion, swing = subjects[i], rows[j], own[i] - motions[j], own_swings[i] + swings[j]
+        offset, span = table.center[a] - table.center[b], np.abs(motion)
+        time = (-(offset * motion.conj()).real / np.maximum(span**2, 1e-300)).clip(0, 1)
+        close = np.abs(offset + motion * time) <= table.reach[a] + table.reach[b]
+        sweep.neighbours(a, b)
+        keep = close & (span + swing > negligible)
+        for row, other in zip(a[keep].tolist(), b[keep].tolist(), strict=True):
+            sweep.meet(row, pieces_of(other))
+        sweep.resolve()
+        return sweep
+
+    def apply(self, sweep: Sweep, dt: float) -> None:
+        """After the move: put the bodies that changed course where they belong."""
+        if rows := sorted(sweep.turns, key=lambda row: self._contents.by_row[row].id):
+            for row in rows:
+                if islands.is_in_sleeping_island(row):
+                    self._sleep.wake(row)
+            paths = [sweep.path(row) for row in rows]
+            centers = np.array([path.center + path.motion for path in paths])
+            angles = np.array([path.angle + path.spin for path in paths])
+            self._motion.place(np.array(rows), centers, angles)
+        for row, time in sweep.halts.items():
+            self._take_back_gravity(row, dt * (1 - time))
+        self._report_sensors(sweep)
+
+    def _take_back_gravity(self, row: int, dt: float) -> None:
+        """A stopped body has gained a whole step's speed, but fell only part of the way."""
+        gravity = self._settings.gravity * table.gravity_scale.item(row)
+        if gravity and (falling := dot(table.linvel.item(row), down := gravity / abs(gravity))) > 0:
+            table.linvel[row] -= table.unlocked(row, down * min(abs(gravity) * dt, falling))
+
+    def _report_sensors(self, sweep: Sweep) -> None:
+        """Report the sensors that a body crossed on its way."""
+        crossings, tolerance = [], sweep.negligible * _SENSOR_TOLERANCE
+        for piece, other in sweep.sensed:
+            path, other_path = latest_path(piece.row), latest_path(other.row)
+            approach = Approach(piece.local, path, other.local, other_path, 0.0)
+            if approach.gap > 0 and (hit := approach.reaches(0.0, tolerance)):
+                time, normal = hit
+                shapes = other_path.place(other.local, time), path.place(piece.local, time)
+                touch = other.collider, piece.collider, touch_point(*shapes, normal), normal
+                crossings.append(((time, piece.collider.id, other.collider.id), touch))
+        for _, touch in sorted(crossings, key=lambda crossing: crossing[0]):
+            self._touches.found(*touch)
+            self._touches.report()

@@ -1,0 +1,80 @@
+"""Move all awake bodies at once, by the velocities that the solver has left them."""
+
+from typing import NamedTuple
+
+from .._base.checks import Floats, Rows, Vectors
+from .._base.limits import MAX_ANGLE, MAX_COORDINATE
+from .._engine import table
+from .._engine.index import Index
+from .._engine.space import Space
+from .._geometry.impact import Path
+from .._state import confinement
+from .._state.edits import Edits
+from .._state.records import Piece
+from .._state.settings import Settings
+from .overflow import beyond, stop_too_fast
+
+
+class Travel(NamedTuple):
+    """How far each awake body's centre is about to move and turn."""
+
+    rows: Rows
+    motions: Vectors
+    spins: Floats
+
+
+class Motion:
+    """Works out the coming move, which other stages may then adjust, and makes it."""
+
+    def __init__(
+        self, space: Space[Piece], index: Index[Piece], settings: Settings, edits: Edits
+    ) -> None:
+        self._space = space
+        self._index = index
+        self._settings = settings
+        self._overflowed = edits.overflowed
+
+    def remember_poses(self) -> None:
+        rows = self._space.awake().rows
+        table.prior_origin[rows], table.prior_angle[rows] = table.origin[rows], table.angle[rows]
+
+    def travel(self, dt: float) -> Travel:
+        awake = self._space.awake()
+        rows = awake.rows
+        if awake.flags & (table.LOCK_X | table.LOCK_Y):
+            locked = awake.having(table.LOCK_X | table.LOCK_Y)
+            table.linvel[locked] = table.unlocked(locked, table.linvel[locked])
+            table.bias[locked] = table.unlocked(locked, table.bias[locked])
+        linvels, angvels = table.linvel[rows], table.angvel[rows]
+        linvels += table.bias[rows]
+        angvels += table.angular_bias[rows]
+        table.bias[rows] = table.angular_bias[rows] = 0
+        stop_too_fast(rows, linvels, angvels, self._overflowed)
+        return Travel(rows, linvels * dt, angvels * dt)
+
+    def move(self, travel: Travel) -> None:
+        rows = travel.rows
+        centers, angles = table.center[rows], table.angle[rows]
+        table.indexed_center[rows], table.indexed_angle[rows] = centers, angles
+        centers += travel.motions
+        angles += travel.spins
+        self.place(rows, centers, angles)
+
+    def place(self, rows: Rows, centers: Vectors, angles: Floats) -> None:
+        origins = table.place_centers(rows, centers, angles)
+        self._index.stale = True
+        if (bad := beyond(origins, MAX_COORDINATE, angles, MAX_ANGLE)) is not None:
+            self._overflowed.add(rows[bad])
+
+    def confine(self) -> None:
+        if self._settings.bounds is not None:
+            rows = self._space.awake().rows
+            free = rows[table.flags[rows] & table.POSITION_BASED == 0]
+            confinement.confine(self._settings.bounds, free)
+
+
+def latest_path(row: int) -> Path:
+    """The straight way from where a body was before the latest move to where it is."""
+    center, angle = table.indexed_center.item(row), table.indexed_angle.item(row)
+    motion, spin = table.center.item(row) - center, table.angle.item(row) - angle
+    return Path(center, angle, motion, spin, table.cog.item(row))

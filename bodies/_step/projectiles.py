@@ -1,0 +1,129 @@
+"""Cast each projectile from its old place to its new one, against targets as they move."""
+
+from typing import Any
+
+import numpy as np
+
+from .._base.checks import vec2d
+from .._base.limits import MAX_COORDINATE, MAX_SPEED
+from .._engine import table
+from .._engine.index import Index
+from .._engine.space import Space
+from .._geometry.convex import EPSILON, Convex, cross, separation
+from .._geometry.impact import Approach, Path
+from .._geometry.pairs import boxes_along
+from .._state.contents import Contents
+from .._state.edits import Edits
+from .._state.one_way import blocks
+from .._state.records import Piece, ProjectileRecord
+from .._state.settings import Settings
+from ..events import Hit, ProjectileHit
+from .motion import latest_path
+
+_SPINNING_TOLERANCE = 100 * EPSILON  # of a hit on a target that turns
+_SPENT = 1e-9  # of a step: a lifetime that rounding has left
+
+
+class Projectiles:
+    """Runs after the bodies have moved."""
+
+    def __init__(
+        self,
+        space: Space[Piece],
+        index: Index[Piece],
+        contents: Contents,
+        settings: Settings,
+        edits: Edits,
+        events: list[Any],
+    ) -> None:
+        self._space = space
+        self._index = index
+        self._shots = contents.projectiles
+        self._settings = settings
+        self._edits = edits
+        self._events = events
+
+    def fly(self, dt: float) -> None:
+        """Advance every projectile through the move that the bodies have just made."""
+        if not self._shots.by_id:
+            return
+        shots, fall = self._shots.all(), self._settings.gravity * dt
+        for shot in shots:
+            if shot.gravity_scale:
+                shot.linvel += fall * shot.gravity_scale
+        motions = [shot.linvel * dt for shot in shots]
+        starts = np.array([shot.translation for shot in shots])
+        radii = np.array([shot.radius for shot in shots])
+        near = self._index.in_each(boxes_along(starts, np.array(motions), radii))
+        for number, (shot, motion) in enumerate(zip(shots, motions, strict=True)):
+            share = 1.0 if shot.lifetime >= dt else shot.lifetime / dt
+            if number in near and self._hits(shot, near[number], motion, share):
+                continue
+            place = shot.translation + motion * share
+            if abs(place) > MAX_COORDINATE or abs(shot.linvel) > MAX_SPEED:
+                self._end(shot)
+                continue
+            shot.translation = place
+            shot.flown += abs(motion) * share
+            shot.lifetime -= dt * share
+            if shot.lifetime <= dt * _SPENT:
+                shot.lifetime = 0.0
+                self._end(shot)
+
+    def _end(self, shot: ProjectileRecord) -> None:
+        self._shots.discard(shot)
+        shot.ended = True
+
+    def _hits(
+        self, shot: ProjectileRecord, pieces: list[Piece], motion: complex, share: float
+    ) -> bool:
+        """Strike the first of these pieces that it meets within a share of its motion."""
+        hits = [(hit, piece) for piece in pieces if (hit := self._meet(shot, piece, motion))]
+        if not hits:
+            return False
+        (time, normal), piece = min(hits, key=lambda x: (x[0][0], x[1].collider.id))
+        if time > share:
+            return False
+        shot.translation += motion * time
+        shot.flown += abs(motion) * time
+        point = shot.translation - normal * shot.radius
+        if shot.mass:
+            arm = latest_path(piece.row).carry(point, time) - table.center.item(piece.row)
+            momentum = shot.linvel * shot.mass
+            self._edits.apply_impulse(piece.row, momentum, cross(arm, momentum))
+        self._end(shot)
+        found = Hit(piece.collider.handle, vec2d(point), vec2d(normal), shot.flown)
+        self._events.append(ProjectileHit(shot.handle, found))
+        return True
+
+    def _meet(
+        self, shot: ProjectileRecord, piece: Piece, motion: complex
+    ) -> tuple[float, complex] | None:
+        """When in the latest move it met a piece, which may have moved too, and the normal."""
+        collider = piece.collider
+        if collider.sensor or not collider.is_in(shot.mask):
+            return None
+        if collider in shot.exclude or collider.body in shot.exclude:
+            return None
+        path, start = latest_path(piece.row), shot.translation
+        if path.spin:
+            hit = self._meet_spinning(shot, piece, Path(start, 0.0, motion, 0.0, 0j), path)
+        else:
+            shape = piece.placed()
+            hit = shape.cast(start + path.motion, motion - path.motion, shot.radius, 1, solid=True)
+        if hit and collider.one_way and not (hit[0] and blocks(collider, hit[1])):
+            return None
+        return hit
+
+    def _meet_spinning(
+        self, shot: ProjectileRecord, piece: Piece, flight: Path, path: Path
+    ) -> tuple[float, complex] | None:
+        ball = Convex([0j], shot.radius)
+        approach = Approach(ball, flight, piece.local, path, 0.0)
+        if approach.gap <= 0:
+            return 0, approach.normal
+        if hit := approach.reaches(0.0, _SPINNING_TOLERANCE):
+            # The search also ends where it merely comes close.
+            gap, _ = separation(path.place(piece.local, hit[0]), flight.place(ball, hit[0]))
+            return hit if gap <= self._space.slop else None
+        return None

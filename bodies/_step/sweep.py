@@ -1,0 +1,220 @@
+"""Follow swept bodies through one move.
+
+Impacts are handled in the order of their times, because stopping one body changes what the others
+meet.
+"""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from .._base.checks import Rows
+from .._engine import table
+from .._engine.index import Index
+from .._engine.space import Space
+from .._geometry.convex import around, dot, swept
+from .._geometry.impact import Approach, Path
+from .._geometry.pairs import boxes_along, overlapping
+from .._state.mass import skin_of
+from .._state.one_way import OneWay, blocks
+from .._state.records import Piece
+from .motion import Travel
+
+_TURNS = 6  # changes of course that a body gets in one step, before it only stops
+_CRUSHED_TURNS = 3 * _TURNS  # after so many, a kinematic body is crushing it against a wall
+_GRAZE = 1.25  # skins: a new overlap that stays shallower, such as the next floor tile, is no hit
+# An overlap may deepen by these shares of the skin in a move, or a body that slides under load
+# would stall: by the first up to the piece's deepest, and by the second beyond it.
+_SINKING, _DEEP_SINKING = 0.1, 0.001
+_LATEST = 1 - 1e-9  # of a move: an impact after this is left to the next
+_FASTEST_ESCAPE = 4  # times its slide: the most that a body speeds up to keep ahead of a push
+
+
+class _Impact(NamedTuple):
+    """Two pieces meet, unless either changes course first."""
+
+    time: float
+    order: tuple[float, ...]  # settles a tie, the same way whatever was found first
+    turns: tuple[int, int]  # of both bodies so far: it is void once either turns again
+    piece: Piece
+    other: Piece
+    normal: complex
+    was_touching: bool
+
+
+class Sweep:
+    """The courses of the bodies through one move."""
+
+    def __init__(
+        self,
+        space: Space[Piece],
+        index: Index[Piece],
+        one_way: OneWay,
+        pieces_of: Callable[[int], list[Piece]],
+        movers: Travel,
+        negligible: float,
+    ) -> None:
+        self._space = space
+        self._index = index
+        self._one_way = one_way
+        self._pieces_of = pieces_of
+        self.movers = movers
+        self.negligible = negligible
+        rows = movers.rows
+        self.boxes = boxes_along(table.center[rows], movers.motions, table.reach[rows])
+        self.numbers = dict(zip(rows.tolist(), range(len(rows)), strict=True))
+        self._paths: dict[int, Path] = {}
+        self.turns: Counter[int] = Counter()
+        self._pushes: dict[int, complex] = {}  # the normal of what is carrying a body along
+        self._pushed: set[int] = set()  # pushed by a kinematic body, directly or down a line
+        self.halts: dict[int, float] = {}  # the time at which each body stopped at a new hit
+        self._pairs: dict[int, dict[tuple[Piece, Piece], None]] = defaultdict(dict)
+        self.sensed: dict[tuple[Piece, Piece], None] = {}
+        self._impacts: list[_Impact] = []
+        self._count = 0
+        self._near: tuple[Rows, Rows] = rows[:0], rows[:0]
+
+    def path(self, row: int) -> Path:
+        if row not in self._paths:
+            i = self.numbers.get(row)
+            self._paths[row] = Path(
+                table.center.item(row),
+                table.angle.item(row),
+                0j if i is None else self.movers.motions.item(i),
+                0.0 if i is None else self.movers.spins.item(i),
+                table.cog.item(row),
+            )
+        return self._paths[row]
+
+    def neighbours(self, rows: Rows, others: Rows) -> None:
+        """Note movers whose boxes overlap: they may meet if either changes course."""
+        self._near = rows, others
+
+    def meet(self, row: int, others: Iterable[Piece], time: float = 0.0) -> None:
+        """Watch the pairs between a CCD body and other pieces."""
+        for other in others:
+            for piece in self._pieces_of(row):
+                a, b = piece.collider, other.collider
+                swap = table.flags.item(other.row) & table.CCD and b.id < a.id
+                pair = (other, piece) if swap else (piece, other)
+                if pair in self._pairs[row] or not a.meets(b):
+                    continue
+                if a.sensor or b.sensor:
+                    self.sensed[pair] = None
+                else:
+                    self._pairs[row][pair] = self._pairs[other.row][pair] = None
+                    self._test(*pair, time)
+
+    def _test(self, piece: Piece, other: Piece, time: float) -> None:
+        """Queue the next impact of a pair, if it has one."""
+        path, other_path = self.path(piece.row), self.path(other.row)
+        if not (path.motion != other_path.motion or path.spin or other_path.spin):
+            return
+        space = self._space
+        skin, deepest = skin_of(piece.local, space.unit)
+        if table.flags.item(other.row) & table.CCD:
+            skin, deepest = min((skin, deepest), skin_of(other.local, space.unit))
+        approach = Approach(piece.local, path, other.local, other_path, time)
+        gap = approach.gap
+        if gap <= 0:
+            floor = max(
+                min(-skin, gap - skin * _SINKING), min(-deepest, gap - skin * _DEEP_SINKING)
+            )
+            hit = approach.reaches(floor, (gap - floor) / 4)
+        elif hit := approach.reaches(-_GRAZE * skin, skin / 8):
+            inside = min(space.slop, skin) / 2
+            hit = approach.reaches(-inside, inside / 2) or hit
+        if hit and hit[0] < _LATEST and not self._passes(piece, other, hit[1], gap):
+            self._count += 1
+            ids, normal = (piece.collider.id, other.collider.id), hit[1]
+            order = (*ids, normal.real, normal.imag, gap, self._count)
+            turns = (self.turns[piece.row], self.turns[other.row])
+            impact = _Impact(hit[0], order, turns, piece, other, normal, gap <= 0)
+            heapq.heappush(self._impacts, impact)
+
+    def _passes(self, piece: Piece, other: Piece, normal: complex, gap: float) -> bool:
+        if gap <= 0:
+            return self._one_way.passes(piece, other, normal, gap)
+        return not (blocks(other.collider, normal) and blocks(piece.collider, -normal))
+
+    def resolve(self) -> None:
+        """A fixed obstacle outranks a kinematic push, which outranks a dynamic body."""
+        while self._impacts:
+            time, _, turns, piece, other, normal, was_touching = heapq.heappop(self._impacts)
+            row, obstacle = piece.row, other.row
+            if turns != (self.turns[row], self.turns[obstacle]):
+                continue
+            if table.flags.item(obstacle) & table.DYNAMIC:
+                self._collide(row, obstacle, time, normal, was_touching)
+            elif not self.path(obstacle).moves:
+                self._pushed.discard(row)
+                self._block(row, time, normal, was_touching)
+            elif self.turns[row] < _CRUSHED_TURNS:
+                self._pushed.add(row)
+                self._ride(row, obstacle, time, normal)
+
+    def _collide(self, row: int, other: int, time: float, normal: complex, touching: bool) -> None:
+        """A CCD body meets a dynamic one."""
+        path, other_path = self.path(row), self.path(other)
+        swept_too = table.flags.item(other) & table.CCD
+        if row in self._pushed or other in self._pushed:
+            if row in self._pushed:
+                row, other, normal = other, row, -normal
+            if row not in self._pushed and self.turns[row] < _TURNS:
+                self._pushed.add(row)
+                self._ride(row, other, time, normal)
+        elif not other_path.moves:
+            self._block(row, time, normal, touching)
+        elif swept_too and not path.moves:
+            self._block(other, time, -normal, touching)
+        elif swept_too or self.turns[row] or abs(other_path.motion) > abs(path.motion):
+            self._steer(row, time, 0j, 0.0)
+            self._steer(other, time, 0j, 0.0)
+        else:
+            self._ride(row, other, time, normal)
+
+    def _block(self, row: int, time: float, normal: complex, was_touching: bool) -> None:
+        """Stop at something that stands still, or go on along it if it was no new hit."""
+        motion, push = self.path(row).motion, self._pushes.pop(row, 0j)
+        slide = 0j
+        if (was_touching or push) and self.turns[row] < _TURNS:
+            slide = motion - normal * min(dot(motion, normal), 0.0)
+            if 0 < dot(motion, push) < _FASTEST_ESCAPE * dot(slide, push):
+                slide *= dot(motion, push) / dot(slide, push)
+        elif not self.turns[row]:
+            self.halts[row] = time
+        self._steer(row, time, slide, 0.0)
+
+    def _ride(self, row: int, carrier: int, time: float, normal: complex) -> None:
+        """Keep the pose of the impact, relative to a body that moves on."""
+        path, other = self.path(row), self.path(carrier)
+        here = path.center + path.motion * time
+        self._pushes[row] = normal
+        self._steer(row, time, (other.carry(here, time) - here) / (1 - time), other.spin, carrier)
+
+    def _steer(
+        self, row: int, time: float, motion: complex, spin: float, carrier: int | None = None
+    ) -> None:
+        motion, spin = table.unlocked(row, motion), table.unlocked_spins(row, spin)
+        path = self._paths[row] = self.path(row).redirected(time, motion, spin)
+        self.turns[row] += 1
+        for piece, other in list(self._pairs[row]):
+            if carrier not in (piece.row, other.row):
+                self._test(piece, other, time)
+        rows, others = self._near
+        for subject in rows[others == row].tolist():
+            self.meet(subject, self._pieces_of(row), time)
+        if not table.flags.item(row) & table.CCD:
+            return
+        near = others[rows == row].tolist()
+        if motion:  # the new course may leave the box that was searched
+            box = around(path.center + motion * time, table.reach.item(row))
+            box = swept(box, motion * (1 - time))
+            self.meet(row, self._index.indexed_in(box, self.negligible), time)
+            near += self.movers.rows[overlapping(np.array([box]), self.boxes)[1]].tolist()
+            near += self.turns
+        for other_row in near:
+            self.meet(row, self._pieces_of(other_row), time)

@@ -1,0 +1,46 @@
+"""Refill the engine's caches after a restore, by solves that change nothing else."""
+
+from typing import Any
+
+import numpy as np
+
+from .._engine import islands, table
+from .._state.records import BodyRecord
+from .._state.state import State
+from .solver import Solver
+
+_SOLVES = 5
+
+
+def warm_up(state: State, solver: Solver, saved: list[tuple[BodyRecord, dict[str, Any]]]) -> None:
+    space, sleep = state.space, state.sleep
+    rests = {body: sleep.load(body, record) for body, record in saved}
+    sleepers = [body.row for body, (resting, _) in rests.items() if resting]
+    for body in rests:
+        if body.body_type == "kinematic_position":
+            state.edits.mark_aimed(body.row)
+    space.flush(crowded=True)  # a world may get there by itself, and its snapshot must open
+    dt = state.clock.dt / state.settings.substeps
+    state.joints.tune(dt)
+    rows, passing = np.fromiter(space.rows, np.intp), state.one_way.dump()
+    linvels, angvels = table.linvel[rows], table.angvel[rows]
+    for left in reversed(range(_SOLVES)):
+        sleep.wake_all()
+        if not left:
+            islands.sleep_in_next_solve(sleepers)
+        with np.errstate(all="ignore"):
+            solver.run_engine(dt)
+        space.callbacks.raise_error()
+        table.linvel[rows], table.angvel[rows] = linvels, angvels
+        table.bias[rows] = table.angular_bias[rows] = 0
+        state.one_way.load(passing)
+    for body, (_, time) in rests.items():
+        if body.is_movable:
+            islands.set_rest_time(body.row, time)
+    for row in sleepers:
+        if not islands.is_in_sleeping_island(row):  # something awake has just run into it
+            sleep.stop([row])
+    state.edits.overflowed.clear()
+    for body, record in saved:
+        if record["overflowed"]:
+            state.edits.overflowed.add(body.row)
