@@ -138,7 +138,7 @@ class Collider(Handle[ColliderRecord]):
     def body(self) -> RigidBody | None:
         """The body that carries it, or None. It stays readable after removal."""
         body = self._record.body
-        return None if body is None else body.handle
+        return None if body is None else self._state.contents.handle_of(body)
 
     @property
     def shape(self) -> Shape:

@@ -41,13 +41,13 @@ class Joint(Handle[JointRecord]):
     @property
     def body1(self) -> RigidBody:
         """The first body. It stays readable after the joint has broken or been removed."""
-        body: RigidBody = self._record.body1.handle
+        body: RigidBody = self._state.contents.handle_of(self._record.body1)
         return body
 
     @property
     def body2(self) -> RigidBody:
         """The second body. It stays readable too."""
-        body: RigidBody = self._record.body2.handle
+        body: RigidBody = self._state.contents.handle_of(self._record.body2)
         return body
 
     @property

@@ -62,7 +62,8 @@ class Projectile(Handle[ProjectileRecord]):
     @property
     def exclude(self) -> tuple[RigidBody | Collider, ...]:
         """The bodies and colliders that it flies through."""
-        return tuple(thing.handle for thing in sorted(self._readable().exclude, key=by_id))
+        things = sorted(self._readable().exclude, key=by_id)
+        return tuple(map(self._state.contents.handle_of, things))
 
     @exclude.setter
     def exclude(self, value: Exclude) -> None:

@@ -56,11 +56,6 @@ class RayHits:
     colliders: list[Collider | None]
 
 
-def _hit(find: Find, start: complex, heading: complex) -> Hit:
-    point = find.point(start, heading)
-    return Hit(find.piece.collider.handle, vec2d(point), vec2d(find.normal), find.distance)
-
-
 def _is_solid(collider: ColliderRecord) -> bool:
     return not collider.sensor
 
@@ -94,7 +89,7 @@ class Queries:
         """The nearest hit within `max_distance` metres. From inside, it is at the origin."""
         start, heading, length = _ray(origin, direction, max_distance)
         found = self._world_state.search.first(None, start, heading, length, self._filter(options))
-        return found and _hit(found, start, heading)
+        return found and self._hit(found, start, heading)
 
     def cast_ray_all(
         self,
@@ -107,7 +102,7 @@ class Queries:
         start, heading, length = _ray(origin, direction, max_distance)
         accept = self._filter(options)
         finds = self._world_state.search.along(start, heading, length)
-        return [_hit(find, start, heading) for find in finds if accept(find.piece.collider)]
+        return [self._hit(find, start, heading) for find in finds if accept(find.piece.collider)]
 
     def cast_rays(
         self,
@@ -142,7 +137,7 @@ class Queries:
             distances,
             check.xy(starts + np.array(headings) * np.where(reached <= _FAR, reached, 0)),
             check.xy(np.array([find.normal if find else 0 for find in finds], complex)),
-            [find and find.piece.collider.handle for find in finds],
+            [find and self._handle_of(find.piece.collider) for find in finds],
         )
 
     def cast_shape(
@@ -160,7 +155,7 @@ class Queries:
         accept = self._filter(options)
         first = self._world_state.search.first
         finds = [find for p in parts if (find := first(p, start, heading, length, accept))]
-        return _hit(min(finds, key=lambda find: find.rank), start, heading) if finds else None
+        return self._hit(min(finds, key=lambda find: find.rank), start, heading) if finds else None
 
     def project_point(
         self, point: VecLike, max_distance: float = math.inf, **options: Unpack[QueryOptions]
@@ -226,8 +221,18 @@ class Queries:
         finally:
             self._callbacks -= 1
 
+    def _handle_of(self, collider: ColliderRecord) -> Collider:
+        handle: Collider = self._world_state.contents.handle_of(
+            collider
+        )  # a predicate may remove it
+        return handle
+
+    def _hit(self, find: Find, start: complex, heading: complex) -> Hit:
+        collider, point = self._handle_of(find.piece.collider), find.point(start, heading)
+        return Hit(collider, vec2d(point), vec2d(find.normal), find.distance)
+
     def _overlaps(self, parts: list[Convex], accept: Accept) -> list[Collider]:
-        return [each.handle for each in self._world_state.search.overlaps(parts, accept)]
+        return list(map(self._handle_of, self._world_state.search.overlaps(parts, accept)))
 
 
 def _ray(origin: VecLike, direction: VecLike, distance: float) -> tuple[complex, complex, float]:

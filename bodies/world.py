@@ -143,7 +143,7 @@ class World(WorldWithOptions, Queries):
             state.space.callbacks.raise_error()
             while overflowed:
                 warnings.warn(
-                    f"{overflowed.pop(0).handle!r} overflowed, so it was put back and disabled; "
+                    f"{overflowed.pop(0)!r} overflowed, so it was put back and disabled; "
                     "give it smaller forces or speeds, and set enabled=True",
                     OverflowWarning,
                     stacklevel=3,

@@ -2,6 +2,7 @@
 
 import math
 import sys
+import weakref
 
 import machine
 import numpy as np
@@ -138,6 +139,19 @@ def test_any_pair_of_numbers_goes_in_and_a_vec2d_comes_out():
     for pair in ([1, 2], np.array([1, 2], np.float32), (np.int8(1), 2.0), bd.Vec2d(1, 2)):
         body.translation = pair
         assert type(body.translation) is bd.Vec2d and body.translation == (1, 2)
+
+
+def test_a_removed_body_lets_go_of_its_user_data_at_once():
+    world, sprite = floored({"events": True}), set()
+    collider_id = box(world, user_data=sprite).colliders[0].id
+    alive, sprite = weakref.ref(sprite), None
+    world.step()
+    world.remove(world.bodies[0])
+    (stop,) = play(world, 1)
+    assert (stop.collider2.id, stop.collider2.body.user_data) == (collider_id, alive())
+    del stop
+    world.step()
+    assert alive() is None
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the process's size from /proc")

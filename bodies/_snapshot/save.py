@@ -41,15 +41,15 @@ def _has_text_keys(value: Any) -> bool:
     return not isinstance(value, list | tuple) or all(map(_has_text_keys, value))
 
 
-def _checked_user_data(record: Record) -> Any:
-    data = record.user_data
+def _checked_user_data(handle: Any) -> Any:
+    data = handle.user_data
     try:
         if data is None or (json.dumps(data, allow_nan=False) and _has_text_keys(data)):
             return data
     except (TypeError, ValueError, RecursionError):
         pass
     raise TypeError(
-        f"the user_data of {record.handle!r} is no JSON: {check.show(data)}; "
+        f"the user_data of {handle!r} is no JSON: {check.show(data)}; "
         "leave it out with snapshot(user_data=False), or use pickle"
     )
 
@@ -64,12 +64,13 @@ class _Saver:
         self._numbers: dict[int, int] = {}  # by the shape object, whose hash may be costly
 
     def common(self, record: Record) -> Entry:
+        handle = self._state.contents.handle_of(record)
         entry: Entry = {"id": record.id}
         if not record.removed:
-            entry |= dump_options(type(record.handle), record.handle)
+            entry |= dump_options(type(handle), handle)
         if isinstance(record, ColliderRecord):
             entry["body"] = record.body and record.body.id
-        return entry | {"user_data": _checked_user_data(record) if self._user_data else None}
+        return entry | {"user_data": _checked_user_data(handle) if self._user_data else None}
 
     def body(self, body: BodyRecord) -> Entry:
         entry = self.common(body) | {"additional_shape": body.additional_shape}

@@ -1,5 +1,6 @@
 """The lists of what is in a world, and their ids."""
 
+import weakref
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
@@ -35,6 +36,8 @@ class Registry(Generic[R]):
     def discard(self, record: R) -> None:
         del self.by_id[record.id]
         record.removed = True
+        record.weak_handle = weakref.ref(record.handle)
+        record.handle = None  # or the two would keep each other, and the user's data, alive
         self._handles = None
 
 
@@ -62,6 +65,13 @@ class Contents:
         record.id = id
         record.handle = self._make_handle(record)
         return record
+
+    def handle_of(self, record: Record) -> Any:
+        """The handle of a record that may have been removed."""
+        handle = record.handle or record.weak_handle()
+        if handle is None:  # nobody holds the old one, so nobody can tell the difference
+            record.weak_handle = weakref.ref(handle := self._make_handle(record))
+        return handle
 
     def get(self, id: int) -> Record | None:
         registries = (self.bodies, self.colliders, self.joints, self.projectiles)

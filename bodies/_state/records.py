@@ -5,7 +5,8 @@ An option's value is kept in the attribute of its name. Its public class declare
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from itertools import repeat
 from typing import Any
 
 from .._base.checks import ALL_BITS
@@ -31,15 +32,15 @@ class Record(metaclass=_Slotted):
     """What all four have."""
 
     id: int
-    handle: Any  # the public object that stands for it
+    handle: Any  # the public object that stands for it; once removed, see `Contents.handle_of`
+    weak_handle: Callable[[], Any]
     removed: bool
     user_data: Any
 
     def __init__(self, values: Mapping[str, Any]) -> None:
         self.removed = False
         self.user_data = None
-        for name, value in values.items():
-            setattr(self, name, value)
+        any(map(setattr, repeat(self), values, values.values()))  # a loop, but in C
 
 
 def by_id(record: Record) -> int:
@@ -143,7 +144,7 @@ class Piece(Proxy):
     __slots__ = ("collider",)
 
     def __init__(self, collider: ColliderRecord, local: Convex) -> None:
-        super().__init__(collider.row, local)
+        Proxy.__init__(self, collider.row, local)
         self.collider = collider
 
 

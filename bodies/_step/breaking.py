@@ -28,5 +28,5 @@ class Breaking:
             self._loaded = [item for item in breakable.items() if item[1].is_among(rows)]
         overloaded = [joint for joint, link in self._loaded if link.force() > joint.break_force]
         for joint in sorted(overloaded, key=by_id):
-            self._joints.remove(joint)
             self._events.append(JointBroken(joint.handle))
+            self._joints.remove(joint)

@@ -1,5 +1,7 @@
 """Put back and disable the bodies that leave the range of valid numbers."""
 
+from typing import Any
+
 import numpy as np
 
 from .._base.checks import Floats, Rows, Vectors
@@ -9,7 +11,7 @@ from .._engine import table
 from .._state.bodies import Bodies
 from .._state.contents import Contents
 from .._state.edits import Edits
-from .._state.records import BodyRecord, by_id
+from .._state.records import by_id
 from .._state.sleep import Sleep
 
 _ONE_THREAD = 10_000  # `dot` is the quickest test, but for more numbers it may start threads
@@ -40,7 +42,7 @@ class Overflow:
         self._marked = edits.overflowed
         self._sleep = sleep
         self._bodies = bodies
-        self.unreported: list[BodyRecord] = []
+        self.unreported: list[Any] = []  # handles
 
     def disable(self) -> None:
         if not self._marked:
@@ -58,4 +60,4 @@ class Overflow:
             if body.enabled:
                 body.enabled = False
                 self._bodies.update_presence(body)
-            self.unreported.append(body)
+            self.unreported.append(body.handle)

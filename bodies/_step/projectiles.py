@@ -91,9 +91,9 @@ class Projectiles:
             arm = latest_path(piece.row).carry(point, time) - table.center.item(piece.row)
             momentum = shot.linvel * shot.mass
             self._edits.apply_impulse(piece.row, momentum, cross(arm, momentum))
-        self._end(shot)
         found = Hit(piece.collider.handle, vec2d(point), vec2d(normal), shot.flown)
         self._events.append(ProjectileHit(shot.handle, found))
+        self._end(shot)
         return True
 
     def _meet(

@@ -50,6 +50,7 @@ class Touches:
         self._space = space
         self._index = index
         self._by_row = contents.by_row
+        self._handle_of = contents.handle_of
         self._contacts = contacts
         self._watched = watched
         self._events = events
@@ -148,7 +149,5 @@ class Touches:
 
     def _stop(self, pair: Pair) -> None:
         (a, b), sensor = pair, self._watched.stop(pair)
-        removed = a.removed or b.removed
-        self._events.append(
-            CollisionEvent(a.handle, b.handle, False, sensor, removed, _ZERO, _ZERO, 0.0)
-        )
+        handles, removed = (self._handle_of(a), self._handle_of(b)), a.removed or b.removed
+        self._events.append(CollisionEvent(*handles, False, sensor, removed, _ZERO, _ZERO, 0.0))
