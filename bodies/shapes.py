@@ -48,11 +48,11 @@ class Shape:
 
     @cached_property
     def _area(self) -> Mass:
-        return combine(map(area_of, self._parts))
+        return combine([area_of(part) for part in self._parts])
 
     @cached_property
     def _wire(self) -> Mass:
-        return combine(map(wire_of, self._parts))
+        return combine([wire_of(part) for part in self._parts])
 
     @cached_property
     def _extent(self) -> tuple[float, float]:

@@ -103,7 +103,7 @@ def bits(name: str, value: Any) -> int:
 
 def vector(name: str, value: Any, limit: float = MAX_COORDINATE) -> complex:
     try:
-        if isinstance(value, _NOT_PAIRS):
+        if type(value) is not tuple and isinstance(value, _NOT_PAIRS):
             raise TypeError
         if len(value) != 2:
             raise ValueError(f"{name} must be a pair of numbers (x, y), got {show(value)}")
@@ -220,9 +220,12 @@ factor = partial(number, low=0, high=MAX_FACTOR)
 signed_factor = partial(number, low=-MAX_FACTOR, high=MAX_FACTOR)
 angle = partial(number, low=-MAX_ANGLE, high=MAX_ANGLE)
 speed = partial(number, low=-MAX_SPEED, high=MAX_SPEED)
-velocity = partial(vector, limit=MAX_SPEED)
 mass = partial(zero_or, low=MIN_MASS, high=MAX_MASS)
 density = partial(zero_or, low=MIN_FACTOR, high=MAX_FACTOR)
+
+
+def velocity(name: str, value: Any) -> complex:
+    return vector(name, value, MAX_SPEED)
 
 
 def vec2d(value: complex) -> Vec2d:

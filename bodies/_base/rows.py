@@ -41,7 +41,7 @@ def where(chosen: Values, rows: Selection, *values: Values) -> tuple[Any, ...] |
 
 def saturated(values: Values) -> Values:
     """Finite values: infinity becomes the largest float, and NaN zero."""
-    finite = np.isfinite(values).all() if isinstance(values, np.ndarray) else cmath.isfinite(values)
+    finite = np.isfinite(values).all() if type(values) is np.ndarray else cmath.isfinite(values)
     return values if finite else np.nan_to_num(values)
 
 

@@ -37,7 +37,7 @@ def _is_overdue(rows: Selection) -> Values:
 
 
 def is_asleep(rows: Selection) -> Values:
-    return is_in_sleeping_island(rows) | _is_overdue(rows)
+    return (read(table.island, rows) != 0) | _is_overdue(rows)
 
 
 def rest_time(row: int) -> float:
@@ -76,7 +76,7 @@ class Islands:
     def wake(self, rows: Selection) -> None:
         """Wake dynamic bodies with their islands. Their timers restart, and their neighbours'."""
         if isinstance(rows, int):
-            for member in self._forced.get(rows, ()):
+            for member in self._forced.get(rows, ()) if self._forced else ():
                 if self._forced.pop(member, None) and _is_overdue(member):
                     table.idle[member] = 0
             lib.cpBodyActivate(table.pointer(rows))

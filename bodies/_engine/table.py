@@ -53,11 +53,13 @@ LOCK_Y = 64
 LOCK_ROTATION = 128
 CCD = 256
 TAKES_FORCES = 512  # its type is dynamic, whether or not it has a mass for the solver to move
+FIXED = 1024
 
 _ROW = np.dtype(BODY_FIELDS + _OWN_FIELDS, align=True)
 _table = np.zeros(MAX_BODIES_IN_PROCESS, _ROW)
 _bytes = _table.view(np.uint8).reshape(len(_table), -1)
 _base = _table.ctypes.data
+_ROW_SIZE = _ROW.itemsize
 
 mass: Floats = _table["mass"]
 inv_mass: Floats = _table["inv_mass"]
@@ -104,15 +106,15 @@ idle: Floats = _table["idle"]
 
 
 def pointer(row: int) -> Any:
-    return ffi.cast(_BODY_POINTER, _base + row * _ROW.itemsize)
+    return ffi.cast(_BODY_POINTER, _base + row * _ROW_SIZE)
 
 
 def pointers(rows: Rows) -> Any:
-    return ffi.from_buffer("cpBody *[]", rows.astype(np.uintp) * _ROW.itemsize + _base)
+    return ffi.from_buffer("cpBody *[]", rows.astype(np.uintp) * _ROW_SIZE + _base)
 
 
 def rows_at(addresses: bytes) -> Rows:
-    return ((np.frombuffer(addresses, np.uintp) - _base) // _ROW.itemsize).astype(np.intp)
+    return ((np.frombuffer(addresses, np.uintp) - _base) // _ROW_SIZE).astype(np.intp)
 
 
 _BODY_POINTER = ffi.typeof("cpBody *")
@@ -203,6 +205,14 @@ def unlocked_spins(rows: Selection, spins: Values) -> Values:
     if type(rows) is int:
         return 0.0 if flags.item(rows) & LOCK_ROTATION else spins
     return np.where(flags[rows] & LOCK_ROTATION, 0.0, spins)
+
+
+def flagged(rows: Selection, bits: int) -> Selection | None:
+    """The rows that have any of these flags, or None if there are none."""
+    if type(rows) is int:
+        return rows if flags.item(rows) & bits else None
+    chosen: Rows = np.asarray(rows)[flags[rows] & bits != 0]
+    return chosen if len(chosen) else None
 
 
 def to_world(row: int, point: complex) -> complex:

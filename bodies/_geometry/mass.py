@@ -2,7 +2,7 @@
 
 import math
 from cmath import phase
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from .convex import Convex, cross, dot
@@ -16,13 +16,15 @@ class Mass(NamedTuple):
     inertia: float  # about the centre
 
     def scaled(self, factor: float) -> "Mass":
-        return Mass(self.mass * factor, self.center, self.inertia * factor)
+        return self if factor == 1 else Mass(self.mass * factor, self.center, self.inertia * factor)
 
 
 NO_MASS = Mass(0.0, 0j, 0.0)
 
 
-def combine(parts: Iterable[Mass]) -> Mass:
+def combine(parts: Sequence[Mass]) -> Mass:
+    if len(parts) == 1 and parts[0].mass:
+        return parts[0]
     mass, center, inertia = NO_MASS
     for part in parts:
         inertia += part.inertia

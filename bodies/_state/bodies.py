@@ -53,7 +53,9 @@ class Bodies:
         """Make one in a fresh row. The caller adds its colliders, and then calls `rebuild`."""
         values = dict(options, row=row)
         table.teleport(row, values.pop("translation"), values.pop("rotation"))
-        table.linvel[row], table.angvel[row] = values.pop("linvel"), values.pop("angvel")
+        linvel, angvel = values.pop("linvel"), values.pop("angvel")
+        if linvel or angvel:
+            table.linvel[row], table.angvel[row] = linvel, angvel
         body = self._contents.by_row[row] = self._contents.identify(BodyRecord(values), id)
         self._contents.bodies.add(body)
         return body
@@ -163,6 +165,8 @@ class Bodies:
         elif body.kind == engine.KINEMATIC:
             flags |= table.KINEMATIC
             flags |= table.POSITION_BASED * (body.body_type == "kinematic_position")
+        else:
+            flags = table.FIXED
         self._space.set_flags(body.row, flags)
 
     def _set_mass(self, body: BodyRecord, mass: float, inertia: float) -> None:

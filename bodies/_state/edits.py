@@ -19,7 +19,7 @@ from .._engine.space import Space, is_inserted
 from . import confinement
 from .contents import Contents
 from .one_way import OneWay
-from .records import Piece
+from .records import BodyRecord, Piece
 from .settings import Settings
 from .sleep import Sleep
 from .watched import Watched
@@ -81,17 +81,14 @@ class Edits:
             refuse_heap(rows[present := is_inserted(rows)], origins[present])
         if angles is None:
             angles = read(table.angle, rows)
-        flags = read(table.flags, rows)
-        fixed_rows = where(flags & _MOVING == 0, rows)
-        fixed = [self._bodies[row] for row in listed(*fixed_rows)] if fixed_rows else []
-
+        fixed = self._bodies_with(table.FIXED, rows)
         for body in fixed:
             self._sleep.wake_around_body(body)
         self._sleep.prepare_to_move(rows)
         table.teleport(rows, origins, angles)
         self.teleports += 1
-        if moving := where(flags & _MOVING != 0, rows):
-            self._index.update_awake(*moving)
+        if (moving := table.flagged(rows, _MOVING)) is not None:
+            self._index.update_awake(moving)
         if self._one_way:
             bodies = (self._bodies[row] for row in listed(rows))
             self._one_way.reconsider(collider for body in bodies for collider in body.colliders)
@@ -100,9 +97,12 @@ class Edits:
             self._sleep.wake_around_body(body)
             for collider in body.colliders:
                 self._watched.note(collider)
-        if self._sleep.any_asleep and (kinematic := where(flags & table.KINEMATIC != 0, rows)):
-            for row in listed(*kinematic):
-                self._sleep.wake_around_body(self._bodies[row])
+        for body in self._bodies_with(table.KINEMATIC, rows) if self._sleep.any_asleep else ():
+            self._sleep.wake_around_body(body)
+
+    def _bodies_with(self, flags: int, rows: Selection) -> list[BodyRecord]:
+        found = table.flagged(rows, flags)
+        return [] if found is None else [self._bodies[row] for row in listed(found)]
 
     def shift(self, rows: Rows, shifts: Vectors) -> bool:
         """Nudge moving bodies with their targets, unless that would take any out of range."""
@@ -194,7 +194,8 @@ class Edits:
         linear = table.step_force if once else table.user_force
         angular = table.step_torque if once else table.user_torque
         linear[rows] = saturated(read(linear, rows) + forces)
-        angular[rows] = saturated(read(angular, rows) + torques)
+        if type(torques) is np.ndarray or torques:
+            angular[rows] = saturated(read(angular, rows) + torques)
         self.mark_forced(rows)
         if once:
             self.pushed.add(rows)

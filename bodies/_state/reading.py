@@ -49,10 +49,7 @@ def first_not_position_based(rows: Rows) -> int | None:
 
 def first_without_own_velocity(rows: Rows, velocities: Vectors | Floats) -> int | None:
     """The place of the first fixed or position-based body that these velocities would move."""
-    flags = table.flags[rows]
-    refused = flags & (table.DYNAMIC | table.KINEMATIC) == 0
-    refused |= flags & table.POSITION_BASED != 0
-    refused &= velocities != 0
+    refused = (table.flags[rows] & (table.FIXED | table.POSITION_BASED) != 0) & (velocities != 0)
     return int(refused.argmax()) if refused.any() else None
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from .._base import checks as check
 from .._base.checks import Rows
 from .._base.limits import PARK_TIME
-from .._base.rows import Selection, read, where
+from .._base.rows import Selection
 from .._engine import islands, table
 from .._engine import space as engine
 from .._engine.index import Index
@@ -48,8 +48,8 @@ class Sleep(Islands):
     def prepare_to_move(self, rows: Selection) -> None:
         """Wake dynamic bodies and unpark kinematic ones."""
         self.wake(rows)
-        if kinematic := where(read(table.flags, rows) & table.KINEMATIC != 0, rows):
-            self.unpark(*kinematic)
+        if (kinematic := table.flagged(rows, table.KINEMATIC)) is not None:
+            self.unpark(kinematic)
 
     def wake_near(self, pieces: Iterable[Piece]) -> None:
         """Wake whatever rests on these pieces or lies in their way."""
@@ -85,9 +85,10 @@ class Sleep(Islands):
 
     def update_flag(self, body: BodyRecord) -> None:
         """Follow a change of `can_sleep`, or of the motors of its joints."""
-        restless = not body.can_sleep or any(joint.is_running for joint in body.joints)
-        flags = table.flags.item(body.row) & ~table.STAYS_AWAKE
-        self._space.set_flags(body.row, flags | table.STAYS_AWAKE * (restless and body.is_movable))
+        driven = bool(body.joints) and any(joint.is_running for joint in body.joints)
+        wanted = table.STAYS_AWAKE * ((driven or not body.can_sleep) and body.is_movable)
+        if (flags := table.flags.item(body.row)) & table.STAYS_AWAKE != wanted:
+            self._space.set_flags(body.row, flags ^ table.STAYS_AWAKE)
         if body.in_space:
             self.wake(body.row)
 
