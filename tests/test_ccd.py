@@ -237,3 +237,13 @@ def test_it_works_in_pixels_and_with_substeps():
     bullet = shoot(world, bd.Ball(5), linvel=(40_000, 0))
     play(world, 10)
     assert bullet.translation.x == close(494, 0.5)
+
+
+def test_a_bouncing_ccd_ball_gains_no_height():
+    """A ball that is stopped part of the way through a step has not earned that step's speed."""
+    world = floored({"restitution": 1})
+    ball = world.add_body("dynamic", translation=(0, 0.3), ccd_enabled=True)
+    ball.add_collider(bd.Ball(0.05), restitution=1)
+    heights = []
+    world.run(30, lambda _: heights.append(ball.translation.y))
+    assert max(heights[-120:]) == close(0.3, 0.01)

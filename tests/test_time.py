@@ -145,3 +145,17 @@ def test_a_spring_keeps_its_energy_for_ten_minutes(joint):
     world.run(600, pull)
     swing = math.sqrt(10) / 30 / 2  # the scheme's own wobble
     assert 5 / (1 + swing) - 1e-6 < min(energies) < max(energies) < 5 / (1 - swing) + 1e-6
+
+
+@pytest.mark.parametrize("factor", [0.25, 0.5, 2])
+def test_a_change_of_dt_neither_jolts_a_stack_nor_changes_its_weight(factor):
+    world = floored(allow_sleep=False, dt=1 / 120)
+    spots = [(x * 1.05 + y * 0.525, y + 0.5) for y in range(8) for x in range(8 - y)]
+    pyramid = world.add_bodies("dynamic", bd.Cuboid(0.5, 0.5), translations=spots)
+    world.run(5)
+    world.dt *= factor
+    for _ in range(30):
+        world.step()
+        assert abs(pyramid.linvels).max() < 0.005
+    floor = sum(c.impulse for body in pyramid[:8] for c in body.contacts if c.body is None)
+    assert floor / world.dt == close(36 * 9.81, 1)
