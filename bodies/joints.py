@@ -64,9 +64,9 @@ class Joint(Handle[JointRecord]):
 
     @property
     def force(self) -> float:
-        """The load on its anchors in the latest step that solved it, in newtons."""
+        """The mean load on its anchors in the latest step that solved it, in newtons."""
         link = self._live().link
-        return 0.0 if link is None else link.force()
+        return 0.0 if link is None else abs(link.load)
 
     @property
     def position(self) -> float:

@@ -62,6 +62,11 @@ class Shape:
         return max(corners, default=0.0), self._parts[0].radius if self._parts else 0.0
 
     @cached_property
+    def _thickness(self) -> float:
+        """The radius of a circle that fits inside."""
+        return max((part.thickness for part in self._parts), default=0.0)
+
+    @cached_property
     def _outline(self) -> tuple[Vectors, Vectors]:
         """Starts and ends of the outer edges, without the cuts between the parts."""
         starts = np.array(self._parts[0].points)

@@ -68,6 +68,7 @@ class World(WorldWithOptions, Queries):
         dt: float = 1 / 60,
         *,
         substeps: int = 1,
+        max_substeps: int = 4,
         iterations: int = 10,
         allow_sleep: bool = True,
         length_unit: float = 1.0,
@@ -79,6 +80,7 @@ class World(WorldWithOptions, Queries):
         self.gravity = gravity
         self.dt = dt
         self.substeps = substeps
+        self.max_substeps = max_substeps
         self.iterations = iterations
         self.allow_sleep = allow_sleep
         self.length_unit = length_unit
@@ -345,7 +347,7 @@ class World(WorldWithOptions, Queries):
 
     def snapshot(self, user_data: bool = True) -> bytes:
         """The whole world as versioned JSON. With `user_data=False`, all user data is left out."""
-        return save(self, self._world_state, check.flag("user_data", user_data))
+        return save(self, self._world_state, self._pipeline, check.flag("user_data", user_data))
 
     @classmethod
     def restore(cls, data: bytes | bytearray | memoryview | str) -> World:

@@ -177,6 +177,7 @@ class Side:
             "gravity": d.pick([(0, -9.81), d.vector(10)]),
             "dt": d.maybe_bad(d.pick([1 / 60, 1 / 60, 1 / 240, 0.1])),
             "substeps": d.maybe_bad(d.pick([1, 2])),
+            "max_substeps": d.maybe_bad(d.pick([1, 3, 4, 8])),
             "iterations": d.maybe_bad(d.pick([0, 1, 10])),
             "allow_sleep": d.flag(),
             "length_unit": d.maybe_bad(d.pick([1, 1, 10])),

@@ -125,20 +125,20 @@ def test_a_step_solves_and_then_moves():
 def test_the_step_matches_pymunks_own_solver_run_in_our_order():
     import pymunk
 
-    world, space = floored({"friction": 0.25}), pymunk.Space()
-    ours = world.add_body("dynamic", translation=(0, 1), rotation=0.4, linvel=(2, 0))
-    ours.add_collider(BOX, friction=0.25)
-    space.gravity, space.collision_slop, space.collision_bias = (0, -9.81), 0.005, 0.8**60
-    theirs = pymunk.Body(1, 1 / 6)
-    theirs.position, theirs.angle, theirs.velocity = (0, 1), 0.4, (2, 0)
+    world, space = floored({"friction": 0.25}, max_substeps=1), pymunk.Space()
+    ours = world.add_body("dynamic", translation=(0, 1), angvel=3, linvel=(2, 0))
+    ours.add_collider(bd.Ball(0.5), friction=0.25)
+    space.gravity, space.collision_slop, space.collision_bias = (0, -9.81), 0.001, 0.8**60
+    theirs = pymunk.Body(ours.mass, ours.inertia)
+    theirs.position, theirs.angular_velocity, theirs.velocity = (0, 1), 3, (2, 0)
     theirs.position_func = lambda *_: None
     shapes = [
         pymunk.Poly.create_box_bb(space.static_body, pymunk.BB(-100, -2, 100, 0)),
-        pymunk.Poly.create_box(theirs, (1, 1)),
+        pymunk.Circle(theirs, 0.5),
     ]
     shapes[0].friction = shapes[1].friction = 0.5
     space.add(theirs, *shapes)
-    for _ in range(45):
+    for _ in range(90):
         world.step()
         space.step(DT)
         pymunk.Body.update_position(theirs, DT)

@@ -6,7 +6,7 @@ from builders import python
 # The fields that only hold the others apart.
 UNUSED = {
     "BODY_FIELDS": "force torque user_data next_in_island",
-    "SPACE_FIELDS": "iterations settings persistence user_data static roused trees constraints "
+    "SPACE_FIELDS": "iterations settings persistence user_data static roused trees "
     "pooled_arbiters buffers locked handlers handler_types handler_functions",
 }
 
@@ -46,5 +46,22 @@ def test_every_shift_or_swap_of_a_field_in_use_is_noticed(struct):
         for native.{struct} in changes:
             if proof.layouts_match():
                 print([new for new, old in zip(native.{struct}, true) if new != old])
+    """
+    assert python(code) == ""
+
+
+def test_every_shift_of_a_field_of_a_constraint_or_a_shape_is_noticed():
+    code = """
+        from bodies._engine import native, proof
+
+        for words in (native.CONSTRAINT_WORDS, native.ROW_WORDS, native.DAMPER_WORDS):
+            for name, true in list(words.items()):
+                for words[name] in (true - 2, true - 1, true + 1):
+                    if proof.layouts_match():
+                        print(name)
+                words[name] = true
+        assert proof.layouts_match()
+        native.SHAPE_NOTES += 8
+        assert not proof.layouts_match()
     """
     assert python(code) == ""

@@ -215,9 +215,11 @@ def chain(world, count, ball_mass):
     return links
 
 
-@pytest.mark.parametrize(("ball_mass", "stretch"), [(0.3, 1.03), (10, 1.1), (20, 3)])
+@pytest.mark.parametrize(
+    ("ball_mass", "stretch"), [(0.3, 1.005), (10, 1.015), (20, 1.02), (250, 1.15)]
+)
 def test_a_swinging_chain_holds_together(ball_mass, stretch):
-    """The last ball is 80 times a link, which overloads the chain: it stretches, but holds."""
+    """The last ball is a thousand times a link."""
     world = bd.World()
     end = chain(world, 12, ball_mass)[-1]
     for _ in range(600):
@@ -225,9 +227,9 @@ def test_a_swinging_chain_holds_together(ball_mass, stretch):
         assert end.translation.length < 4.6 * stretch
 
 
-@pytest.mark.parametrize(("load", "gap"), [(0, 0.005), (3, 0.01), (10, 0.025)])
+@pytest.mark.parametrize(("load", "gap"), [(0, 0.001), (3, 0.002), (10, 0.005)])
 def test_a_bridge_comes_to_rest(load, gap):
-    """Sleep freezes what is left of the gaps, which is more under a heavy load."""
+    """Nothing damps it, so it swings for a long time."""
     world = bd.World()
     bank = world.add_body("fixed")
     hinges = [bd.Vec2d(0.8 * i, -0.022 * i * (12 - i)) for i in range(13)]
@@ -239,7 +241,7 @@ def test_a_bridge_comes_to_rest(load, gap):
     for hinge, (a, b) in zip(hinges, pairwise([bank, *planks, bank]), strict=True):
         world.add_joint(bd.Revolute(a.world_to_local(hinge), b.world_to_local(hinge)), a, b)
     box(world, 4.8, 0, additional_mass=load)
-    world.run(20)
+    world.run(45)
     assert all(plank.is_sleeping for plank in planks)
     for joint in world.joints:
         first, second = joint.body1.local_to_world, joint.body2.local_to_world

@@ -15,6 +15,7 @@ from builders import BOX, DT, box, close, floored, play, python
 import bodies as bd
 
 VERSION_1 = Path(__file__).parent / "data" / "snapshot-v1.json"
+VERSION_2 = VERSION_1.with_name("snapshot-v2.json")
 
 
 def busy_world():
@@ -111,10 +112,19 @@ def test_a_restored_stack_stays_within_a_centimetre_of_the_original():
     assert restored.group(restored.bodies).poses() == close(pyramid.poses(), 0.01)
 
 
-def test_the_version_1_file_opens_whole():
-    data = VERSION_1.read_bytes()
+def holds_all_of(new, old):
+    if isinstance(old, dict):
+        return all(key == "version" or holds_all_of(new[key], old[key]) for key in old)
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds_all_of, new, old))
+    return new == old
+
+
+@pytest.mark.parametrize("path", [VERSION_1, VERSION_2], ids=lambda path: path.stem)
+def test_the_file_of_each_version_opens_whole(path):
+    data = path.read_bytes()
     world = bd.World.restore(data)
-    assert json.loads(world.snapshot()) == json.loads(data)
+    assert holds_all_of(json.loads(world.snapshot()), json.loads(data))
     counts = map(len, (world.bodies, world.colliders, world.joints, world.projectiles))
     assert (*counts, world.time, world.alpha) == close((12, 15, 5, 1, 1.5, 0.5))
     assert [event.removed for event in play(world, 1)] == [True]
@@ -157,7 +167,7 @@ def test_the_version_1_pickle_opens_whole():
     ],
 )
 def test_a_resaved_file_loads_the_same(resave):
-    data = VERSION_1.read_text()
+    data = VERSION_2.read_text()
     assert json.loads(bd.World.restore(resave(data)).snapshot()) == json.loads(data)
 
 
@@ -170,7 +180,7 @@ def test_a_resaved_file_loads_the_same(resave):
         (lambda data: pickle.dumps(print), "not JSON"),
         (lambda data: b"[" * 10**6, "not JSON"),
         (lambda data: b'{"format": "tiled"}', "no bodies snapshot"),
-        (lambda data: data.replace(b'"version":1', b'"version":2'), "version 2, newer"),
+        (lambda data: data.replace(b'"version":2', b'"version":3'), "version 3, newer"),
         (lambda data: data.replace(b'"friction":0.5', b'"friction":NaN'), "damaged: friction"),
         (lambda data: data.replace(b'"joints"', b'"joins"'), "'joints' is missing"),
         (lambda data: data.replace(b'"kind":"Ball"', b'"kind":"eval"'), "damaged"),
@@ -185,7 +195,7 @@ def test_a_bad_file_gets_a_message_that_names_the_cause(damage, cause):
 def test_any_one_damaged_value_is_refused_or_harmless():
     rng, refused = random.Random(0), 0
     for _ in range(400):
-        holder = document = json.loads(VERSION_1.read_bytes())
+        holder = document = json.loads(rng.choice([VERSION_1, VERSION_2]).read_bytes())
         while True:
             key = rng.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
             if not (holder[key] and isinstance(holder[key], dict | list)) or rng.random() < 0.1:

@@ -37,8 +37,8 @@ class WorldWithOptions(HasOptions):
     def _configure(self) -> None:
         self._world_state.configure()
 
-    def _update_gravity(self) -> None:
-        self._world_state.update_gravity()
+    def _wake_all(self) -> None:
+        self._world_state.sleep.wake_all()
 
     def _update_solve_length(self) -> None:
         self._world_state.update_solve_length()
@@ -54,7 +54,7 @@ class WorldWithOptions(HasOptions):
     def _set_length_unit(self, unit: float) -> None:
         self._world_state.set_length_unit(unit)
 
-    @Option[VecLike, Vec2d]((0, -9.81), _gravity, _update_gravity)
+    @Option[VecLike, Vec2d]((0, -9.81), _gravity, _wake_all)
     def gravity(self) -> Vec2d:
         """In m/s². Changing it wakes every body. Default: (0, -9.81)."""
         return vec2d(self._world_state.settings.gravity)
@@ -66,8 +66,16 @@ class WorldWithOptions(HasOptions):
 
     @Option[int, int](1, _substeps, _update_solve_length)
     def substeps(self) -> int:
-        """How many solves make up a step. They cost in proportion. Default: 1."""
+        """Into how many equal parts a step is divided, each of at least one solve. Default: 1."""
         return self._world_state.settings.substeps
+
+    @Option[int, int](4, _substeps)
+    def max_substeps(self) -> int:
+        """The most solves that a step takes when stacks, joints or landings need them. Default: 4.
+
+        At 1, a step is as cheap as it can be. It never lowers `substeps`.
+        """
+        return self._world_state.settings.max_substeps
 
     @Option[int, int](10, _iterations, _configure)
     def iterations(self) -> int:

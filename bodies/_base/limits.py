@@ -27,8 +27,14 @@ MAX_RUN_STEPS = 100_000_000
 MAX_SNAPSHOT_BYTES = 256 * 2**20
 
 # Tolerances, in metres and seconds. `length_unit` scales the lengths and speeds.
-SLOP = 0.005  # overlap that the solver leaves alone, so that resting contacts persist
+SLOP = 0.005  # shapes this close count as in contact, once they have touched
+TOUCH = 1e-7  # a gap that only rounding has left
+RESTING_OVERLAP = 0.001  # that the solver leaves alone; to correct it would make stacks sway
+MARGIN = 0.002  # the most by which a shape is grown in the engine
+BOUNCE_SPEED = 1.0  # a contact that bears a load does not bounce from anything slower
 OVERLAP_LEFT_AFTER_A_SECOND = 0.8**60
+STALL = 1e-3  # metres or radians: a motor this close to its limit has arrived
+LONGEST_STRIDE = 0.055  # the furthest that a body should move in one solve, near anything
 SLEEP_SPEED = 0.05
 SLEEP_TIME = 0.5
 PARK_TIME = 0.1  # a kinematic body that is still for this long lets its riders sleep

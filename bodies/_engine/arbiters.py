@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
+from .._geometry.convex import dot
 from . import table
 from .native import ffi, lib
-from .proxy import P
+from .proxy import P, Proxy
 
 Arbiter: TypeAlias = Any
 
@@ -14,18 +15,10 @@ def proxies(arbiter: Arbiter, by_shape: Mapping[Any, P]) -> tuple[P, P]:
     return by_shape[arbiter.a], by_shape[arbiter.b]
 
 
-def is_new(arbiter: Arbiter) -> bool:
-    return bool(arbiter.state == lib.CP_ARBITER_STATE_FIRST_COLLISION)
-
-
 def normal(arbiter: Arbiter) -> complex:
-    """From the first proxy toward the second."""
+    """From the first proxy toward the second. It is 0 where the engine cannot tell."""
     n = arbiter.n
     return complex(n.x, n.y)
-
-
-def set_normal(arbiter: Arbiter, normal: complex) -> None:
-    arbiter.n = (normal.real, normal.imag)
 
 
 def set_solid(arbiter: Arbiter, solid: bool) -> None:
@@ -33,28 +26,70 @@ def set_solid(arbiter: Arbiter, solid: bool) -> None:
     arbiter.processCollision = solid
 
 
-def points(arbiter: Arbiter, row_a: int, row_b: int) -> tuple[complex, complex]:
-    """The middle of the contact on each of the two surfaces. Valid until the bodies move."""
-    first, last = arbiter.contacts[0], arbiter.contacts[arbiter.count - 1]
-    a1, a2, b1, b2 = first.r1, last.r1, first.r2, last.r2
-    return (
-        table.center.item(row_a) + complex(a1.x + a2.x, a1.y + a2.y) / 2,
-        table.center.item(row_b) + complex(b1.x + b2.x, b1.y + b2.y) / 2,
-    )
+def points(arbiter: Arbiter, first: Proxy, second: Proxy) -> tuple[complex, complex, float]:
+    """The middle of the contact on each of the two surfaces, and the least gap between them."""
+    one, two, n = arbiter.contacts[0], arbiter.contacts[arbiter.count - 1], normal(arbiter)
+    start = table.center.item(first.row) - n * first.margin
+    end = table.center.item(second.row) + n * second.margin
+    a1, a2, b1, b2 = one.r1, two.r1, one.r2, two.r2
+    a1, a2 = start + complex(a1.x, a1.y), start + complex(a2.x, a2.y)
+    b1, b2 = end + complex(b1.x, b1.y), end + complex(b2.x, b2.y)
+    return (a1 + a2) / 2, (b1 + b2) / 2, min(dot(b1 - a1, n), dot(b2 - a2, n))
 
 
-def impulse(arbiter: Arbiter) -> float:
+def rewrite(
+    arbiter: Arbiter,
+    proxies: tuple[Proxy, Proxy],
+    places: tuple[complex, complex],
+    normal: complex,
+    dt: float,
+) -> None:
+    """Make it one point, with a place on each surface, and prepare that as the engine would."""
+    point = arbiter.contacts[0]
+    arbiter.count = 1
+    arbiter.n = (normal.real, normal.imag)
+    belt = proxies[1].surface.velocity - proxies[0].surface.velocity
+    belt -= normal * (belt / normal).real
+    arbiter.surface_vr = (belt.real, belt.imag)
+    arms, ends, speed = [], [], 0.0
+    normal_ease = tangent_ease = 0.0
+    for proxy, place, side in zip(proxies, places, (1, -1), strict=True):
+        row, end = proxy.row, place + normal * (side * proxy.margin)
+        arms.append(arm := end - table.center.item(row))
+        ends.append(end)
+        inv_mass, inv_inertia = table.solver_inv_mass.item(row), table.solver_inv_inertia.item(row)
+        normal_ease += inv_mass + inv_inertia * (arm / normal).imag ** 2
+        tangent_ease += inv_mass + inv_inertia * (arm / normal).real ** 2
+        speed -= side * (table.velocity_at(row, end) / normal).real
+    point.r1, point.r2 = ((arm.real, arm.imag) for arm in arms)
+    point.nMass, point.tMass = 1 / (normal_ease or 1), 1 / (tangent_ease or 1)
+    point.bounce = speed * arbiter.e
+    point.bias = ((ends[0] - ends[1]) / normal).real / dt
+
+
+def unload(arbiter: Arbiter) -> None:
+    """Forget the forces from which the solver would start."""
+    for i in range(arbiter.count):
+        arbiter.contacts[i].jnAcc = arbiter.contacts[i].jtAcc = 0
+
+
+def memo(arbiter: Arbiter) -> Any:
+    """A number that stays with it while its shapes meet, as item 0."""
+    return ffi.cast("double *", ffi.addressof(arbiter, "data"))
+
+
+def force(arbiter: Arbiter) -> float:
     return float(sum(arbiter.contacts[i].jnAcc for i in range(arbiter.count)))
 
 
-def impulses_on(row: int, by_shape: Mapping[Any, P]) -> list[tuple[P, P, float]]:
-    """The proxies and the impulse of each contact that a body had in its latest solve."""
+def forces_on(row: int, by_shape: Mapping[Any, P]) -> list[tuple[P, P, float]]:
+    """The proxies and the force of each contact that a body had in its latest solve."""
     found: list[Arbiter] = []
     collect = ffi.callback("void(void *, cpArbiter *)", lambda _, arbiter: found.append(arbiter))
     iterate = ffi.cast("cpBodyArbiterIteratorFunc", collect)
     lib.cpBodyEachArbiter(table.pointer(row), iterate, ffi.NULL)
     alive = (arbiter for arbiter in found if arbiter.a in by_shape and arbiter.b in by_shape)
-    return [(*proxies(arbiter, by_shape), impulse(arbiter)) for arbiter in alive]
+    return [(*proxies(arbiter, by_shape), force(arbiter)) for arbiter in alive]
 
 
 def cached(space: Any) -> list[Arbiter]:

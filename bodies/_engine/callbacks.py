@@ -5,10 +5,13 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from .._base.checks import ALL_BITS
+from . import table
+from .manifolds import write_notes
 from .native import address, ffi, lib
 from .proxy import Proxy, Surface
 
 _MIXED, _SPECIAL = 16, 17  # collision types; lower ones each stand for one material
+_NO_BOUNCE = 1e-100  # not 0, so that the engine's bounce still tells us the speed of a contact
 
 
 class Callbacks:
@@ -22,6 +25,7 @@ class Callbacks:
         self._proxies = proxies
         self._alive: list[Any] = []
         self._error: BaseException | None = None
+        self.any_restitution = False
         self._materials: dict[tuple[float, float], int] = {}
         self._mix = self._for_contacts(self.mix)
         self._on_contact(_MIXED, _MIXED, self._mix)
@@ -37,6 +41,9 @@ class Callbacks:
         if self._error is not None:
             error, self._error = self._error, None
             raise error
+
+    def take_error_of(self, other: "Callbacks") -> None:
+        self._error, other._error = self._error or other._error, None
 
     def address_of(self, function: Callable[[], None]) -> int:
         return address(self._wrap("void(void)", function))
@@ -57,7 +64,7 @@ class Callbacks:
         """Give a contact the average of its two materials."""
         a, b = self._proxies[arbiter.a].surface, self._proxies[arbiter.b].surface
         arbiter.u = (a.friction + b.friction) / 2
-        arbiter.e = (a.restitution + b.restitution) / 2
+        arbiter.e = (a.restitution + b.restitution) / 2 or _NO_BOUNCE
 
     def _collision_type(self, surface: Surface) -> int:
         if surface.special:
@@ -77,9 +84,12 @@ class Callbacks:
         shape, surface = proxy.pointer, proxy.surface
         if shape is None:
             return
+        self.any_restitution |= surface.restitution > 0
+        movable = table.flags.item(proxy.row) & table.DYNAMIC
+        write_notes(shape, proxy.margin, has_seams=surface.compound or not movable)
         # The engine multiplies these, so roots give the average wherever both are the same.
         lib.cpShapeSetFriction(shape, math.sqrt(surface.friction))
-        lib.cpShapeSetElasticity(shape, math.sqrt(surface.restitution))
+        lib.cpShapeSetElasticity(shape, math.sqrt(surface.restitution or _NO_BOUNCE))
         lib.cpShapeSetSurfaceVelocity(shape, (surface.velocity.real, surface.velocity.imag))
         lib.cpShapeSetCollisionType(shape, self._collision_type(surface))
         # An empty filter would hide the shape from queries too, so it becomes a mute sensor.

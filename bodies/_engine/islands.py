@@ -10,8 +10,6 @@ import math
 from collections import deque
 from typing import Any
 
-import numpy as np
-
 from .._base.checks import Rows
 from .._base.rows import Selection, Values, listed, read, where
 from . import table
@@ -47,6 +45,11 @@ def rest_time(row: int) -> float:
 
 def set_rest_time(row: int, seconds: float) -> None:
     table.idle[row] = seconds
+
+
+def restart_timers(rows: Rows) -> None:
+    """Of the awake dynamic bodies among these."""
+    table.idle[rows[table.flags[rows] & table.DYNAMIC != 0]] = 0
 
 
 def keep_awake(rows: Rows) -> None:
@@ -131,6 +134,6 @@ class Islands:
             lib.cpBodyActivate(lib.cpConstraintGetBodyB(constraint))
 
     def static_rows(self) -> Rows:
-        everyone = np.fromiter(self._space.rows, np.intp)
+        everyone = self._space.all_rows()
         rows: Rows = everyone[is_static(everyone)]
         return rows

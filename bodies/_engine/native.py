@@ -15,9 +15,9 @@ BODY_FIELDS: list[tuple[str, Any]] = [
     ("velocity_func", np.uintp),
     ("position_func", np.uintp),
     ("mass", float),
-    ("inv_mass", float),
+    ("solver_inv_mass", float),
     ("inertia", float),
-    ("inv_inertia", float),
+    ("solver_inv_inertia", float),
     ("cog", complex),  # the centre of mass in the body's frame
     ("center", complex),  # the same in the world's
     ("linvel", complex),
@@ -65,8 +65,13 @@ SPACE_FIELDS: list[tuple[str, Any]] = [
     ("handler_functions", (np.uintp, 4)),
 ]
 
+# Offsets in words: in a `cpConstraint`, a `cpPinJoint` and a `cpDampedSpring`.
+CONSTRAINT_WORDS = {"max_force": 6, "user_data": 12}
+ROW_WORDS = {"arm1": 18, "arm2": 20, "direction": 22, "mass": 24, "force": 25, "target": 26}
+DAMPER_WORDS = {"share": 22, "mass": 27, "force": 30}
+SHAPE_NOTES = 40  # the offset of the centre of mass in a `cpShape`
+
 DO_NOTHING = int(ffi.cast("uintptr_t", ffi.addressof(lib, "DoNothing")))
-UPDATE_VELOCITY = int(ffi.cast("uintptr_t", ffi.addressof(lib, "cpBodyUpdateVelocity")))
 
 
 def address(pointer: Any) -> int:

@@ -15,7 +15,7 @@ from . import native
 from .native import address, array_at, ffi, lib, record_at
 
 _GUARD = 0xAA  # fills the memory after a body, to show a struct that is longer than ours
-_FOLLOWED = ("awake", "islands", "arbiters", "cached_arbiters")  # the space's pointers that we read
+_FOLLOWED = ("awake", "islands", "constraints", "arbiters", "cached_arbiters")  # of a space
 _LOWEST_ADDRESS = 2**16
 
 
@@ -43,11 +43,12 @@ def _prove_body(memory: Any) -> tuple[Any, Any]:
     lib.cpBodySetVelocity(body, (5, 6))
     lib.cpBodySetAngularVelocity(body, 7)
     _require((memory[size:] == _GUARD).all())
-    _expect(record, mass=2, inv_mass=0.5, inertia=8, inv_inertia=0.125, cog=3j, center=3 + 7j)
+    _expect(record, mass=2, solver_inv_mass=0.5, inertia=8, solver_inv_inertia=0.125)
+    _expect(record, cog=3j, center=3 + 7j)
     _expect(record, linvel=5 + 6j, angvel=7, turn=1, quarter_turn=1j, origin=3 + 4j)
-    lib.cpBodySetVelocityUpdateFunc(body, ffi.cast("cpBodyVelocityFunc", native.UPDATE_VELOCITY))
-    lib.cpBodySetPositionUpdateFunc(body, ffi.cast("cpBodyPositionFunc", native.DO_NOTHING))
-    _expect(record, velocity_func=native.UPDATE_VELOCITY, position_func=native.DO_NOTHING)
+    lib.cpBodySetVelocityUpdateFunc(body, ffi.cast("cpBodyVelocityFunc", 1))
+    lib.cpBodySetPositionUpdateFunc(body, ffi.cast("cpBodyPositionFunc", 2))
+    _expect(record, velocity_func=1, position_func=2)
     record["bias"], record["angular_bias"] = 1 + 2j, 3
     lib.cpBodyUpdatePosition(body, 1.0)
     _expect(record, center=9 + 15j, angle=10, bias=0, angular_bias=0)
@@ -69,6 +70,55 @@ def _prove_space(space: Any) -> Any:
     return header
 
 
+def _prove_shape(body: Any) -> None:
+    shape = lib.cpCircleShapeNew(body, 1, (0, 0))
+    notes = ffi.cast("double *", ffi.cast("char *", shape) + native.SHAPE_NOTES)
+    notes[0], notes[1] = 2, 3
+    center = lib.cpShapeGetCenterOfGravity(shape)
+    lib.cpShapeFree(shape)
+    _require((center.x, center.y) == (2, 3))
+
+
+def _words(constraint: Any, names: dict[str, int], shift: int = 0) -> dict[str, Any]:
+    words = ffi.cast("double *", constraint) + shift
+    pairs = ("arm1", "arm2", "direction")
+    return {n: complex(*words[i : i + 2]) if n in pairs else words[i] for n, i in names.items()}
+
+
+def _prove_constraints(space: Any, body: Any, undo: ExitStack) -> None:
+    """Solve each kind alone, while a body of 2 kg leaves its anchor at 6 m/s."""
+    ends = lib.cpSpaceGetStaticBody(space), body
+    anchors = (3, 0), (-2, 0)
+    kinds = (
+        (lib.cpPinJointNew(*ends, *anchors), 0),
+        (lib.cpSlideJointNew(*ends, *anchors, -1, -1), 1),
+        (lib.cpDampedSpringNew(*ends, *anchors, 0, 0, math.log(4)), None),
+    )
+    for constraint, _ in kinds:
+        undo.callback(lib.cpConstraintFree, constraint)
+    lib.cpPinJointSetDist(kinds[0][0], 0)
+    lib.cpBodySetMass(body, 2)
+    for constraint, shift in kinds:
+        lib.cpBodySetPosition(body, (9, 0))
+        lib.cpBodySetVelocity(body, (6, 0))
+        lib.cpConstraintSetMaxForce(constraint, 99)
+        lib.cpConstraintSetMaxBias(constraint, 0.5)
+        lib.cpConstraintSetUserData(constraint, ffi.cast("void *", 11))
+        lib.cpSpaceAddConstraint(space, constraint)
+        lib.cpSpaceStep(space, 2)
+        lib.cpSpaceRemoveConstraint(space, constraint)
+        common = native.CONSTRAINT_WORDS
+        _require(ffi.cast("uintptr_t *", constraint)[common["user_data"]] == 11)
+        _expect(_words(constraint, common), max_force=99)
+        if shift is None:
+            found = _words(constraint, native.DAMPER_WORDS)
+            _require(np.allclose([found[n] for n in ("share", "mass", "force")], (0.75, 2, -9)))
+        else:
+            found = _words(constraint, native.ROW_WORDS, shift)
+            _expect(found, arm1=3, arm2=-2, direction=1, mass=2, force=-13, target=-0.5)
+    lib.cpBodySetVelocity(body, (0, 0))
+
+
 def _prove_together(space: Any, header: Any, body: Any, record: Any, undo: ExitStack) -> None:
     """Hang a ball from the ground, and overlap it with two solids and a sensor."""
     ground = lib.cpSpaceGetStaticBody(space)
@@ -77,8 +127,6 @@ def _prove_together(space: Any, header: Any, body: Any, record: Any, undo: ExitS
     lib.cpShapeSetSensor(shapes[-1], True)
     lib.cpBodySetPosition(body, (0, 1))
     lib.cpSpaceSetSleepTimeThreshold(space, 0.5)
-    lib.cpSpaceAddBody(space, body)
-    undo.callback(lib.cpSpaceRemoveBody, space, body)
     for shape in shapes:
         undo.callback(lib.cpShapeFree, shape)
         undo.callback(lib.cpSpaceRemoveShape, space, lib.cpSpaceAddShape(space, shape))
@@ -92,6 +140,8 @@ def _prove_together(space: Any, header: Any, body: Any, record: Any, undo: ExitS
     awake, islands, arbiters = (array_at(header, name) for name in ("awake", "islands", "arbiters"))
     _require((awake.num, islands.num, arbiters.num) == (1, 0, 2))
     _require(address(awake.arr[0]) == address(body))
+    joints = array_at(header, "constraints")
+    _require(joints.num == 1 and address(joints.arr[0]) == address(joint))
     _expect(record, arbiters=address(arbiters.arr[1]))
     contacts = address(ffi.cast("cpArbiter *", arbiters.arr[0]).contacts)
     _require(0 < contacts - int(header["contact_buffers"]) < 32)  # they follow a short header
@@ -107,15 +157,20 @@ def layouts_match() -> bool:
         space = lib.cpSpaceNew()
         undo.callback(lib.cpSpaceFree, space)
         try:
-            _prove_together(space, _prove_space(space), *_prove_body(memory), undo)
+            body, record = _prove_body(memory)
+            _prove_shape(body)
+            header = _prove_space(space)
+            undo.callback(lib.cpSpaceRemoveBody, space, lib.cpSpaceAddBody(space, body))
+            _prove_constraints(space, body, undo)
+            _prove_together(space, header, body, record, undo)
         except _MismatchError:
             return False
     return True
 
 
 def verify() -> None:
-    if not pymunk.version.startswith("7.4.") or not layouts_match():
+    if not pymunk.version.startswith("7.4.") or ffi.sizeof("void *") != 8 or not layouts_match():
         raise ImportError(
             f"bodies does not know the memory layout of this Pymunk ({pymunk.version}); "
-            "install the one that it was tested with: pip install pymunk==7.4.0"
+            "in a 64-bit Python, install the one that it was tested with: pip install pymunk==7.4.0"
         )

@@ -2,9 +2,12 @@
 
 from typing import Any, NamedTuple, TypeVar
 
+from .._base.limits import MARGIN
 from .._geometry.convex import Convex
 from . import table
 from .native import ffi, lib
+
+_MARGIN_SHARE = 0.005  # of a shape's length, so that small things get small margins
 
 
 class Surface(NamedTuple):
@@ -16,15 +19,17 @@ class Surface(NamedTuple):
     groups: int
     mask: int
     sensor: bool
+    compound: bool  # it has several proxies, and so seams of its own
     special: bool  # its contacts need a rule that only Python knows
 
 
 class Proxy:
     """A convex shape in the frame of the body in `row`."""
 
-    __slots__ = ("_placed", "_pose", "local", "pointer", "row", "surface")
+    __slots__ = ("_placed", "_pose", "local", "margin", "pointer", "row", "surface")
 
     surface: Surface
+    margin: float  # by which the engine's shape is larger
 
     def __init__(self, row: int, local: Convex) -> None:
         self.row = row
@@ -43,16 +48,19 @@ class Proxy:
             self._placed, self._pose = self.local.moved(*pose), pose
         return self._placed
 
-    def create(self) -> Any:
-        body, radius = table.pointer(self.row), self.local.radius
-        points = [(p.real, p.imag) for p in self.local.points]
+    def create(self, unit: float) -> Any:
+        corners = self.local.points
+        span = max([abs(corner - corners[0]) for corner in corners]) + 2 * self.local.radius
+        self.margin = min(MARGIN * unit, _MARGIN_SHARE * span)
+        body, radius = table.pointer(self.row), self.local.radius + self.margin
+        points = [(p.real, p.imag) for p in corners]
         if len(points) == 1:
             self.pointer = lib.cpCircleShapeNew(body, radius, points[0])
         elif len(points) == 2:
             self.pointer = lib.cpSegmentShapeNew(body, *points, radius)
         else:
-            corners = ffi.new("cpVect[]", points)
-            self.pointer = lib.cpPolyShapeNewRaw(body, len(points), corners, radius)
+            array = ffi.new("cpVect[]", points)
+            self.pointer = lib.cpPolyShapeNewRaw(body, len(points), array, radius)
         return self.pointer
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from . import arbiters, table
 from .native import SPACE_FIELDS, ffi, lib, record_at
 
-CONTACT_LIFE = 3  # solves for which the engine remembers a contact that has ended
+CONTACT_LIFE = 1  # solves; a contact that came back later would bring a force that is not applied
 _AT_ONCE = 200  # removals in a step, or contacts to scan, that cost too little to put off
 
 
@@ -22,19 +22,19 @@ class Removals:
         self._contact_count = ffi.cast("unsigned *", int(self._header["cached_arbiters"]))
         self.shapes: set[Any] = set()
         self.rows: set[int] = set()
-        self._unsolved: set[Any] = set()  # shapes that have not seen a solve
+        self.unsolved: set[Any] = set()  # shapes that have not seen a solve
         self._pending: dict[int, tuple[list[Any], list[int]]] = {}  # by the solve before them
         self._solves = 0
         self._since_solve = 0
 
     def own(self, shape: Any) -> None:
         self.shapes.add(shape)
-        self._unsolved.add(shape)
+        self.unsolved.add(shape)
 
     def remove_shape(self, shape: Any, may_wait: bool) -> None:
         self._since_solve += 1
         costly = min(self._since_solve, self._contact_count[0]) > _AT_ONCE
-        if may_wait and costly and shape not in self._unsolved:
+        if may_wait and costly and shape not in self.unsolved:
             lib.cpShapeSetFilter(shape, (0, 0, 0))
             self._pending.setdefault(self._solves, ([], []))[0].append(shape)
         else:
@@ -49,7 +49,7 @@ class Removals:
     def after_solve(self) -> None:
         self._solves += 1
         self._since_solve = 0
-        self._unsolved.clear()
+        self.unsolved.clear()
         if due := self._pending.pop(self._solves - CONTACT_LIFE - 1, None):
             self._destroy_expired(due[0])
             self._release(due[1])
@@ -57,7 +57,7 @@ class Removals:
     def _destroy(self, shape: Any) -> None:
         lib.cpSpaceRemoveShape(self._space, shape)
         self.shapes.remove(shape)
-        self._unsolved.discard(shape)
+        self.unsolved.discard(shape)
         lib.cpShapeFree(shape)
 
     def _release(self, rows: list[int]) -> None:

@@ -1,6 +1,9 @@
 """One engine space: what is in it, who is awake, and the solve.
 
 Bodies and proxies go in lazily, so that they can be shuffled.
+
+The engine is given each inverse mass times the length of a solve. What it takes for impulses, and
+carries from one solve to the next, are then forces, so a change of that length jolts nothing.
 """
 
 import math
@@ -14,16 +17,18 @@ from .._base.checks import Rows
 from .._base.interrupts import Uninterrupted
 from .._base.limits import (
     MAX_COINCIDENT,
-    OVERLAP_LEFT_AFTER_A_SECOND,
     SLEEP_SPEED,
     SLEEP_TIME,
     SLOP,
 )
 from .._base.rows import Selection, Values, read
-from . import arbiters, stack, table
+from . import stack, table
 from .callbacks import Callbacks
 from .crowding import refuse_heap
-from .native import DO_NOTHING, SPACE_FIELDS, UPDATE_VELOCITY, array_at, ffi, lib, record_at
+from .impulses import Impulses
+from .manifolds import Manifolds
+from .memory import listed_in
+from .native import SPACE_FIELDS, array_at, ffi, lib, record_at
 from .order import shuffled
 from .proxy import P
 from .removals import CONTACT_LIFE, Removals
@@ -33,9 +38,7 @@ KINEMATIC: int = lib.CP_BODY_TYPE_KINEMATIC
 STATIC: int = lib.CP_BODY_TYPE_STATIC
 
 _SOLVERS = (lib.CP_CONTACT_SOLVER_AVX2, lib.CP_CONTACT_SOLVER_NEON, lib.CP_CONTACT_SOLVER_WASM_SIMD)
-_POINTER_SIZE = ffi.sizeof("void *")
 _SOLVES_BEFORE_SLEEP = 2.5  # at least, or a body could fall asleep before gravity had an effect
-_LARGEST_RESCALING = 4  # of cached impulses; any more would magnify their noise
 
 
 def is_inserted(rows: Selection) -> Values:
@@ -46,12 +49,14 @@ def is_inserted(rows: Selection) -> Values:
 class Awake:
     """The rows of the bodies that are awake. It is replaced when they or their flags change."""
 
-    __slots__ = ("_subsets", "flags", "key", "rows")
+    __slots__ = ("_subsets", "flags", "key", "plain", "rows")
 
     def __init__(self, key: bytes) -> None:
         self.key = key
         self.rows = np.sort(table.rows_at(key)[1:])  # the first is the space's hook body
-        self.flags = int(np.bitwise_or.reduce(table.flags[self.rows]))
+        flags = table.flags[self.rows]
+        self.flags = int(np.bitwise_or.reduce(flags))
+        self.plain = self.rows[flags & (table.DYNAMIC | table.FORCED) == table.DYNAMIC]
         self._subsets: dict[int, Rows] = {}
 
     def having(self, flags: int) -> Rows:
@@ -70,20 +75,25 @@ class Space(Generic[P]):
         self.callbacks = Callbacks(self.pointer, self.proxies)
         self._removals = Removals(self.pointer)
         self.rows = self._removals.rows
-        header = record_at(self.pointer, SPACE_FIELDS)
+        self._header = header = record_at(self.pointer, SPACE_FIELDS)
+        self._constraint_array = array_at(header, "constraints")
         self._awake_array = array_at(header, "awake")
         self.islands = array_at(header, "islands")
+        self.manifolds = Manifolds(header)
+        self.impulses = Impulses(self.manifolds, self.proxies, self._removals.unsolved)
         self._awake: Awake | None = None
+        self._all_rows: Rows | None = None
         self._new_rows: dict[int, None] = {}
         self._new_proxies: dict[P, None] = {}
-        self._hook = DO_NOTHING
-        self._odd_solves = 0
-        self.dt = self.cached_dt = 1e-300  # of the latest solve, and of the cached impulses
+        self.dt = 1.0  # of the latest solve
         owned = (self.pointer, self.islands, self._removals.shapes, self.constraints, self.rows)
         weakref.finalize(self, _free, *owned).atexit = False
 
         self.set_unit(unit)
-        lib.cpSpaceSetCollisionBias(self.pointer, OVERLAP_LEFT_AFTER_A_SECOND)
+        # With these two, a contact's bias is its whole overlap, from which the hook takes over.
+        lib.cpSpaceSetCollisionSlop(self.pointer, 0)
+        lib.cpSpaceSetCollisionBias(self.pointer, 0)
+        lib.cpSpaceSetCurrentTimeStep(self.pointer, self.dt)
         lib.cpSpaceSetCollisionPersistence(self.pointer, CONTACT_LIFE)
         for solver in _SOLVERS:  # the engine ignores those that this processor lacks
             lib.cpSpaceSetContactSolver(self.pointer, solver)
@@ -97,44 +107,48 @@ class Space(Generic[P]):
     def set_unit(self, unit: float) -> None:
         self.unit = unit
         self.slop = SLOP * unit
-        lib.cpSpaceSetCollisionSlop(self.pointer, self.slop)
         lib.cpSpaceSetIdleSpeedThreshold(self.pointer, SLEEP_SPEED * unit)
 
-    def configure(self, gravity: complex, iterations: int, substep: float, sleep: bool) -> None:
+    def configure(self, iterations: int, substep: float, sleep: bool) -> None:
         """Apply the world's settings. Sleepers must be awake before sleep is turned off."""
-        before = lib.cpSpaceGetGravity(self.pointer)
-        if complex(before.x, before.y) != gravity:  # setting it wakes sleepers
-            lib.cpSpaceSetGravity(self.pointer, (gravity.real, gravity.imag))
         lib.cpSpaceSetIterations(self.pointer, iterations)
         delay = max(SLEEP_TIME, _SOLVES_BEFORE_SLEEP * substep) if sleep else math.inf
         lib.cpSpaceSetSleepTimeThreshold(self.pointer, delay)
 
     def set_hook(self, hook: Callable[[], None]) -> None:
         """Say what a solve is to call between its sleep test and its solver."""
-        self._hook = self.callbacks.address_of(hook)
+        table.velocity_func[self._hook_body] = self.callbacks.address_of(hook)
 
     # Bodies and proxies
 
     def new_rows(self, count: int) -> list[int]:
         rows = table.allocate(count)
         self.rows.update(rows)
+        self._all_rows = None
         return rows
+
+    def all_rows(self) -> Rows:
+        if self._all_rows is None or len(self._all_rows) != len(self.rows):
+            self._all_rows = np.fromiter(self.rows, np.intp)
+        return self._all_rows
 
     def set_kind(self, row: int, kind: int) -> None:
         """Change the engine's type. Nothing that touches it or hangs from it may be asleep."""
         lib.cpBodySetType(table.pointer(row), kind)
+        table.inv_mass[row] = table.inv_inertia[row] = 0
+
+    def set_mass(self, row: int, mass: float, inertia: float, inv_mass: float) -> None:
+        table.mass[row], table.inertia[row] = mass, inertia
+        table.inv_mass[row], table.inv_inertia[row] = inv_mass, 1 / inertia
+        self.reset_solver_masses(row)
+
+    def reset_solver_masses(self, rows: Selection) -> None:
+        table.solver_inv_mass[rows] = read(table.inv_mass, rows) * self.dt
+        table.solver_inv_inertia[rows] = read(table.inv_inertia, rows) * self.dt
 
     def set_flags(self, rows: Selection, flags: Values) -> None:
         table.flags[rows] = flags
         self._awake = None
-
-    def take_over_forces(self, rows: Selection) -> None:
-        """Take the integration of these bodies' velocities away from the engine."""
-        table.velocity_func[rows] = DO_NOTHING
-        self.set_flags(rows, table.flags[rows] | table.FORCED)
-
-    def hand_back_forces(self, row: int) -> None:
-        table.velocity_func[row] = UPDATE_VELOCITY
 
     def attach(self, row: int | None, proxies: Iterable[P]) -> None:
         if row is not None:
@@ -155,6 +169,7 @@ class Space(Generic[P]):
                 self._new_proxies.pop(proxy, None)
             else:
                 del self.proxies[shape]
+                self.manifolds.forget()
                 self._removals.remove_shape(shape, for_good)
         if row is not None:
             self._new_rows.pop(row, None)
@@ -184,7 +199,7 @@ class Space(Generic[P]):
             table.indexed_center[rows] = table.center[rows]
             table.indexed_angle[rows] = table.angle[rows]
             for proxy in proxies:
-                shape = proxy.create()
+                shape = proxy.create(self.unit)
                 self._removals.own(shape)
                 self.proxies[shape] = proxy
                 self.callbacks.apply_surface(proxy)
@@ -193,8 +208,7 @@ class Space(Generic[P]):
     # Stepping
 
     def awake(self) -> Awake:
-        bodies = self._awake_array
-        key = ffi.buffer(bodies.arr, bodies.num * _POINTER_SIZE)[:]
+        key = listed_in(self._awake_array)
         if self._awake is None or self._awake.key != key:
             self._awake = Awake(key)
         return self._awake
@@ -204,27 +218,29 @@ class Space(Generic[P]):
         new = np.fromiter(self._new_rows, np.intp)
         return np.concatenate([self.awake().rows, new[table.idle[new] < math.inf]])
 
-    def solve(self, dt: float, with_hook: bool) -> None:
-        """Find contacts and solve velocities. Nothing moves."""
-        table.velocity_func[self._hook_body] = self._hook if with_hook else DO_NOTHING
-        self._odd_solves = self._odd_solves + 1 if dt != self.cached_dt else 0
-        if self._odd_solves > 2 or dt > self.cached_dt:
-            self._rescale_cache(dt)
-        # The engine applies cached impulses times dt over this, but leaves them unscaled.
-        lib.cpSpaceSetCurrentTimeStep(self.pointer, self.cached_dt)
-        self.dt = dt
+    def solve(self, dt: float) -> None:
+        """Find contacts, test for sleep, call the hook and solve velocities. Nothing moves."""
+        if dt != self.dt:
+            self.dt = dt
+            self.reset_solver_masses(self.all_rows())
+            lib.cpSpaceSetCurrentTimeStep(self.pointer, dt)  # or it would scale the forces
         stack.call(len(self.rows), lib.cpSpaceStep, self.pointer, dt)
         self._removals.after_solve()
 
-    def _rescale_cache(self, dt: float) -> None:
-        """Fit the cached contact impulses to a new step length that seems to be staying."""
-        factor = min(dt / self.cached_dt, _LARGEST_RESCALING)
-        for arbiter in arbiters.cached(self.pointer):
-            for i in range(arbiter.count if arbiter.state < lib.CP_ARBITER_STATE_CACHED else 0):
-                arbiter.contacts[i].jnAcc *= factor
-                arbiter.contacts[i].jtAcc *= factor
-        self.cached_dt = dt
-        self._odd_solves = 0
+    def listed_constraints(self) -> bytes:
+        """The addresses of those that are being solved."""
+        return listed_in(self._constraint_array)
+
+    def solve_constraints_of(self, other: "Space[Any]", iterations: int) -> None:
+        """Solve another space's constraints, with nothing else. This one must be empty."""
+        own = self._header["constraints"]
+        self._header["constraints"] = other._header["constraints"]
+        try:
+            lib.cpSpaceSetIterations(self.pointer, iterations)
+            lib.cpSpaceStep(self.pointer, other.dt)
+        finally:
+            self._header["constraints"] = own
+        other.callbacks.take_error_of(self.callbacks)
 
 
 def wake_islands(islands: Any) -> None:

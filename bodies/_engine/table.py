@@ -17,9 +17,11 @@ import numpy as np
 from .._base.checks import Floats, Rows, Vectors
 from .._base.limits import MAX_BODIES_IN_PROCESS
 from .._base.rows import Selection, Values
-from .native import BODY_FIELDS, DO_NOTHING, UPDATE_VELOCITY, ffi, lib
+from .native import BODY_FIELDS, DO_NOTHING, ffi, lib
 
 _OWN_FIELDS: list[tuple[str, Any]] = [
+    ("inv_mass", float),
+    ("inv_inertia", float),
     ("indexed_center", complex),  # the pose at which the engine's index last saw the body
     ("indexed_angle", float),
     ("prior_origin", complex),  # the pose before the latest step
@@ -32,6 +34,13 @@ _OWN_FIELDS: list[tuple[str, Any]] = [
     ("step_torque", float),
     ("hidden_linvel", complex),  # velocity gained from impulses that the sleep test must not see
     ("hidden_angvel", float),
+    ("spring_force", complex),
+    ("spring_torque", float),
+    ("borne", complex),  # the acceleration from contacts and joints in the latest substep
+    ("angular_borne", float),
+    ("lead", complex),  # the acceleration that later substeps give up to the first
+    ("angular_lead", float),
+    ("stride", float),  # the furthest that it should move in one solve, near anything
     ("linear_damping", float),
     ("angular_damping", float),
     ("gravity_scale", float),
@@ -44,7 +53,7 @@ _OWN_FIELDS: list[tuple[str, Any]] = [
 
 # The flags.
 DYNAMIC = 1  # the solver moves it
-FORCED = 2  # its velocity is integrated by us: it has forces, damping or a gravity of its own
+FORCED = 2  # it has forces, damping or a gravity of its own
 KINEMATIC = 4
 POSITION_BASED = 8
 STAYS_AWAKE = 16
@@ -87,6 +96,13 @@ step_force: Vectors = _table["step_force"]
 step_torque: Floats = _table["step_torque"]
 hidden_linvel: Vectors = _table["hidden_linvel"]
 hidden_angvel: Floats = _table["hidden_angvel"]
+spring_force: Vectors = _table["spring_force"]
+spring_torque: Floats = _table["spring_torque"]
+borne: Vectors = _table["borne"]
+angular_borne: Floats = _table["angular_borne"]
+lead: Vectors = _table["lead"]
+angular_lead: Floats = _table["angular_lead"]
+stride: Floats = _table["stride"]
 linear_damping: Floats = _table["linear_damping"]
 angular_damping: Floats = _table["angular_damping"]
 gravity_scale: Floats = _table["gravity_scale"]
@@ -98,6 +114,8 @@ flags: Rows = _table["flags"]
 
 # These hold pointers and sentinels, so only this package uses them.
 velocity_func: Rows = _table["velocity_func"]
+solver_inv_mass: Floats = _table["solver_inv_mass"]
+solver_inv_inertia: Floats = _table["solver_inv_inertia"]
 space: Rows = _table["space"]
 shapes: Rows = _table["shapes"]
 arbiters: Rows = _table["arbiters"]
@@ -119,9 +137,10 @@ def rows_at(addresses: bytes) -> Rows:
 
 _BODY_POINTER = ffi.typeof("cpBody *")
 
-# Row 0 is the pattern for new rows. The engine must not move bodies: it would do so before solving.
+# Row 0 is the pattern for new rows. The engine only solves: it must neither push nor move bodies.
 lib.cpBodyInit(pointer(0), 1.0, 1.0)
-_table["position_func"][0], velocity_func[0], gravity_scale[0] = DO_NOTHING, UPDATE_VELOCITY, 1
+_table["position_func"][0] = velocity_func[0] = DO_NOTHING
+gravity_scale[0] = 1
 _pattern = _bytes[0]
 _unused = itertools.count(1)
 _free: list[int] = []

@@ -12,9 +12,16 @@ Entry: TypeAlias = dict[str, Any]
 
 FORMAT = "bodies-snapshot"
 
+
+def _add_solver_state(document: Entry) -> None:
+    document["effort"] = {"solves": 1, "calm_steps": 0}
+    for joint in document["joints"]:
+        joint["solved"] = None
+
+
 # The first takes a document from version 1 to 2, in place, and so on. A new option needs none,
 # since one that is missing takes its default.
-MIGRATIONS: list[Callable[[Entry], None]] = []
+MIGRATIONS: list[Callable[[Entry], None]] = [_add_solver_state]
 
 
 def version() -> int:

@@ -9,7 +9,7 @@ from .._base import checks as check
 from .._base import limits
 from .._base.options import options_of
 from .._state.contents import R
-from .._state.records import BodyRecord, ColliderRecord, ProjectileRecord, Record
+from .._state.records import BodyRecord, ColliderRecord, JointRecord, ProjectileRecord, Record
 from .._state.state import State
 from .._step.pipeline import Pipeline
 from ..body import RigidBody
@@ -63,7 +63,7 @@ class _Loader:
         self._state.contents.check_room_for_pieces(len(shape._parts))
         self._keep(self._state.colliders.add(body, shape, options, self._id(entry)))
 
-    def joint(self, entry: Entry) -> None:
+    def joint(self, entry: Entry) -> JointRecord:
         values = load_options(Joint, entry) | {
             "body1": self.find(entry["body1"], BodyRecord),
             "body2": self.find(entry["body2"], BodyRecord),
@@ -76,6 +76,7 @@ class _Loader:
         velocity, max_force = entry["motor"]
         if velocity or max_force != 0:
             joint.handle.set_motor(velocity, load_amount(max_force))
+        return joint
 
     def projectile(self, entry: Entry) -> None:
         excluded = [self.find(id, Record).handle for id in entry["exclude"]]
@@ -122,8 +123,7 @@ def _load_contents(document: Entry, state: State, pipeline: Pipeline) -> None:
         loader.collider(entry)
     for body, _ in bodies:
         state.bodies.rebuild(body)
-    for entry in section("joints", limits.MAX_JOINTS):
-        loader.joint(entry)
+    joints = [(loader.joint(e), e["solved"]) for e in section("joints", limits.MAX_JOINTS)]
     for entry in section("projectiles", limits.MAX_PROJECTILES):
         loader.projectile(entry)
     for entry in section("removed", limits.MAX_PIECES):
@@ -131,7 +131,8 @@ def _load_contents(document: Entry, state: State, pipeline: Pipeline) -> None:
     for pair in document["touching"]:
         loader.touching(*pair)
     state.one_way.load(document["one_way"])
-    pipeline.resume(bodies)
+    pipeline.effort.load(document["effort"])
+    pipeline.resume(bodies, joints)
 
 
 def load(data: Any, world: WorldWithOptions, state: State, pipeline: Pipeline) -> None:

@@ -15,6 +15,7 @@ from .._state.records import (
     by_id,
 )
 from .._state.state import State
+from .._step.pipeline import Pipeline
 from ..shapes import Shape
 from .document import Entry, encode
 from .values import BOUNDS, SHAPES, SPECS, dump_amount, dump_options, dump_value
@@ -88,6 +89,7 @@ class _Saver:
             "body2": joint.body2.id,
             "angle": joint.angle,
             "motor": (joint.motor[0], dump_amount(joint.motor[1])),
+            "solved": joint.link and joint.link.dump(),
         }
 
     def projectile(self, shot: ProjectileRecord) -> Entry:
@@ -95,7 +97,7 @@ class _Saver:
         return self.common(shot) | {"flown": shot.flown, "exclude": exclude}
 
 
-def save(world: WorldWithOptions, state: State, user_data: bool) -> bytes:
+def save(world: WorldWithOptions, state: State, pipeline: Pipeline, user_data: bool) -> bytes:
     state.space.check_crowding()
     contents, saver = state.contents, _Saver(state, user_data)
     settings = dump_options(WorldWithOptions, world) | {"last_id": contents.last_id}
@@ -106,6 +108,7 @@ def save(world: WorldWithOptions, state: State, user_data: bool) -> bytes:
         {
             "world": settings,
             "clock": state.clock.dump(),
+            "effort": pipeline.effort.dump(),
             "shapes": [dump_value(SHAPES, shape) for shape in saver.shapes],
             "bodies": [saver.body(body) for body in contents.bodies.all()],
             "colliders": colliders,

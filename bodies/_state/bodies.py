@@ -7,15 +7,14 @@ from typing import Any
 from .._base.limits import CCD_SKIN, MIN_MASS
 from .._engine import space as engine
 from .._engine import table
-from .._engine.constraints import Link
 from .._engine.index import Index
-from .._engine.space import Space
+from .._engine.links import AxisLock, Links
 from .._geometry.mass import NO_MASS
 from .colliders import Colliders
 from .contents import Contents
 from .edits import Edits
 from .joints import Joints
-from .mass import radii, skin_of, weigh
+from .mass import radii, skin_of, stride_of, weigh
 from .records import BodyRecord, ColliderRecord, Piece
 from .settings import Settings
 from .sleep import Sleep
@@ -29,7 +28,7 @@ class Bodies:
 
     def __init__(
         self,
-        space: Space[Piece],
+        links: Links,
         index: Index[Piece],
         contents: Contents,
         settings: Settings,
@@ -39,7 +38,8 @@ class Bodies:
         colliders: Colliders,
         joints: Joints,
     ) -> None:
-        self._space = space
+        self._links = links
+        self._space = links.space
         self._index = index
         self._contents = contents
         self._settings = settings
@@ -95,9 +95,7 @@ class Bodies:
 
     def update_ccd(self, body: BodyRecord) -> None:
         for collider in body.colliders:
-            if collider.shape.area:
-                self._colliders.update_surface(collider)
-            else:
+            if not collider.shape.area:
                 self._colliders.update_geometry(collider)
         self.rebuild(body)
 
@@ -111,8 +109,6 @@ class Bodies:
             pushed = table.user_force.item(row) or table.user_torque.item(row)
             if body.linear_damping or body.angular_damping or body.gravity_scale != 1 or pushed:
                 self._edits.mark_forced(row)
-            elif not table.flags.item(row) & table.FORCED:
-                self._space.hand_back_forces(row)
         self._sleep.update_flag(body)
 
     def reweigh_owner(self, collider: ColliderRecord) -> None:
@@ -173,14 +169,14 @@ class Bodies:
         row, both = body.row, table.LOCK_X | table.LOCK_Y
         if body.lock_rotation or inertia < MIN_MASS:
             inertia = math.inf
-        table.mass[row], table.inertia[row] = mass, inertia
-        table.inv_mass[row] = (_PINNED if table.flags.item(row) & both == both else 1) / mass
-        table.inv_inertia[row] = 1 / inertia
+        inv_mass = (_PINNED if table.flags.item(row) & both == both else 1) / mass
+        self._space.set_mass(row, mass, inertia, inv_mass)
 
     def _measure(self, body: BodyRecord, cog: complex) -> None:
         row, unit = body.row, self._space.unit
         sizes = (0.0, 0.0) if body.body_type == "fixed" else radii(body, cog)
         table.reach[row], table.spin_radius[row] = sizes
+        table.stride[row] = stride_of(body, unit)
         if table.flags.item(row) & table.CCD:
             skins = [skin_of(piece.local, unit)[0] for piece in body.pieces()]
             table.skin[row] = min(skins, default=CCD_SKIN * unit)
@@ -197,9 +193,8 @@ class Bodies:
         ccd_rows = self._contents.ccd_rows
         (ccd_rows.add if flags & table.CCD else ccd_rows.discard)(row)
         if body.is_movable and flags & (table.LOCK_X | table.LOCK_Y):
-            body.lock = Link(self._space, self._space.anchor, row)
-            locks = bool(flags & table.LOCK_X), bool(flags & table.LOCK_Y)
-            body.lock.lock(table.cog.item(row), *locks)
+            axes = [axis for axis, lock in ((1, table.LOCK_X), (1j, table.LOCK_Y)) if flags & lock]
+            body.lock = AxisLock(self._links, row, axes)
         for joint in body.joints:
             self._joints.relink(joint)
 

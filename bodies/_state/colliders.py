@@ -104,7 +104,7 @@ class Colliders:
         collider.pieces = []
 
     def _describe_surface(self, collider: ColliderRecord) -> None:
-        special = collider.sensor or collider.events or len(collider.pieces) > 1
+        special = collider.sensor or collider.events
         special = special or bool(collider.one_way or collider.surface_velocity)
         collider.surface = surface = _shared_surface(
             collider.friction,
@@ -113,7 +113,8 @@ class Colliders:
             collider.groups,
             collider.mask,
             collider.sensor,
-            special or (collider.body is not None and collider.body.ccd_enabled),
+            len(collider.pieces) > 1,
+            special,
         )
         for piece in collider.pieces:
             piece.surface = surface

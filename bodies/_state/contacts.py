@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .._engine import arbiters
 from .._engine.index import Index
 from .._engine.space import Space
 from .._geometry.convex import EPSILON, separation, swept, touch_point
@@ -56,7 +55,7 @@ class Contacts:
     def with_impulses(self, body: BodyRecord) -> list[tuple[Touch, float]]:
         """`of_body`, oldest first, with how hard each pushed in the latest step that solved it."""
         impulses: dict[frozenset[ColliderRecord], float] = defaultdict(float)
-        for first, second, impulse in arbiters.impulses_on(body.row, self._space.proxies):
+        for first, second, impulse in self._space.impulses.on(body.row, body.pieces()):
             impulses[frozenset((first.collider, second.collider))] += impulse
         touches = sorted(self.of_body(body), key=lambda touch: (touch.own.id, touch.other.id))
         return [(touch, impulses[frozenset((touch.own, touch.other))]) for touch in touches]

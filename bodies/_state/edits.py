@@ -62,9 +62,9 @@ class Edits:
         self._one_way = one_way
         self._watched = watched
         self.aimed = RowSet()  # parked, and given a target since the latest step
-        self.pushed = RowSet()  # with a one-step force or a hidden velocity
+        self.pushed = RowSet()  # given a force or a hidden velocity since the latest step
         self.overflowed = RowSet()
-        self.any_forced = False
+        self.any_springs = False
         self.teleports = 0  # a count that tells caches of resting poses to look again
 
     def forget(self, row: int) -> None:
@@ -197,8 +197,7 @@ class Edits:
         if type(torques) is np.ndarray or torques:
             angular[rows] = saturated(read(angular, rows) + torques)
         self.mark_forced(rows)
-        if once:
-            self.pushed.add(rows)
+        self.pushed.add(rows)
         if wake_up:
             self._sleep.wake(rows)
 
@@ -216,10 +215,9 @@ class Edits:
                     self._sleep.wake(row)
 
     def mark_forced(self, rows: Selection) -> None:
-        """From now on these bodies need more than the engine's gravity."""
+        """From now on these bodies need more than gravity."""
         if new := where(read(table.flags, rows) & table.FORCED == 0, rows):
-            self._space.take_over_forces(*new)
-            self.any_forced = True
+            self._space.set_flags(new[0], table.flags[new[0]] | table.FORCED)
 
     # Saving
 

@@ -4,14 +4,13 @@ A new kind is a spec in `joint_specs`, and a class here that is listed in `KINDS
 """
 
 import math
-from cmath import rect
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from .._base.limits import MIN_SIZE
+from .._base.limits import STALL
 from .._engine import table
-from .._engine.constraints import FAR, Link
+from .._engine.links import ACROSS, ALONG, ANGLE, Axis, Link
 from .._geometry.convex import dot
 from ..joint_specs import JointSpec, Prismatic, Revolute, Rope, Spring, Weld
 from .records import BodyRecord, JointRecord
@@ -27,12 +26,8 @@ class Kind:
         """The angle between the bodies that counts as zero, given that at which they are joined."""
         return angle
 
-    def is_compound(self, spec: Any) -> bool:
-        """Whether it is a short chain of constraints by itself."""
-        return False
-
-    def build(self, spec: Any, joint: JointRecord, link: Link, unit: float) -> None:
-        """Add its constraints. The solver satisfies the last one best."""
+    def build(self, spec: Any, link: Link) -> None:
+        """Say what the link holds."""
         raise NotImplementedError
 
     def position(self, spec: Any, joint: JointRecord) -> float:
@@ -45,26 +40,12 @@ class Kind:
         raise NotImplementedError
 
 
-def _anchors(spec: JointSpec) -> tuple[complex, complex]:
+def anchors_of(spec: JointSpec) -> tuple[complex, complex]:
     return complex(*spec.anchor1), complex(*spec.anchor2)
 
 
-def _balanced_anchors(joint: JointRecord) -> tuple[complex, complex]:
-    """Anchors for the same joint at the point where a force turns both bodies alike.
-
-    With the angle held, any shared point will do. At any other, the constraints on place and
-    on angle undo each other's work, and a long lever makes them diverge.
-    """
-    anchor1, anchor2 = _anchors(joint.spec)
-    first, second, turn = joint.body1.row, joint.body2.row, rect(1, joint.angle)
-    ease1, ease2 = table.inv_inertia.item(first), table.inv_inertia.item(second)
-    arm1, arm2 = table.cog.item(first) - anchor1, (table.cog.item(second) - anchor2) * turn
-    shift = (ease1 * arm1 + ease2 * arm2) / (ease1 + ease2 or 1)
-    return anchor1 + shift, anchor2 + shift / turn
-
-
 class RevoluteKind(Kind):
-    """A pivot. Its motor yields to its limits, and both to the pivot."""
+    """The anchors stay together."""
 
     is_movable = True
 
@@ -73,59 +54,43 @@ class RevoluteKind(Kind):
         middle = sum(spec.limits) / 2 if spec.limits else angle
         return math.tau * round((angle - middle) / math.tau)
 
-    def is_compound(self, spec: Revolute) -> bool:
-        return spec.limits is not None
-
-    def build(self, spec: Revolute, joint: JointRecord, link: Link, unit: float) -> None:
-        if joint.motor[1]:
-            link.turning_motor()
-        if spec.limits is not None:
-            link.limit_angle(joint.angle + spec.limits[0], joint.angle + spec.limits[1])
-        link.pivot(*_anchors(spec))
+    def build(self, spec: Revolute, link: Link) -> None:
+        link.free(ANGLE, spec.limits)
+        link.lock(ACROSS, ALONG)
 
     def position(self, spec: Revolute, joint: JointRecord) -> float:
         return table.angle.item(joint.body2.row) - table.angle.item(joint.body1.row) - joint.angle
 
 
 class PrismaticKind(Kind):
-    """A groove, with the angle held."""
+    """The second anchor stays on the axis, and the angle is held."""
 
     is_movable = True
 
-    def is_compound(self, spec: Prismatic) -> bool:
-        return True
-
-    def build(self, spec: Prismatic, joint: JointRecord, link: Link, unit: float) -> None:
-        axis = complex(*spec.axis)
-        low, high = spec.limits or (-FAR * unit, FAR * unit)
-        anchor1, anchor2 = _balanced_anchors(joint)
-        if joint.motor[1]:
-            link.sliding_motor(anchor1, axis, anchor2)
-        link.hold_angle(joint.angle)
-        if high - low < MIN_SIZE:
-            link.pivot(anchor1 + axis * low, anchor2)
-        else:
-            link.groove(anchor1 + axis * low, anchor1 + axis * high, anchor2)
+    def build(self, spec: Prismatic, link: Link) -> None:
+        link.set_axis(Axis.BODY, complex(*spec.axis))
+        link.free(ALONG, spec.limits)
+        link.lock(ACROSS, ANGLE)
 
     def position(self, spec: Prismatic, joint: JointRecord) -> float:
-        (anchor1, anchor2), first = _anchors(spec), joint.body1.row
+        (anchor1, anchor2), first = anchors_of(spec), joint.body1.row
         offset = table.to_world(joint.body2.row, anchor2) - table.to_world(first, anchor1)
         return dot(offset, table.turn.item(first) * complex(*spec.axis))
 
 
 class WeldKind(Kind):
-    """A pivot, with the angle held."""
+    """All is held."""
 
-    def build(self, spec: Weld, joint: JointRecord, link: Link, unit: float) -> None:
-        link.hold_angle(joint.angle)
-        link.pivot(*_balanced_anchors(joint))
+    def build(self, spec: Weld, link: Link) -> None:
+        link.lock(ACROSS, ALONG, ANGLE)
 
 
 class RopeKind(Kind):
     """A limit on the distance."""
 
-    def build(self, spec: Rope, joint: JointRecord, link: Link, unit: float) -> None:
-        link.rope(*_anchors(spec), spec.length)
+    def build(self, spec: Rope, link: Link) -> None:
+        link.set_axis(Axis.ANCHORS)
+        link.free(ALONG, (-math.inf, spec.length))
 
 
 class SpringKind(Kind):
@@ -133,19 +98,21 @@ class SpringKind(Kind):
 
     is_tuned = True
 
-    def build(self, spec: Spring, joint: JointRecord, link: Link, unit: float) -> None:
-        link.spring(*_anchors(spec), spec.rest_length, spec.damping)
+    def build(self, spec: Spring, link: Link) -> None:
+        link.set_axis(Axis.ANCHORS)
+        link.set_rest(ALONG, spec.rest_length)
+        link.set_spring(0, spec.damping)
 
     def tune(
         self, spec: Spring, joint: JointRecord, dt: float, peers: Callable[[BodyRecord], int]
     ) -> None:
         softness = 0.0
-        for body, anchor in zip(joint.ends, _anchors(spec), strict=True):
+        for body, anchor in zip(joint.ends, anchors_of(spec), strict=True):
             arm = abs(anchor - table.cog.item(body.row))
             inverse = table.inv_mass.item(body.row) + arm**2 * table.inv_inertia.item(body.row)
             softness += inverse * peers(body)
         if joint.link is not None:
-            joint.link.stiffen(min(spec.stiffness, 1 / (softness * dt**2)))
+            joint.link.set_spring(min(spec.stiffness, 1 / (softness * dt**2)), spec.damping)
 
 
 KINDS: dict[type[JointSpec], Kind] = {
@@ -164,3 +131,12 @@ def _kind_of_class(spec: type) -> Kind:
 
 def kind_of(joint: JointRecord) -> Kind:
     return _kind_of_class(type(joint.spec))  # type: ignore[arg-type]
+
+
+def is_driving(joint: JointRecord) -> bool:
+    """Whether its motor is running, and has not reached a limit."""
+    if not all(joint.motor):
+        return False
+    low, high = getattr(joint.spec, "limits", None) or (-math.inf, math.inf)
+    position = kind_of(joint).position(joint.spec, joint)
+    return bool((high - position if joint.motor[0] > 0 else position - low) > STALL)

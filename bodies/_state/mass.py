@@ -1,8 +1,9 @@
 """A body's mass and size, summed from its colliders."""
 
+import math
 from cmath import rect
 
-from .._base.limits import CCD_SKIN
+from .._base.limits import CCD_SKIN, LONGEST_STRIDE, SLOP
 from .._geometry.convex import Convex
 from .._geometry.mass import Mass, combine
 from .records import BodyRecord, ColliderRecord
@@ -49,6 +50,14 @@ def radii(body: BodyRecord, center: complex) -> tuple[float, float]:
         arm = abs(_on_body(collider, collider.shape._area).center - center) + corners
         reach, spin_radius = max(reach, arm + radius), max(spin_radius, arm)
     return reach, spin_radius
+
+
+def stride_of(body: BodyRecord, unit: float) -> float:
+    """The furthest that a body should move in one solve. It is endless where sweeps look out."""
+    if body.body_type == "fixed" or not body.colliders or (body.ccd_enabled and body.is_movable):
+        return math.inf
+    thickness = min([collider.shape._thickness for collider in body.colliders])
+    return min(max(thickness, SLOP * unit), LONGEST_STRIDE * unit)
 
 
 def skin_of(piece: Convex, unit: float) -> tuple[float, float]:

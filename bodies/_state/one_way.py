@@ -23,6 +23,11 @@ def blocks(collider: ColliderRecord, normal: complex) -> bool:
     return dot(normal, turn * collider.one_way) >= _LANDING_LEAN
 
 
+def meet_solidly(piece: Piece, other: Piece, normal: complex) -> bool:
+    """Whether two pieces that are apart would block each other. The normal is `other`'s."""
+    return blocks(other.collider, normal) and blocks(piece.collider, -normal)
+
+
 class OneWay:
     """Whether each collider passes a platform. That is decided when they meet, until they part."""
 
@@ -50,6 +55,14 @@ class OneWay:
         if self._passing:
             ids = {collider.id for collider in colliders}
             self._passing = {key: v for key, v in self._passing.items() if ids.isdisjoint(key)}
+
+    def passes_in_solve(
+        self, piece: Piece, other: Piece, normal: complex, gap: float | None, point: complex
+    ) -> bool:
+        """Two that are near but do not touch have no `gap`, and no verdict is kept on them."""
+        if gap is None:
+            return not meet_solidly(piece, other, normal)
+        return self.passes(piece, other, normal, gap, point)
 
     def passes(
         self, piece: Piece, other: Piece, normal: complex, gap: float, point: complex | None = None

@@ -11,8 +11,7 @@ from typing import Any
 
 from .._base.checks import ALL_BITS
 from .._engine import space as engine
-from .._engine import table
-from .._engine.constraints import Link
+from .._engine.links import AxisLock, Link
 from .._engine.proxy import Proxy, Surface
 from .._geometry.convex import Convex
 from .._geometry.mass import Mass
@@ -55,7 +54,7 @@ class BodyRecord(Record):
     in_space: bool
     colliders: dict[ColliderRecord, None]
     joints: dict[JointRecord, None]
-    lock: Link | None
+    lock: AxisLock | None
     mass: Mass | None  # None until a fixed body's is asked for
     additional_shape: tuple[complex, float] | None  # the extra mass's centre and inertia, if given
 
@@ -86,11 +85,6 @@ class BodyRecord(Record):
     def is_movable(self) -> bool:
         """Whether the solver can move it."""
         return self.kind == engine.DYNAMIC
-
-    @property
-    def may_sleep(self) -> bool:
-        flags = table.flags.item(self.row)
-        return self.enabled and flags & (table.DYNAMIC | table.STAYS_AWAKE) == table.DYNAMIC
 
 
 class ColliderRecord(Record):
@@ -169,10 +163,6 @@ class JointRecord(Record):
     @property
     def ends(self) -> tuple[BodyRecord, BodyRecord]:
         return self.body1, self.body2
-
-    @property
-    def is_running(self) -> bool:
-        return all(self.motor)
 
 
 class ProjectileRecord(Record):

@@ -11,6 +11,7 @@ class Settings:
 
     gravity: complex = 0j
     substeps: int = 1
+    max_substeps: int = 1
     iterations: int = 1
     allow_sleep: bool = True
     bounds: Bounds | None = None

@@ -17,8 +17,14 @@ from .._engine.order import shuffled
 from .._engine.space import Awake, Space
 from .contacts import Contacts
 from .contents import Contents
+from .joint_kinds import is_driving
 from .records import BodyRecord, ColliderRecord, JointRecord, Piece, by_id
 from .settings import Settings
+
+
+def _may_sleep(body: BodyRecord) -> bool:
+    awake = not (body.enabled and body.is_movable and body.can_sleep)
+    return not (awake or any(map(is_driving, body.joints)))
 
 
 class Sleep(Islands):
@@ -84,9 +90,8 @@ class Sleep(Islands):
             self.wake_near(collider.pieces)
 
     def update_flag(self, body: BodyRecord) -> None:
-        """Follow a change of `can_sleep`, or of the motors of its joints."""
-        driven = bool(body.joints) and any(joint.is_running for joint in body.joints)
-        wanted = table.STAYS_AWAKE * ((driven or not body.can_sleep) and body.is_movable)
+        """Follow a change of `can_sleep`."""
+        wanted = table.STAYS_AWAKE * (not body.can_sleep and body.is_movable)
         if (flags := table.flags.item(body.row)) & table.STAYS_AWAKE != wanted:
             self._space.set_flags(body.row, flags ^ table.STAYS_AWAKE)
         if body.in_space:
@@ -96,7 +101,7 @@ class Sleep(Islands):
 
     def put_to_sleep(self, body: BodyRecord) -> None:
         """Stop a body with its island, if it may sleep."""
-        if self._settings.allow_sleep and body.may_sleep and not islands.is_asleep(body.row):
+        if self._settings.allow_sleep and _may_sleep(body) and not islands.is_asleep(body.row):
             self.stop([member.row for member in self._island_of(body)])
 
     def stop(self, rows: list[int]) -> None:
@@ -112,7 +117,7 @@ class Sleep(Islands):
             linked = [touch.other.body for touch in self._contacts.of_body(member)]
             linked += [end for joint in member.joints for end in joint.ends]
             for other in linked:
-                if other and other not in seen and other.may_sleep:
+                if other and other not in seen and _may_sleep(other):
                     seen.add(other)
                     if not islands.is_asleep(other.row):
                         island.append(other)
@@ -169,4 +174,4 @@ class Sleep(Islands):
             moving = table.linvel[row] or table.angvel[row]
             (self.park if resting and not moving else self.unpark)(row)
             table.still_time[row] = time
-        return resting and body.may_sleep and self._settings.allow_sleep, time
+        return resting and _may_sleep(body) and self._settings.allow_sleep, time

@@ -5,6 +5,7 @@ from typing import Any
 
 from .._base.clock import Clock
 from .._engine.index import Index
+from .._engine.links import Links
 from .._engine.space import Space
 from .bodies import Bodies
 from .colliders import Colliders
@@ -30,6 +31,7 @@ class State:
         self.settings = settings = Settings()
         self.contents = contents = Contents(lambda record: make_handle(self, record))
         self.space = space = Space[Piece](1.0)
+        self.links = links = Links(space)
         self.index = index = Index(space, contents.pieces_of)
         self.search = Search(space, index)
         self.one_way = one_way = OneWay(space)
@@ -38,9 +40,9 @@ class State:
         self.sleep = sleep = Sleep(space, index, contents, self.contacts, settings)
         self.edits = Edits(space, index, contents, settings, sleep, one_way, watched)
         self.colliders = Colliders(space, contents, sleep, one_way, watched)
-        self.joints = Joints(space, contents, sleep, watched)
+        self.joints = Joints(links, contents, sleep, watched, self.edits)
         self.bodies = Bodies(
-            space,
+            links,
             index,
             contents,
             settings,
@@ -57,11 +59,7 @@ class State:
         if not settings.allow_sleep:
             self.sleep.wake_all()
         substep = self.clock.dt / settings.substeps
-        self.space.configure(settings.gravity, settings.iterations, substep, settings.allow_sleep)
-
-    def update_gravity(self) -> None:
-        self.sleep.wake_all()
-        self.configure()
+        self.space.configure(settings.iterations, substep, settings.allow_sleep)
 
     def update_solve_length(self) -> None:
         self.configure()
@@ -70,8 +68,8 @@ class State:
     def set_length_unit(self, unit: float) -> None:
         if unit != self.space.unit:
             self.space.set_unit(unit)
-            if self.joints.gaps is not None:
-                self.joints.gaps.space.set_unit(unit)
+            for collider in self.contents.colliders.all():
+                self.colliders.update_geometry(collider)
             for body in self.contents.bodies.all():
                 self.bodies.rebuild(body)
 

@@ -2,31 +2,29 @@
 
 from typing import Any
 
-from .._engine.constraints import Link
-from .._engine.space import Awake, Space
+import numpy as np
+
+from .._engine.links import Links
 from .._state.joints import Joints
-from .._state.records import JointRecord, Piece, by_id
+from .._state.records import by_id
 from ..events import JointBroken
+from .joint_rows import JointRows
 
 
 class Breaking:
-    """Looks only at the breakable joints of awake bodies."""
+    """Runs at the end of a step, when the loads are its means."""
 
-    def __init__(self, space: Space[Piece], joints: Joints, events: list[Any]) -> None:
-        self._space = space
+    def __init__(self, links: Links, joints: Joints, events: list[Any]) -> None:
+        self._links = links
         self._joints = joints
         self._events = events
-        self._seen: tuple[Awake, int] | None = None
-        self._loaded: list[tuple[JointRecord, Link]] = []
 
-    def break_overloaded(self) -> None:
-        if not (breakable := self._joints.breakable):
+    def break_overloaded(self, rows: JointRows | None) -> None:
+        if rows is None or not (breakable := self._joints.breakable):
             return
-        if self._seen != (now := (self._space.awake(), self._joints.revision)):
-            self._seen = now
-            rows = set(now[0].rows.tolist())
-            self._loaded = [item for item in breakable.items() if item[1].is_among(rows)]
-        overloaded = [joint for joint, link in self._loaded if link.force() > joint.break_force]
-        for joint in sorted(overloaded, key=by_id):
+        slots, links = rows.active.slots, self._links.table
+        overloaded = slots[np.abs(links["load"][slots]) > links["strength"][slots]]
+        joints = (breakable[slot] for slot in overloaded.tolist() if slot in breakable)
+        for joint in sorted(joints, key=by_id):
             self._events.append(JointBroken(joint.handle))
             self._joints.remove(joint)

@@ -2,8 +2,11 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from .._base.checks import Floats, Rows, Vectors
 from .._base.limits import MAX_ANGLE, MAX_COORDINATE
+from .._base.rows import where
 from .._engine import table
 from .._engine.index import Index
 from .._engine.space import Space
@@ -13,6 +16,8 @@ from .._state.edits import Edits
 from .._state.records import Piece
 from .._state.settings import Settings
 from .overflow import beyond, stop_too_fast
+
+_ROUNDING = 1e-13  # of a pose
 
 
 class Travel(NamedTuple):
@@ -59,6 +64,20 @@ class Motion:
         centers += travel.motions
         angles += travel.spins
         self.place(rows, centers, angles)
+
+    def begin_substep(self) -> None:
+        rows = self._space.awake().rows
+        self._starts = rows, table.center[rows], table.angle[rows]
+
+    def end_substep(self, dt: float) -> None:
+        """Undo the rounding of several moves, so that a flight is the same to the bit as in one."""
+        rows, centers, angles = self._starts
+        centers += table.linvel[rows] * dt
+        angles += table.angvel[rows] * dt
+        errors = np.abs(centers - table.center[rows]) + np.abs(angles - table.angle[rows])
+        steady = (errors > 0) & (errors <= _ROUNDING * (np.abs(centers) + np.abs(angles) + dt))
+        if chosen := where(steady, rows, centers, angles):
+            self.place(*chosen)
 
     def place(self, rows: Rows, centers: Vectors, angles: Floats) -> None:
         origins = table.place_centers(rows, centers, angles)

@@ -2,14 +2,19 @@
 
 from typing import Any
 
-from .._state.records import BodyRecord
+from .._state.records import BodyRecord, JointRecord
 from .._state.state import State
 from .breaking import Breaking
 from .ccd import Ccd
 from .contact_rules import ContactRules
+from .effort import Effort
 from .forces import Forces
+from .gaps import Gaps
+from .joints import JointStage
+from .margins import prepare_contacts
 from .motion import Motion
 from .overflow import Overflow
+from .plan import Plan
 from .projectiles import Projectiles
 from .seams import Seams
 from .solver import Solver
@@ -25,51 +30,102 @@ class Pipeline:
         self._state = state
         space, index, contents, settings = state.space, state.index, state.contents, state.settings
         edits, sleep, one_way, events = state.edits, state.sleep, state.one_way, state.events
+        self._plan = Plan()
         self.overflow = Overflow(contents, edits, sleep, state.bodies)
         self._targets = Targets(space, settings, edits, sleep)
-        self._forces = Forces(space, settings, edits)
+        self._forces = Forces(space, settings, edits, self._plan)
         self._touches = Touches(space, index, contents, state.contacts, state.watched, events)
-        self._solver = Solver(space, index, state.clock, sleep, one_way, self._forces)
+        self._solver = Solver(space, index, sleep, one_way)
+        self._joints = JointStage(space, state.links)
+        self._gaps = Gaps(space, settings)
+        self.effort = Effort(space, index, contents, settings)
         self._motion = Motion(space, index, settings, edits)
         self._ccd = Ccd(
             space, index, contents, settings, sleep, one_way, self._motion, self._touches
         )
-        self._breaking = Breaking(space, state.joints, events)
+        self._breaking = Breaking(state.links, state.joints, events)
         self._projectiles = Projectiles(space, index, contents, settings, edits, events)
-        rules = ContactRules(space, one_way, Seams(space, index), self._touches)
+        self._seams = Seams(space, index)
+        rules = ContactRules(space, one_way, self._seams, self._touches)
         space.callbacks.on_special_contact(rules.apply)
-        space.set_hook(self._forces.integrate)
+        space.set_hook(self._prepare_solve)
 
     def step(self, dt: float) -> None:
-        state, motion = self._state, self._motion
-        count = state.settings.substeps
-        substep, normal_substep = dt / count, state.clock.dt / count
+        state, plan = self._state, self._plan
+        plan.begin_step(dt, state.clock, state.settings.substeps)
         state.space.flush()
-        state.joints.tune(normal_substep)
+        state.joints.tune(state.clock.dt / plan.substeps)
         self._targets.aim(dt)
-        motion.remember_poses()
-        self._forces.begin()
+        self._motion.remember_poses()
         self.overflow.disable()
-        for _ in range(count):
-            self._solver.solve(substep, normal_substep)
-            self._touches.update()
-            travel = motion.travel(substep)
-            if state.joints.gaps is not None:
-                state.joints.gaps.correct(*travel, state.settings.iterations)
-            sweep = self._ccd.sweep(travel)
-            motion.move(travel)
-            if sweep is not None:
-                self._ccd.apply(sweep, substep)
-            self.overflow.disable()
-            self._breaking.break_overloaded()
-            self._projectiles.fly(substep)
-            motion.confine()
+        plan.divide(1 if plan.is_short else self.effort.choose(plan.substep_dt))
+        self._forces.begin_step()
+        state.space.impulses.begin_step(dt, plan.count)
+        for substep in range(plan.substeps):
+            plan.begin_substep(substep, state.clock)
+            if plan.solves > 1:
+                self._motion.begin_substep()
+            for solve in range(plan.solves):
+                plan.solve = solve
+                self._solve()
+                self._move()
+            if plan.solves > 1:
+                self._motion.end_substep(plan.substep_dt)
+        self._touches.end_step()
+        self.effort.end_step()
+        self._breaking.break_overloaded(self._joints.rows)
         self._targets.land()
-        self._forces.end()
+        self._forces.end_step()
         state.sleep.park_still_bodies(dt)
         state.clock.tick(dt)
 
-    def resume(self, saved: list[tuple[BodyRecord, dict[str, Any]]]) -> None:
-        """Finish a restore: give the engine back its contacts and its sleepers."""
-        warm_up(self._state, self._solver, saved)
+    def _solve(self) -> None:
+        self._forces.before_solve()
+        self._solver.solve(self._plan)
+        self._forces.after_solve()
+        self._state.space.impulses.after_solve(self._plan.move_dt)
+        self._touches.update()
+        widest_gap = self._gaps.close(self._joints.rows)
+        self._joints.after_solve(1 / self._plan.number)
+        self.effort.observe_joints(widest_gap)
+
+    def _prepare_solve(self) -> None:
+        """The hook: the engine has found the contacts and tested for sleep, and solves next."""
+        space, plan = self._state.space, self._plan
+        if space.manifolds.find():
+            self._seams.correct_all()
+            space.manifolds.find_points()
+            points = prepare_contacts(space, self._state.settings.gravity)
+            if plan.number == plan.count:
+                self.effort.observe_contacts(points)
+        self._joints.prepare(new_substep=not plan.solve)
+        self._forces.integrate()
+
+    def _move(self) -> None:
+        plan, motion = self._plan, self._motion
+        travel = motion.travel(plan.move_dt)
+        sweep = self._ccd.sweep(travel)
+        motion.move(travel)
+        if sweep is not None:
+            self._ccd.apply(sweep, plan.move_dt)
+        self.overflow.disable()
+        self._projectiles.fly(plan.move_dt, 0.0 if plan.solve else plan.move_dt * plan.solves)
+        motion.confine()
+
+    def resume(
+        self, bodies: list[tuple[BodyRecord, dict[str, Any]]], joints: list[tuple[JointRecord, Any]]
+    ) -> None:
+        """Finish a restore: give the engine back its contacts, its forces and its sleepers."""
+        state, plan, effort = self._state, self._plan, self.effort.dump()
+
+        def solve() -> None:
+            self._solver.run_engine(plan.solve_dt)
+            self._forces.after_solve()
+            self._joints.after_solve(1)
+
+        plan.begin_step(state.clock.dt, state.clock, state.settings.substeps * effort["solves"])
+        plan.divide(1)
+        state.space.impulses.begin_step(state.clock.dt, 1)
+        warm_up(state, solve, bodies, joints)
         self._touches.forget_solve()
+        self.effort.load(effort)

@@ -43,11 +43,11 @@ class Projectiles:
         self._edits = edits
         self._events = events
 
-    def fly(self, dt: float) -> None:
-        """Advance every projectile through the move that the bodies have just made."""
+    def fly(self, dt: float, fall_time: float) -> None:
+        """Advance through the move that the bodies have just made, after gravity for a time."""
         if not self._shots.by_id:
             return
-        shots, fall = self._shots.all(), self._settings.gravity * dt
+        shots, fall = self._shots.all(), self._settings.gravity * fall_time
         for shot in shots:
             if shot.gravity_scale:
                 shot.linvel += fall * shot.gravity_scale

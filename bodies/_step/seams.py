@@ -1,69 +1,135 @@
-"""Keep bodies from catching on the faces that are hidden where two pieces meet."""
+"""Keep bodies from catching on the corners and faces that are hidden where two pieces meet.
 
-from .._engine import arbiters, islands, table
+The engine sees each piece alone. A contact is false if a neighbour that reaches its point rises
+above its plane. It is then moved to the open face beside the seam, or left to the neighbour. Each
+contact is looked at when it begins, and again only when its normal has turned.
+"""
+
+import cmath
+import math
+
+import numpy as np
+
+from .._engine import arbiters, manifolds, table
 from .._engine.arbiters import Arbiter
 from .._engine.index import Index
 from .._engine.space import Space
-from .._geometry.convex import around, dot
+from .._geometry.convex import Convex, around, dot
 from .._state.records import Piece
 
-_SAME_NORMAL = 1e-3  # radians: a contact that has turned less needs no second look
-_PROBE = 0.2  # slops: how far in front of a face we look for a piece that hides it
-_NEAR = 4  # slops: how far from a contact a piece or a face may be, and still be part of its seam
+_SAME_NORMAL = 1e-4  # radians
+_FLUSH = 0.001  # metres: pieces with no more of a gap or a step between them make one surface
+_RISE = 1e-7  # metres: a neighbour that rises less above a contact does so by rounding
+_SHALLOW = 0.02  # metres: a guest this deep in a face may have come through it, however thin it is
+_NONZERO = 2 * math.tau  # added to an angle, which tells it from the memo of a new contact
 
 
 class Seams:
-    """Corrects the normals of contacts on seams."""
+    """Corrects the contacts of pieces that are fixed, kinematic or one of several."""
 
     def __init__(self, space: Space[Piece], index: Index[Piece]) -> None:
         self._space = space
         self._index = index
-        self._true_normals: dict[Arbiter, complex] = {}  # known not to be on a seam
 
-    def smooth(self, arbiter: Arbiter, first: Piece, second: Piece) -> None:
-        """Turn a normal that comes from a face hidden in a seam into that of the true surface."""
-        normal = arbiters.normal(arbiter)
-        known = self._true_normals.get(arbiter)
-        if known and abs(normal - known) < _SAME_NORMAL and not arbiters.is_new(arbiter):
+    def correct_all(self) -> None:
+        """Runs in the hook."""
+        found = self._space.manifolds
+        if not len(places := found.on_seams):
             return
-        self._true_normals[arbiter] = normal
-        for side, (piece, guest) in enumerate(((first, second), (second, first))):
-            swept = table.flags.item(guest.row) & table.CCD and islands.is_static(piece.row)
-            if swept or len(piece.collider.pieces) > 1:
-                point, sign = arbiters.points(arbiter, first.row, second.row)[side], 1 - 2 * side
-                if face := self._true_face(piece, guest, point, normal * sign):
-                    arbiters.set_normal(arbiter, face * sign)
-                    del self._true_normals[arbiter]
-                    return
+        ids = found.ids[places]
+        normals = manifolds.normal.get(ids)
+        turned = np.arctan2(normals.imag, normals.real) + _NONZERO - manifolds.memo.get(ids)
+        for place in places[np.abs(turned) > _SAME_NORMAL].tolist():
+            arbiter = found.arbiter(place)
+            self.correct(arbiter, *arbiters.proxies(arbiter, self._space.proxies))
 
-    def _true_face(self, piece: Piece, guest: Piece, point: complex, normal: complex) -> complex:
-        """The open face of `piece` to use instead of `normal`, or 0 if the normal is sound."""
-        probe, near = _PROBE * self._space.slop, _NEAR * self._space.slop
-        static = islands.is_static(piece.row)
-        siblings = [
+    def correct(self, arbiter: Arbiter, first: Piece, second: Piece) -> None:
+        normal, memo = arbiters.normal(arbiter), arbiters.memo(arbiter)
+        if abs((angle := cmath.phase(normal) + _NONZERO) - memo[0]) <= _SAME_NORMAL:
+            return
+        if not normal:
+            return
+        memo[0] = angle
+        points = arbiters.points(arbiter, first, second)[:2]
+        for side, piece, guest in ((1, first, second), (-1, second, first)):
+            point, outward = points[side < 0], normal * side
+            if not (neighbours := self._hiding(piece, guest, point, outward)):
+                continue
+            if not (face := self._open_face(piece.placed(), guest.placed(), point, neighbours)):
+                continue
+            if abs(face[1] * -1j - outward) <= _SAME_NORMAL:
+                continue
+            memo[0] = 0
+            if contact := self._on_face(piece.placed(), guest.placed(), face):
+                *places, outward = contact
+            else:
+                arbiters.unload(arbiter)
+                places = [point, point + outward * self._space.slop]
+            on_first, on_second = places[::side]
+            pair, dt = (first, second), self._space.dt
+            arbiters.rewrite(arbiter, pair, (on_first, on_second), outward * side, dt)
+            return
+
+    def _hiding(self, piece: Piece, guest: Piece, point: complex, normal: complex) -> list[Convex]:
+        """The neighbours of a piece at a point, if any of them rises above it along the normal."""
+        movable = table.flags.item(piece.row) & table.DYNAMIC
+        if movable and not piece.surface.compound:
+            return []
+        unit, one_way = self._space.unit, bool(piece.collider.one_way)
+        neighbours = [
             other.placed()
-            for other in self._index.indexed_in(around(point, near))
+            for other in self._index.indexed_in(around(point, _SHALLOW * unit))
             if other is not piece
-            and (other.row == piece.row or (static and islands.is_static(other.row)))
+            and (
+                other.row == piece.row
+                or not (movable or table.flags.item(other.row) & table.DYNAMIC)
+            )
             and not other.collider.sensor
-            and bool(other.collider.one_way) == bool(piece.collider.one_way)
+            and bool(other.collider.one_way) == one_way
             and other.collider.meets(guest.collider)
         ]
+        level = dot(point, normal) + _RISE * unit
+        hidden = any(
+            each.support(normal) > level and each.distance(point)[0] <= _FLUSH * unit
+            for each in neighbours
+        )
+        return neighbours if hidden else []
 
-        def is_hidden(spot: complex, outward: complex, share: float) -> bool:
-            return any(s.distance(spot + outward * probe)[0] < share * probe for s in siblings)
+    def _open_face(
+        self, shape: Convex, guest: Convex, point: complex, neighbours: list[Convex]
+    ) -> tuple[complex, complex, float] | None:
+        """Of the open faces that end at the seam, the edge in which the guest is least deep."""
+        flush, shallow = _FLUSH * self._space.unit, _SHALLOW * self._space.unit
 
-        if not is_hidden(point, normal, 1 - 1e-6):
-            return 0j
-        shape, visitor = piece.placed(), guest.placed()
-        best, least = 0j, max(visitor.thickness, near)
-        for start, along, length in shape.edges:
+        def is_covered(spot: complex, within: float) -> bool:
+            return any(each.distance(spot)[0] <= within for each in neighbours)
+
+        best, least = None, max(guest.thickness, shallow)
+        for edge in shape.edges:
+            start, along, length = edge
             face = along * -1j
-            depth = dot(start, face) + shape.radius + visitor.support(-face)
-            inset = min(3 * probe, length / 2)
-            spot = start + along * min(max(dot(point - start, along), inset), length - inset)
-            spot += face * shape.radius
-            close = abs(spot - point) < near + max(depth, 0)
-            if depth < least and close and not is_hidden(spot, face, 0.5):
-                best, least = face, depth
+            depth = dot(start, face) + shape.radius + guest.support(-face)
+            if depth >= least:
+                continue
+            start += face * shape.radius
+            way = min(max(dot(point - start, along), 0), length)
+            inset = min(3 * flush, length / 2)
+            inside = start + along * min(max(way, inset), length - inset)
+            if (
+                abs((nearest := start + along * way) - point) < shallow + max(depth, 0)
+                and is_covered(nearest, flush)
+                and not is_covered(inside + face * (2 * flush), 1.25 * flush)
+            ):
+                best, least = edge, depth
         return best
+
+    def _on_face(
+        self, shape: Convex, guest: Convex, edge: tuple[complex, complex, float]
+    ) -> tuple[complex, complex, complex] | None:
+        """The places and normal of the guest's deepest point, if that lies over this face."""
+        start, along, length = edge
+        face, flush = along * -1j, _FLUSH * self._space.unit
+        for corner in guest.feature(-face):
+            if -flush <= (way := dot(corner - start, along)) <= length + flush:
+                return start + along * way + face * shape.radius, corner - face * guest.radius, face
+        return None

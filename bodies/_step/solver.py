@@ -1,13 +1,12 @@
 """Let the engine find contacts, test for sleep and solve for velocities. Nothing moves."""
 
-from .._base.clock import SHORT_STEP, Clock
 from .._engine import table
 from .._engine.index import Index
 from .._engine.space import Space
 from .._state.one_way import OneWay
 from .._state.records import Piece
 from .._state.sleep import Sleep
-from .forces import Forces
+from .plan import Plan
 
 
 class Solver:
@@ -17,31 +16,25 @@ class Solver:
         self,
         space: Space[Piece],
         index: Index[Piece],
-        clock: Clock,
         sleep: Sleep,
         one_way: OneWay,
-        forces: Forces,
     ) -> None:
         self._space = space
         self._index = index
-        self._clock = clock
         self._sleep = sleep
         self._one_way = one_way
-        self._forces = forces
 
-    def solve(self, dt: float, normal_dt: float) -> None:
-        before, clock = self._space.awake(), self._clock
+    def solve(self, plan: Plan) -> None:
+        before = self._space.awake()
         self._sleep.before_solve(before)
-        clock.short_time = clock.short_time + dt if dt < SHORT_STEP * normal_dt else 0.0
-        if 0 < clock.short_time < SHORT_STEP * normal_dt:
-            self._solve_a_share(dt / normal_dt, normal_dt)
+        if plan.share < 1:
+            self._solve_a_share(plan.share, plan.solve_dt)
         else:
-            self.run_engine(dt)
+            self.run_engine(plan.solve_dt)
         self._sleep.after_solve(before)
 
     def run_engine(self, dt: float) -> None:
-        self._forces.hide_velocities()
-        self._space.solve(dt, with_hook=self._forces.are_needed)
+        self._space.solve(dt)
         self._one_way.after_solve()
         self._index.solved()
 

@@ -19,7 +19,7 @@ from .._geometry.convex import around, dot, swept
 from .._geometry.impact import Approach, Path
 from .._geometry.pairs import boxes_along, overlapping
 from .._state.mass import skin_of
-from .._state.one_way import OneWay, blocks
+from .._state.one_way import OneWay, meet_solidly
 from .._state.records import Piece
 from .motion import Travel
 
@@ -29,6 +29,7 @@ _GRAZE = 1.25  # skins: a new overlap that stays shallower, such as the next flo
 # An overlap may deepen by these shares of the skin in a move, or a body that slides under load
 # would stall: by the first up to the piece's deepest, and by the second beyond it.
 _SINKING, _DEEP_SINKING = 0.1, 0.001
+_BALL_DEPTH = 0.02  # skins: how deep a ball is stopped; any deeper would turn the normal
 _LATEST = 1 - 1e-9  # of a move: an impact after this is left to the next
 _FASTEST_ESCAPE = 4  # times its slide: the most that a body speeds up to keep ahead of a push
 
@@ -113,10 +114,9 @@ class Sweep:
         path, other_path = self.path(piece.row), self.path(other.row)
         if not (path.motion != other_path.motion or path.spin or other_path.spin):
             return
-        space = self._space
-        skin, deepest = skin_of(piece.local, space.unit)
+        skin, deepest = skin_of(piece.local, self._space.unit)
         if table.flags.item(other.row) & table.CCD:
-            skin, deepest = min((skin, deepest), skin_of(other.local, space.unit))
+            skin, deepest = min((skin, deepest), skin_of(other.local, self._space.unit))
         approach = Approach(piece.local, path, other.local, other_path, time)
         gap = approach.gap
         if gap <= 0:
@@ -124,9 +124,13 @@ class Sweep:
                 min(-skin, gap - skin * _SINKING), min(-deepest, gap - skin * _DEEP_SINKING)
             )
             hit = approach.reaches(floor, (gap - floor) / 4)
-        elif hit := approach.reaches(-_GRAZE * skin, skin / 8):
-            inside = min(space.slop, skin) / 2
-            hit = approach.reaches(-inside, inside / 2) or hit
+        else:
+            ball = len(piece.local.points) == 1
+            inside = _BALL_DEPTH * skin if ball else min(self._space.slop, skin) / 2
+            two_balls = ball and len(other.local.points) == 1
+            hit = None if two_balls else approach.reaches(-_GRAZE * skin, skin / 8)
+            if hit or two_balls:
+                hit = approach.reaches(-inside, inside / 2) or hit
         if hit and hit[0] < _LATEST and not self._passes(piece, other, hit[1], gap):
             self._count += 1
             ids, normal = (piece.collider.id, other.collider.id), hit[1]
@@ -138,7 +142,7 @@ class Sweep:
     def _passes(self, piece: Piece, other: Piece, normal: complex, gap: float) -> bool:
         if gap <= 0:
             return self._one_way.passes(piece, other, normal, gap)
-        return not (blocks(other.collider, normal) and blocks(piece.collider, -normal))
+        return not meet_solidly(piece, other, normal)
 
     def resolve(self) -> None:
         """A fixed obstacle outranks a kinematic push, which outranks a dynamic body."""

@@ -4,6 +4,7 @@ The engine's own begin and separate calls come and go with sleep, type changes a
 only tells us what it saw touching in a solve, and geometry settles every pair that it did not see.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -57,15 +58,15 @@ class Touches:
         self._seen: set[Pair] = set()
         self._starts: dict[Pair, tuple[complex, complex, list[Arbiter]]] = {}
         self._awake = space.awake()
+        self._unfinished: list[tuple[int, Pair]] = []  # starts, by their place among the events
 
-    def saw(self, a: ColliderRecord, b: ColliderRecord, arbiter: Arbiter) -> None:
+    def saw(self, a: ColliderRecord, b: ColliderRecord, point: complex, arbiter: Arbiter) -> None:
         """The engine found these two touching."""
         pair = (a, b) if a.id < b.id else (b, a)
         self._seen.add(pair)
         if self._watched.pairs.get(pair) != (a.sensor or b.sensor):
             if pair not in self._starts:
-                on_a, on_b = arbiters.points(arbiter, a.row, b.row)
-                self.found(a, b, (on_a + on_b) / 2, arbiters.normal(arbiter))
+                self.found(a, b, point, arbiters.normal(arbiter))
             self._starts[pair][2].append(arbiter)
 
     def found(self, a: ColliderRecord, b: ColliderRecord, point: complex, normal: complex) -> None:
@@ -139,13 +140,24 @@ class Touches:
             if pair in pairs:
                 self._stop(pair)
             point, normal, contacts = self._starts[pair]
-            impulse = float(sum(map(arbiters.impulse, contacts)))
+            impulse = sum(map(arbiters.force, contacts)) * self._space.impulses.dt
+            if self._space.impulses.are_summed and not sensor:
+                self._unfinished.append((len(self._events), pair))
             self._watched.start(pair, sensor)
             where = vec2d(point), vec2d(normal)
             self._events.append(
                 CollisionEvent(a.handle, b.handle, True, sensor, False, *where, impulse)
             )
         self._starts.clear()
+
+    def end_step(self) -> None:
+        """Give the starts of a step of several solves the impulse of them all."""
+        while self._unfinished:
+            place, pair = self._unfinished.pop()
+            own, other = sorted(pair, key=lambda collider: len(collider.pieces))
+            found = self._space.impulses.summed_on(own.pieces)
+            total = sum([impulse for a, b, impulse in found if other in (a.collider, b.collider)])
+            self._events[place] = replace(self._events[place], impulse=float(total))
 
     def _stop(self, pair: Pair) -> None:
         (a, b), sensor = pair, self._watched.stop(pair)

@@ -1,18 +1,29 @@
 """Refill the engine's caches after a restore, by solves that change nothing else."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from .._engine import islands, table
-from .._state.records import BodyRecord
+from .._state.records import BodyRecord, JointRecord
 from .._state.state import State
-from .solver import Solver
 
 _SOLVES = 5
 
 
-def warm_up(state: State, solver: Solver, saved: list[tuple[BodyRecord, dict[str, Any]]]) -> None:
+def _load_forces(joints: list[tuple[JointRecord, Any]]) -> None:
+    for joint, solved in joints:
+        if joint.link is not None and solved is not None:
+            joint.link.load_saved(solved)
+
+
+def warm_up(
+    state: State,
+    solve: Callable[[], None],
+    saved: list[tuple[BodyRecord, dict[str, Any]]],
+    joints: list[tuple[JointRecord, Any]],
+) -> None:
     space, sleep = state.space, state.sleep
     rests = {body: sleep.load(body, record) for body, record in saved}
     sleepers = [body.row for body, (resting, _) in rests.items() if resting]
@@ -20,8 +31,8 @@ def warm_up(state: State, solver: Solver, saved: list[tuple[BodyRecord, dict[str
         if body.body_type == "kinematic_position":
             state.edits.mark_aimed(body.row)
     space.flush(crowded=True)  # a world may get there by itself, and its snapshot must open
-    dt = state.clock.dt / state.settings.substeps
-    state.joints.tune(dt)
+    state.joints.tune(state.clock.dt / state.settings.substeps)
+    _load_forces(joints)
     rows, passing = np.fromiter(space.rows, np.intp), state.one_way.dump()
     linvels, angvels = table.linvel[rows], table.angvel[rows]
     for left in reversed(range(_SOLVES)):
@@ -29,11 +40,12 @@ def warm_up(state: State, solver: Solver, saved: list[tuple[BodyRecord, dict[str
         if not left:
             islands.sleep_in_next_solve(sleepers)
         with np.errstate(all="ignore"):
-            solver.run_engine(dt)
+            solve()
         space.callbacks.raise_error()
         table.linvel[rows], table.angvel[rows] = linvels, angvels
         table.bias[rows] = table.angular_bias[rows] = 0
         state.one_way.load(passing)
+        _load_forces(joints)
     for body, (_, time) in rests.items():
         if body.is_movable:
             islands.set_rest_time(body.row, time)

@@ -1,0 +1,59 @@
+"""The impulses of contacts over a whole step. The engine keeps only its latest solve's forces."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Generic
+
+import numpy as np
+
+from .._base.checks import Floats
+from . import arbiters
+from .manifolds import Manifolds
+from .memory import Ids
+from .native import address, ffi
+from .proxy import P
+
+_SHAPE = ffi.typeof("cpShape *")
+
+
+class Impulses(Generic[P]):
+    """Notes each solve of a step that has several."""
+
+    def __init__(self, manifolds: Manifolds, proxies: Mapping[Any, P], unsolved: set[Any]) -> None:
+        self._manifolds = manifolds
+        self._proxies = proxies
+        self._unsolved = unsolved  # such a shape may have the address of one in the notes
+        self._notes: list[tuple[Ids, Floats]] = []
+        self.dt = 0.0
+        self.are_summed = False
+
+    def begin_step(self, dt: float, solves: int) -> None:
+        self.dt = dt
+        self.are_summed = solves > 1
+        self._notes.clear()
+
+    def after_solve(self, dt: float) -> None:
+        if self.are_summed and self._manifolds.points is not None:
+            self._notes.append((self._manifolds.shapes, self._manifolds.forces() * dt))
+
+    def on(self, row: int, proxies: Iterable[P]) -> list[tuple[P, P, float]]:
+        """Those on a body, in the latest step that solved it. A pair may come more than once."""
+        if self._notes and (found := self.summed_on(proxies)):
+            return found
+        return [(a, b, force * self.dt) for a, b, force in arbiters.forces_on(row, self._proxies)]
+
+    def summed_on(self, proxies: Iterable[P]) -> list[tuple[P, P, float]]:
+        if not self._notes:
+            return []
+        if len(self._notes) > 1:
+            shapes, impulses = zip(*self._notes, strict=True)
+            self._notes[:] = [(np.concatenate(shapes, axis=1), np.concatenate(impulses))]
+        ((pairs, amounts),) = self._notes
+        own = [address(proxy.pointer) for proxy in proxies if proxy.is_inserted]
+        mine = pairs == own[0] if len(own) == 1 else np.isin(pairs, own)
+        places = (mine[0] | mine[1]).nonzero()[0]
+        found = []
+        for pair, amount in zip(pairs[:, places].T.tolist(), amounts[places].tolist(), strict=True):
+            a, b = ffi.cast(_SHAPE, pair[0]), ffi.cast(_SHAPE, pair[1])
+            if a in self._proxies and b in self._proxies and self._unsolved.isdisjoint((a, b)):
+                found.append((self._proxies[a], self._proxies[b], amount))
+        return found

@@ -1,0 +1,117 @@
+"""The contacts of the solve under way, as arrays. A manifold is two shapes and their points.
+
+The engine has prepared them by the time it calls the hook, and solves what the hook leaves.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._base.checks import Floats
+from .arbiters import Arbiter
+from .memory import WORD, Field, Ids, field, ids_of, listed_in, pointer_to
+from .native import SHAPE_NOTES, address, array_at, ffi
+from .proxy import Proxy
+
+
+def _of_arbiter(name: str, dtype: Any = float) -> Field:
+    return field(ffi.offsetof("cpArbiter", name), dtype)
+
+
+def _of_point(name: str, dtype: Any = float) -> Field:
+    return field(ffi.offsetof("struct cpContact", name), dtype)
+
+
+_first_point = _of_arbiter("contacts", np.intp)
+_point_count = _of_arbiter("count", np.intc)
+_shape1, _shape2 = _of_arbiter("a", np.intp), _of_arbiter("b", np.intp)
+_notes = field(SHAPE_NOTES, complex)
+_POINT_WORDS = ffi.sizeof("struct cpContact") // WORD
+_ARBITER = ffi.typeof("cpArbiter *")
+
+# Of a manifold.
+normal = _of_arbiter("n", complex)
+restitution = _of_arbiter("e")  # never quite 0
+memo = _of_arbiter("data")  # ours to use; 0 when the shapes have just met
+
+# Of a point.
+arm1, arm2 = _of_point("r1", complex), _of_point("r2", complex)  # from the centres of mass
+force = _of_point("jnAcc")  # along the normal: the latest solve's, and then this one's
+normal_mass = _of_point("nMass")  # at 0, the solver leaves the point alone
+closing_speed = _of_point("bounce")  # the fastest that the solver lets the two approach
+separating_bias = _of_point("bias")  # for this move only; it adds no energy
+
+
+class Manifolds:
+    """Those of one space. `points` lists each one's first point, and then the second ones."""
+
+    def __init__(self, header: Any) -> None:
+        self._array = array_at(header, "arbiters")
+        self._listed: bytes | None = None
+        self._counts = b""
+        self.points: Any = None  # until they are found
+        self._list(b"")
+
+    def forget(self) -> None:
+        """Shapes have changed, so the same addresses may mean other pairs."""
+        self._listed = None
+
+    def find(self) -> bool:
+        """Look at the solve under way, and return whether it has any contacts."""
+        self.points = None
+        if (listed := listed_in(self._array)) != self._listed:
+            self._list(listed)
+        return bool(listed)
+
+    def find_points(self) -> None:
+        counts = _point_count.get(self.ids)
+        if (key := counts.tobytes()) != self._counts:
+            self._counts = key
+            self._count(counts)
+        firsts = ids_of(_first_point.get(self.ids))
+        self.points = firsts.take(self.owners) + self._steps if len(self.doubles) else firsts
+
+    def _list(self, listed: bytes) -> None:
+        self._listed = listed
+        self._counts = b""
+        self.ids: Ids = ids_of(listed)
+        self.shapes: Ids = np.array([_shape1.get(self.ids), _shape2.get(self.ids)])
+        self._notes = notes = _notes.get(ids_of(self.shapes))
+        # The places of those with a shape that may lie in a seam.
+        self.on_seams: Ids = (notes[0].imag + notes[1].imag).nonzero()[0]
+
+    def _count(self, counts: Any) -> None:
+        self.doubles: Ids = (counts == 2).nonzero()[0]  # the places of those with two points
+        self.owners: Ids = np.concatenate([np.arange(len(counts)), self.doubles])
+        self.owner_ids: Ids = self.ids.take(self.owners)
+        self._steps = np.zeros(len(self.owners), np.intp)
+        self._steps[len(counts) :] = _POINT_WORDS
+        self.margins: Floats = self._notes.real.take(self.owners, axis=1)  # of each point's shapes
+        self.total_margins: Floats = self.margins[0] + self.margins[1]
+
+    def for_all_points(self, truths: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """For each point, whether something holds for it and for the other of its manifold."""
+        count = len(self.ids)
+        both = truths[:count].copy()
+        both[self.doubles] &= truths[count:]
+        return both.take(self.owners)
+
+    def forces(self) -> Floats:
+        """Each manifold's force along its normal, after the solve."""
+        return np.bincount(self.owners, force.get(self.points))  # type: ignore[return-value]
+
+    def touches_all(self, proxy: Proxy, others: Iterable[Proxy]) -> bool:
+        """Whether the latest solve had a manifold of one proxy with each of these others."""
+        partners = self.shapes[::-1][self.shapes == address(proxy.pointer)].tolist()
+        return all(address(other.pointer) in partners for other in others)
+
+    def arbiter(self, place: int) -> Arbiter:
+        return pointer_to(_ARBITER, self.ids.item(place))
+
+
+def write_notes(shape: Any, margin: float, has_seams: bool) -> None:
+    """Keep what `Manifolds` needs of a shape in a field that a massless shape does not use."""
+    notes = ffi.cast("double *", ffi.cast("char *", shape) + SHAPE_NOTES)
+    notes[0], notes[1] = margin, has_seams

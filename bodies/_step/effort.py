@@ -1,0 +1,141 @@
+"""How many solves a substep takes: one while all is calm, and more where that would go wrong.
+
+More are needed when loaded contacts keep sinking, when a joint has opened, and when a body near
+anything is about to move further than its stride. It takes far less to keep the effort up than to
+raise it, so that a tall stack is not left to sway.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from .._base import checks as check
+from .._base.checks import Rows
+from .._base.limits import MAX_SUBSTEPS, RESTING_OVERLAP
+from .._engine import manifolds, table
+from .._engine.index import Index
+from .._engine.space import Space
+from .._geometry.pairs import boxes_along
+from .._state.contents import Contents
+from .._state.records import Piece
+from .._state.settings import Settings
+from .margins import Points
+
+_CALM, _UNSETTLED, _STRAINED = range(3)
+_PATIENCE = 30  # calm steps, after which the effort is halved
+
+# A loaded contact is strained if it is this much too deep, in metres, and sinks at this speed.
+_DEPTH, _SINKING = 0.0005, 0.005
+# Contacts are unsettled while this share of them sinks at this speed.
+_MANY, _CREEPING = 0.05, 0.0002
+# Above this many contacts, those figures grow in step with them, as the cost of a solve does.
+_FEW_CONTACTS = 80
+_OPEN, _AJAR = 0.003, 0.0004  # metres or radians: gaps at which a joint is strained, and unsettled
+
+_HOPELESS = 8  # times its reach: a body that moves so far in the shortest solve is a case for CCD
+_BATCH = 32  # fast bodies whose surroundings are searched at once
+# With more fast bodies than this number and this share, searching costs as much as solving.
+_FEW_FAST, _SHARE_FAST = 16, 0.05
+
+
+class Effort:
+    """Watches the solves of one step, and chooses for the next."""
+
+    def __init__(
+        self, space: Space[Piece], index: Index[Piece], contents: Contents, settings: Settings
+    ) -> None:
+        self._space = space
+        self._index = index
+        self._pieces_of = contents.pieces_of
+        self._settings = settings
+        self._solves = 1
+        self._calm_steps = 0
+        self._verdict = _CALM
+
+    @property
+    def _most(self) -> int:
+        return self._settings.max_substeps // self._settings.substeps or 1
+
+    def dump(self) -> dict[str, Any]:
+        return {"solves": self._solves, "calm_steps": self._calm_steps}
+
+    def load(self, saved: dict[str, Any]) -> None:
+        self._solves = check.integer("solves", saved["solves"], 1, MAX_SUBSTEPS)
+        self._calm_steps = check.integer("calm_steps", saved["calm_steps"], 0, _PATIENCE)
+        self._verdict = _CALM
+
+    def observe_contacts(self, points: Points) -> None:
+        """Their speeds are what the solve before left undone."""
+        if self._most == 1:
+            return
+        found, unit = self._space.manifolds, self._space.unit
+        scale = max(len(found.ids) / _FEW_CONTACTS, 1) * unit
+        deep = points.gaps < -RESTING_OVERLAP * unit - _DEPTH * scale
+        if self._solves == 1 and not np.count_nonzero(deep):
+            return
+        sinking = points.rebounds / -manifolds.restitution.get(found.owner_ids) * points.loaded
+        if np.count_nonzero(deep & (sinking > _SINKING * scale)):
+            self._verdict = _STRAINED
+        elif np.count_nonzero(sinking > _CREEPING * scale) > _MANY * len(sinking):
+            self._verdict = max(self._verdict, _UNSETTLED)
+
+    def observe_joints(self, widest_gap: float) -> None:
+        if widest_gap > _AJAR:
+            self._verdict = max(self._verdict, _STRAINED if widest_gap > _OPEN else _UNSETTLED)
+
+    def end_step(self) -> None:
+        if self._verdict == _STRAINED:
+            self._solves = self._most
+        calm = self._verdict == _CALM and self._solves > 1
+        self._calm_steps = self._calm_steps + 1 if calm else 0
+        if self._calm_steps >= _PATIENCE:
+            self._solves //= 2
+            self._calm_steps = 0
+        self._verdict = _CALM
+
+    def choose(self, dt: float) -> int:
+        """The solves for substeps of `dt` seconds."""
+        if self._solves >= (most := self._most):
+            return most
+        rows = self._space.awake().rows
+        speeds = np.abs(table.linvel[rows]) + np.abs(table.angvel[rows]) * table.spin_radius[rows]
+        needs = speeds / table.stride[rows]
+        fast = (needs > self._solves / dt).nonzero()[0]
+        if not len(fast):
+            return self._solves
+        fast = fast[speeds[fast] * dt < _HOPELESS * most * table.reach[rows[fast]]]
+        if not len(fast):
+            return self._solves
+        fast = fast[np.argsort(-needs[fast])]
+        need = self._first_near(rows[fast], needs[fast], speeds[fast].max() * dt, dt)
+        return math.ceil(min(max(need * dt, self._solves), most))
+
+    def _first_near(self, rows: Rows, needs: Any, longest_way: float, dt: float) -> float:
+        """The need of the first of these bodies that may meet something."""
+        if len(rows) > _FEW_FAST + len(self._space.awake().rows) * _SHARE_FAST:
+            return float(needs[0])
+        for start in range(0, len(rows), _BATCH):
+            batch = rows[start : start + _BATCH]
+            boxes = boxes_along(table.center[batch], table.linvel[batch] * dt, table.reach[batch])
+            # What it meets may be on its way too, and the index is a move behind.
+            for i, near in self._index.indexed_in_each(boxes, 2 * longest_way, batch).items():
+                if self._may_hit(batch.item(i), near, dt):
+                    return float(needs[start + i])
+        return 0.0
+
+    def _may_hit(self, row: int, near: list[Piece], dt: float) -> bool:
+        pieces, movable = self._pieces_of(row), table.flags.item(row) & table.DYNAMIC
+        own = {piece.collider for piece in pieces if not piece.collider.sensor}
+        near = [
+            other
+            for other in near
+            if (movable or table.flags.item(other.row) & table.DYNAMIC)
+            and not other.collider.sensor
+            and any(map(other.collider.meets, own))
+        ]
+        swing = abs(table.angvel.item(row)) * table.spin_radius.item(row) * dt
+        if near and len(pieces) == 1 and swing <= table.stride.item(row):
+            # It rolls or slides along what it touches already.
+            return not self._space.manifolds.touches_all(pieces[0], near)
+        return bool(near)

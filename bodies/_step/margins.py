@@ -1,0 +1,66 @@
+"""Prepare the contacts, so that they neither flicker nor add energy.
+
+The engine gives a corner a contact only while it overlaps, so a resting box would rock from one
+corner to the other. Its shapes are therefore a little larger than ours, and a pair that bears a
+load keeps its points through that margin: they may close their gaps, but no more. Any other pair
+within the margin is left alone, so the margin never shows.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._base.checks import Floats, Vectors
+from .._base.limits import BOUNCE_SPEED, OVERLAP_LEFT_AFTER_A_SECOND, RESTING_OVERLAP, TOUCH
+from .._engine import manifolds
+from .._engine.manifolds import Manifolds
+from .._engine.space import Space
+from .._state.records import Piece
+
+_SHORTEST_RISE = 0.03  # seconds: a bounce that gravity would end sooner is none, so heaps settle
+_SLOWEST_BOUNCE = 1e-20  # below this, it is only the engine's stand-in for no restitution
+
+
+class Points(NamedTuple):
+    """The points of contact, as a solve found them."""
+
+    gaps: Floats
+    loaded: NDArray[np.bool_]  # in the solve before
+    rebounds: Floats  # the speed at which the two part, times their restitution
+
+
+def prepare_contacts(space: Space[Piece], gravity: complex) -> Points:
+    """Runs in the hook."""
+    found, dt, unit = space.manifolds, space.dt, space.unit
+    points = found.points
+    # As the engine leaves it, the bias is the whole overlap of its larger shapes.
+    gaps = found.total_margins - manifolds.separating_bias.get(points) * dt
+    normals = manifolds.normal.get(found.owner_ids)
+    _move_to_true_surfaces(found, normals)
+    loaded = manifolds.force.get(points) > 0
+    speeds = rebounds = manifolds.closing_speed.get(points)
+    recovery = (1 - OVERLAP_LEFT_AFTER_A_SECOND**dt) / dt
+    biases = np.maximum(-RESTING_OVERLAP * unit - gaps, 0.0) * recovery
+    if space.callbacks.any_restitution:
+        slowest = np.abs((normals * gravity.conjugate()).real) * _SHORTEST_RISE + _SLOWEST_BOUNCE
+        bouncing = -speeds > slowest + loaded * (BOUNCE_SPEED * unit)
+        speeds = speeds * bouncing
+        biases[bouncing] = 0  # a bounce undoes the overlap by itself
+    apart = gaps > TOUCH * unit
+    if np.count_nonzero(apart):
+        allowed = gaps / dt
+        speeds = np.where(apart, allowed, speeds)
+        biases -= allowed * apart
+        manifolds.normal_mass.set(points[found.for_all_points(apart > loaded)], 0.0)
+    if speeds is not rebounds:
+        manifolds.closing_speed.set(points, speeds)
+    manifolds.separating_bias.set(points, biases)
+    return Points(gaps, loaded, rebounds)
+
+
+def _move_to_true_surfaces(found: Manifolds, normals: Vectors) -> None:
+    """Or friction would have too long a lever, and a wheel would roll too far."""
+    points = found.points
+    manifolds.arm1.set(points, manifolds.arm1.get(points) - normals * found.margins[0])
+    manifolds.arm2.set(points, manifolds.arm2.get(points) + normals * found.margins[1])
