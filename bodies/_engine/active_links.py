@@ -35,6 +35,7 @@ class ActiveLinks:
         self.on_anchors = _mask(entries["axis_kind"] == Axis.ANCHORS)
         self.bodies, body_of, counts = np.unique(self.ends, return_inverse=True, return_counts=True)
         self.body_of = body_of.ravel()
+        self.movable = self.bodies[table.inv_mass[self.bodies] > 0]
         # How much stiffer a pull makes the bodies in a chain, against a turn and against a shift.
         in_chain = (counts > 1)[self.body_of].reshape(2, -1)
         self.levers = _mask(np.abs(self.arms) * in_chain * (table.inv_inertia[self.ends] > 0))

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base.checks import Floats
+from .._base.checks import Floats, Rows
+from . import table
 from .arbiters import Arbiter
 from .memory import WORD, Field, Ids, field, ids_of, listed_in, pointer_to
 from .native import SHAPE_NOTES, address, array_at, ffi
@@ -27,6 +28,7 @@ def _of_point(name: str, dtype: Any = float) -> Field:
 _first_point = _of_arbiter("contacts", np.intp)
 _point_count = _of_arbiter("count", np.intc)
 _shape1, _shape2 = _of_arbiter("a", np.intp), _of_arbiter("b", np.intp)
+_body1, _body2 = _of_arbiter("body_a", np.intp), _of_arbiter("body_b", np.intp)
 _notes = field(SHAPE_NOTES, complex)
 _POINT_WORDS = ffi.sizeof("struct cpContact") // WORD
 _ARBITER = ffi.typeof("cpArbiter *")
@@ -39,6 +41,7 @@ memo = _of_arbiter("data")  # ours to use; 0 when the shapes have just met
 # Of a point.
 arm1, arm2 = _of_point("r1", complex), _of_point("r2", complex)  # from the centres of mass
 force = _of_point("jnAcc")  # along the normal: the latest solve's, and then this one's
+forces_both_ways = _of_point("jnAcc", complex)  # with that of friction
 normal_mass = _of_point("nMass")  # at 0, the solver leaves the point alone
 closing_speed = _of_point("bounce")  # the fastest that the solver lets the two approach
 separating_bias = _of_point("bias")  # for this move only; it adds no energy
@@ -97,6 +100,10 @@ class Manifolds:
         both = truths[:count].copy()
         both[self.doubles] &= truths[count:]
         return both.take(self.owners)
+
+    def rows(self) -> Rows:
+        """The two bodies of each manifold."""
+        return table.rows_at(np.array([_body1.get(self.ids), _body2.get(self.ids)]))
 
     def forces(self) -> Floats:
         """Each manifold's force along its normal, after the solve."""

@@ -47,5 +47,9 @@ def ids_of(addresses: Any) -> Any:
     return (addresses >> _SHIFT) - 1
 
 
+def addresses_of(ids: Ids) -> Ids:
+    return (ids + 1) << _SHIFT
+
+
 def pointer_to(kind: Any, id: int) -> Any:
     return ffi.cast(kind, (id + 1) << _SHIFT)

@@ -49,14 +49,18 @@ def is_inserted(rows: Selection) -> Values:
 class Awake:
     """The rows of the bodies that are awake. It is replaced when they or their flags change."""
 
-    __slots__ = ("_subsets", "flags", "key", "plain", "rows")
+    __slots__ = ("_subsets", "count", "flags", "key", "plain", "rows", "striding")
 
     def __init__(self, key: bytes) -> None:
         self.key = key
-        self.rows = np.sort(table.rows_at(key)[1:])  # the first is the space's hook body
+        self.rows = np.sort(
+            table.rows_at(np.frombuffer(key, np.intp))[1:]
+        )  # the first is the space's hook body
+        self.count = len(self.rows) + 1
         flags = table.flags[self.rows]
         self.flags = int(np.bitwise_or.reduce(flags))
         self.plain = self.rows[flags & (table.DYNAMIC | table.FORCED) == table.DYNAMIC]
+        self.striding = self.rows[table.stride[self.rows] < math.inf]
         self._subsets: dict[int, Rows] = {}
 
     def having(self, flags: int) -> Rows:
@@ -75,13 +79,14 @@ class Space(Generic[P]):
         self.callbacks = Callbacks(self.pointer, self.proxies)
         self._removals = Removals(self.pointer)
         self.rows = self._removals.rows
-        self._header = header = record_at(self.pointer, SPACE_FIELDS)
+        self.header = header = record_at(self.pointer, SPACE_FIELDS)
         self._constraint_array = array_at(header, "constraints")
         self._awake_array = array_at(header, "awake")
         self.islands = array_at(header, "islands")
         self.manifolds = Manifolds(header)
         self.impulses = Impulses(self.manifolds, self.proxies, self._removals.unsolved)
         self._awake: Awake | None = None
+        self._has_solved = False
         self._all_rows: Rows | None = None
         self._new_rows: dict[int, None] = {}
         self._new_proxies: dict[P, None] = {}
@@ -136,6 +141,7 @@ class Space(Generic[P]):
         """Change the engine's type. Nothing that touches it or hangs from it may be asleep."""
         lib.cpBodySetType(table.pointer(row), kind)
         table.inv_mass[row] = table.inv_inertia[row] = 0
+        self._awake = None
 
     def set_mass(self, row: int, mass: float, inertia: float, inv_mass: float) -> None:
         table.mass[row], table.inertia[row] = mass, inertia
@@ -208,10 +214,14 @@ class Space(Generic[P]):
     # Stepping
 
     def awake(self) -> Awake:
-        key = listed_in(self._awake_array)
-        if self._awake is None or self._awake.key != key:
-            self._awake = Awake(key)
-        return self._awake
+        """Between solves, bodies only wake. So while their count is the same, so are they."""
+        awake = self._awake
+        if awake is None or self._has_solved or awake.count != self._awake_array.num:
+            self._has_solved = False
+            key = listed_in(self._awake_array)
+            if awake is None or awake.key != key:
+                awake = self._awake = Awake(key)
+        return awake
 
     def active_rows(self) -> Rows:
         """The awake rows, with those that are still waiting to be inserted."""
@@ -224,23 +234,13 @@ class Space(Generic[P]):
             self.dt = dt
             self.reset_solver_masses(self.all_rows())
             lib.cpSpaceSetCurrentTimeStep(self.pointer, dt)  # or it would scale the forces
+        self._has_solved = True
         stack.call(len(self.rows), lib.cpSpaceStep, self.pointer, dt)
         self._removals.after_solve()
 
     def listed_constraints(self) -> bytes:
         """The addresses of those that are being solved."""
         return listed_in(self._constraint_array)
-
-    def solve_constraints_of(self, other: "Space[Any]", iterations: int) -> None:
-        """Solve another space's constraints, with nothing else. This one must be empty."""
-        own = self._header["constraints"]
-        self._header["constraints"] = other._header["constraints"]
-        try:
-            lib.cpSpaceSetIterations(self.pointer, iterations)
-            lib.cpSpaceStep(self.pointer, other.dt)
-        finally:
-            self._header["constraints"] = own
-        other.callbacks.take_error_of(self.callbacks)
 
 
 def wake_islands(islands: Any) -> None:

@@ -131,8 +131,9 @@ def pointers(rows: Rows) -> Any:
     return ffi.from_buffer("cpBody *[]", rows.astype(np.uintp) * _ROW_SIZE + _base)
 
 
-def rows_at(addresses: bytes) -> Rows:
-    return ((np.frombuffer(addresses, np.uintp) - _base) // _ROW_SIZE).astype(np.intp)
+def rows_at(addresses: Rows) -> Rows:
+    rows: Rows = (addresses - _base) // _ROW_SIZE
+    return rows
 
 
 _BODY_POINTER = ffi.typeof("cpBody *")

@@ -11,12 +11,11 @@ from typing import Any
 import numpy as np
 
 from .._base import checks as check
-from .._base.checks import Rows
 from .._base.limits import MAX_SUBSTEPS, RESTING_OVERLAP
 from .._engine import manifolds, table
 from .._engine.index import Index
 from .._engine.space import Space
-from .._geometry.pairs import boxes_along
+from .._geometry.convex import around, swept
 from .._state.contents import Contents
 from .._state.records import Piece
 from .._state.settings import Settings
@@ -34,7 +33,6 @@ _FEW_CONTACTS = 80
 _OPEN, _AJAR = 0.003, 0.0004  # metres or radians: gaps at which a joint is strained, and unsettled
 
 _HOPELESS = 8  # times its reach: a body that moves so far in the shortest solve is a case for CCD
-_BATCH = 32  # fast bodies whose surroundings are searched at once
 # With more fast bodies than this number and this share, searching costs as much as solving.
 _FEW_FAST, _SHARE_FAST = 16, 0.05
 
@@ -98,33 +96,32 @@ class Effort:
         """The solves for substeps of `dt` seconds."""
         if self._solves >= (most := self._most):
             return most
-        rows = self._space.awake().rows
-        speeds = np.abs(table.linvel[rows]) + np.abs(table.angvel[rows]) * table.spin_radius[rows]
-        needs = speeds / table.stride[rows]
-        fast = (needs > self._solves / dt).nonzero()[0]
+        awake = self._space.awake()
+        if not len(rows := awake.striding) or len(self._space.proxies) < 2:
+            return self._solves
+        ways = np.abs(table.linvel[rows]) + np.abs(table.angvel[rows]) * table.spin_radius[rows]
+        ways *= dt
+        needs = ways / table.stride[rows]
+        fast = (needs > self._solves).nonzero()[0]
+        if len(fast):
+            fast = fast[ways[fast] < _HOPELESS * most * table.reach[rows[fast]]]
         if not len(fast):
             return self._solves
-        fast = fast[speeds[fast] * dt < _HOPELESS * most * table.reach[rows[fast]]]
-        if not len(fast):
-            return self._solves
-        fast = fast[np.argsort(-needs[fast])]
-        need = self._first_near(rows[fast], needs[fast], speeds[fast].max() * dt, dt)
-        return math.ceil(min(max(need * dt, self._solves), most))
+        search = len(fast) <= _FEW_FAST + len(awake.rows) * _SHARE_FAST
+        longest = float(ways[fast].max())
+        for i in fast[np.argsort(-needs[fast])].tolist():
+            if not search or self._may_hit(rows.item(i), longest, dt):
+                return math.ceil(min(needs.item(i), most))
+        return self._solves
 
-    def _first_near(self, rows: Rows, needs: Any, longest_way: float, dt: float) -> float:
-        """The need of the first of these bodies that may meet something."""
-        if len(rows) > _FEW_FAST + len(self._space.awake().rows) * _SHARE_FAST:
-            return float(needs[0])
-        for start in range(0, len(rows), _BATCH):
-            batch = rows[start : start + _BATCH]
-            boxes = boxes_along(table.center[batch], table.linvel[batch] * dt, table.reach[batch])
-            # What it meets may be on its way too, and the index is a move behind.
-            for i, near in self._index.indexed_in_each(boxes, 2 * longest_way, batch).items():
-                if self._may_hit(batch.item(i), near, dt):
-                    return float(needs[start + i])
-        return 0.0
-
-    def _may_hit(self, row: int, near: list[Piece], dt: float) -> bool:
+    def _may_hit(self, row: int, longest_way: float, dt: float) -> bool:
+        box = swept(
+            around(table.center.item(row), table.reach.item(row)), table.linvel.item(row) * dt
+        )
+        # What it meets may be on its way too, and the index is a move behind.
+        near = [other for other in self._index.indexed_in(box, 2 * longest_way) if other.row != row]
+        if not near:
+            return False
         pieces, movable = self._pieces_of(row), table.flags.item(row) & table.DYNAMIC
         own = {piece.collider for piece in pieces if not piece.collider.sensor}
         near = [

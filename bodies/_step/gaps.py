@@ -1,16 +1,19 @@
 """Close the gaps in joints, without adding energy.
 
 A gap closed with real velocity feeds back, and a bridge shakes itself apart. So the engine solves
-the joints' rows once more, in a space of their own, and its result counts for this move only.
+the joints' rows once more, and its result counts for this move only. The contacts of jointed bodies
+take part, or a joint would pull a light foot into the ground.
 """
 
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 
-from .._engine import constraints, table
-from .._engine.active_links import ActiveLinks
+from .._base.checks import Floats, Rows
+from .._engine import constraints, manifolds, table
 from .._engine.links import ANGLE
+from .._engine.memory import Ids
+from .._engine.second_solver import SecondSolver
 from .._engine.space import Space
 from .._state.records import Piece
 from .._state.settings import Settings
@@ -19,6 +22,7 @@ from .joint_rows import JointRows
 _NEGLIGIBLE = 1e-4  # metres or radians
 _SHARE = 0.5  # of a gap that one solve closes
 _LONGEST_WAY = 0.5  # metres or radians in one solve
+_NONE: Ids = np.empty(0, np.intp)
 
 
 class Gaps:
@@ -27,8 +31,10 @@ class Gaps:
     def __init__(self, space: Space[Piece], settings: Settings) -> None:
         self._space = space
         self._settings = settings
-        self._own_space: Space[Any] | None = None
-        self._job: tuple[JointRows, Any] | None = None
+
+    @cached_property
+    def _solver(self) -> SecondSolver:
+        return SecondSolver(self._space)
 
     def close(self, rows: JointRows | None) -> float:
         """Add what closes the gaps to the bias velocities. Return the widest, in m or rad."""
@@ -40,27 +46,38 @@ class Gaps:
         if widest > _NEGLIGIBLE:
             by_link = np.zeros(len(active.slots))
             np.maximum.at(by_link, active.link_of, errors)
-            self._job = rows, np.minimum(_SHARE, _LONGEST_WAY / by_link)
-            self._solve_again(active)
+            self._solve_again(rows, np.minimum(_SHARE, _LONGEST_WAY / by_link))
         return widest
 
-    def _solve_again(self, active: ActiveLinks) -> None:
-        bodies = active.ends[table.flags[active.ends] & table.DYNAMIC != 0]
+    def _solve_again(self, rows: JointRows, shares: Floats) -> None:
+        """From the whole of the coming move, with no forces. All else is then put back."""
+        ids = rows.active.all_ids
+        contacts, points, bodies = self._contacts_of(rows.active.movable)
         linvels, angvels = table.linvel[bodies], table.angvel[bodies]
-        forces = constraints.force.get(active.all_ids)
+        forces, contact_forces = constraints.force.get(ids), manifolds.forces_both_ways.get(points)
         table.linvel[bodies] = linvels + table.bias[bodies]
         table.angvel[bodies] = angvels + table.angular_bias[bodies]
-        constraints.force.set(active.all_ids, 0.0)
-        if self._own_space is None:
-            self._own_space = Space(1.0)
-            self._own_space.set_hook(self._prepare)
-        self._own_space.solve_constraints_of(self._space, self._settings.iterations)
-        constraints.force.set(active.all_ids, forces)
+        constraints.force.set(ids, 0.0)
+        if len(points):
+            manifolds.forces_both_ways.set(points, 0.0)
+            parting = np.maximum(manifolds.separating_bias.get(points), 0)
+            manifolds.closing_speed.set(points, manifolds.closing_speed.get(points) - parting)
+        self._solver.solve(self._settings.iterations, contacts, lambda: rows.close_gaps(shares))
+        constraints.force.set(ids, forces)
+        manifolds.forces_both_ways.set(points, contact_forces)
         table.bias[bodies] = table.linvel[bodies] - linvels
         table.angular_bias[bodies] = table.angvel[bodies] - angvels
         table.linvel[bodies], table.angvel[bodies] = linvels, angvels
 
-    def _prepare(self) -> None:
-        if self._job is not None:
-            rows, shares = self._job
-            rows.close_gaps(shares)
+    def _contacts_of(self, bodies: Rows) -> tuple[Ids, Ids, Rows]:
+        """The manifolds and points of some sorted bodies, and those bodies with their partners."""
+        found = self._space.manifolds
+        if found.points is None:
+            return _NONE, _NONE, bodies
+        ends = found.rows()
+        mine = bodies.take(bodies.searchsorted(ends), mode="clip") == ends
+        chosen = mine[0] | mine[1]
+        partners = ends[~mine & chosen]
+        partners = partners[table.flags[partners] & table.DYNAMIC != 0]
+        points = found.points[chosen.take(found.owners)]
+        return found.ids[chosen], points, np.concatenate([bodies, partners])

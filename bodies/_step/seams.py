@@ -5,8 +5,7 @@ above its plane. It is then moved to the open face beside the seam, or left to t
 contact is looked at when it begins, and again only when its normal has turned.
 """
 
-import cmath
-import math
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +20,12 @@ _SAME_NORMAL = 1e-4  # radians
 _FLUSH = 0.001  # metres: pieces with no more of a gap or a step between them make one surface
 _RISE = 1e-7  # metres: a neighbour that rises less above a contact does so by rounding
 _SHALLOW = 0.02  # metres: a guest this deep in a face may have come through it, however thin it is
-_NONZERO = 2 * math.tau  # added to an angle, which tells it from the memo of a new contact
+_SKEW = complex(0.8, 0.6)
+
+
+def _signature(normals: Any) -> Any:
+    """A number that changes as a normal turns, but not as it flips. A new contact's is 0."""
+    return (normals * normals * _SKEW).real + 2
 
 
 class Seams:
@@ -37,19 +41,16 @@ class Seams:
         if not len(places := found.on_seams):
             return
         ids = found.ids[places]
-        normals = manifolds.normal.get(ids)
-        turned = np.arctan2(normals.imag, normals.real) + _NONZERO - manifolds.memo.get(ids)
+        turned = _signature(manifolds.normal.get(ids)) - manifolds.memo.get(ids)
         for place in places[np.abs(turned) > _SAME_NORMAL].tolist():
             arbiter = found.arbiter(place)
             self.correct(arbiter, *arbiters.proxies(arbiter, self._space.proxies))
 
     def correct(self, arbiter: Arbiter, first: Piece, second: Piece) -> None:
         normal, memo = arbiters.normal(arbiter), arbiters.memo(arbiter)
-        if abs((angle := cmath.phase(normal) + _NONZERO) - memo[0]) <= _SAME_NORMAL:
+        if not normal or abs((signature := _signature(normal)) - memo[0]) <= _SAME_NORMAL:
             return
-        if not normal:
-            return
-        memo[0] = angle
+        memo[0] = signature
         points = arbiters.points(arbiter, first, second)[:2]
         for side, piece, guest in ((1, first, second), (-1, second, first)):
             point, outward = points[side < 0], normal * side
