@@ -37,6 +37,12 @@ def points(arbiter: Arbiter, first: Proxy, second: Proxy) -> tuple[complex, comp
     return (a1 + a2) / 2, (b1 + b2) / 2, min(dot(b1 - a1, n), dot(b2 - a2, n))
 
 
+def rough_point(arbiter: Arbiter, proxy: Proxy, is_first: bool) -> complex:
+    """One of its points on one of its proxies, to within the margin."""
+    arm = arbiter.contacts.r1 if is_first else arbiter.contacts.r2
+    return table.center.item(proxy.row) + complex(arm.x, arm.y)
+
+
 def rewrite(
     arbiter: Arbiter,
     proxies: tuple[Proxy, Proxy],

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base.checks import Floats, Rows
+from .._base.checks import Floats, Rows, Vectors
 from . import table
 from .arbiters import Arbiter
 from .memory import WORD, Field, Ids, field, ids_of, listed_in, pointer_to
@@ -39,7 +39,8 @@ restitution = _of_arbiter("e")  # never quite 0
 memo = _of_arbiter("data")  # ours to use; 0 when the shapes have just met
 
 # Of a point.
-arm1, arm2 = _of_point("r1", complex), _of_point("r2", complex)  # from the centres of mass
+_arms = _of_point("r1", complex)  # from the first centre of mass; that from the second follows
+_TO_EACH_ARM = np.array([[0], [2]])
 force = _of_point("jnAcc")  # along the normal: the latest solve's, and then this one's
 forces_both_ways = _of_point("jnAcc", complex)  # with that of friction
 normal_mass = _of_point("nMass")  # at 0, the solver leaves the point alone
@@ -82,8 +83,8 @@ class Manifolds:
         self.ids: Ids = ids_of(listed)
         self.shapes: Ids = np.array([_shape1.get(self.ids), _shape2.get(self.ids)])
         self._notes = notes = _notes.get(ids_of(self.shapes))
-        # The places of those with a shape that may lie in a seam.
-        self.on_seams: Ids = (notes[0].imag + notes[1].imag).nonzero()[0]
+        seams = notes.imag
+        self.on_seams: Ids = self.ids[seams[0] + seams[1] > 0]  # with a shape that may have any
 
     def _count(self, counts: Any) -> None:
         self.doubles: Ids = (counts == 2).nonzero()[0]  # the places of those with two points
@@ -91,8 +92,15 @@ class Manifolds:
         self.owner_ids: Ids = self.ids.take(self.owners)
         self._steps = np.zeros(len(self.owners), np.intp)
         self._steps[len(counts) :] = _POINT_WORDS
-        self.margins: Floats = self._notes.real.take(self.owners, axis=1)  # of each point's shapes
-        self.total_margins: Floats = self.margins[0] + self.margins[1]
+        margins = self._notes.real.take(self.owners, axis=1)
+        self.margins: Floats = margins[0] + margins[1]  # of each point's two shapes
+        margins[0] *= -1
+        self._inward = margins
+
+    def move_to_true_surfaces(self, normals: Vectors) -> None:
+        """Take the points off the margins, which would give friction too long a lever."""
+        arms = self.points + _TO_EACH_ARM
+        _arms.set(arms, _arms.get(arms) + normals * self._inward)
 
     def for_all_points(self, truths: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """For each point, whether something holds for it and for the other of its manifold."""
@@ -114,8 +122,9 @@ class Manifolds:
         partners = self.shapes[::-1][self.shapes == address(proxy.pointer)].tolist()
         return all(address(other.pointer) in partners for other in others)
 
-    def arbiter(self, place: int) -> Arbiter:
-        return pointer_to(_ARBITER, self.ids.item(place))
+
+def arbiter_of(id: int) -> Arbiter:
+    return pointer_to(_ARBITER, id)
 
 
 def write_notes(shape: Any, margin: float, has_seams: bool) -> None:

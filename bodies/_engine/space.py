@@ -49,7 +49,17 @@ def is_inserted(rows: Selection) -> Values:
 class Awake:
     """The rows of the bodies that are awake. It is replaced when they or their flags change."""
 
-    __slots__ = ("_subsets", "count", "flags", "key", "plain", "rows", "striding")
+    __slots__ = (
+        "_subsets",
+        "count",
+        "flags",
+        "key",
+        "plain",
+        "rows",
+        "spin_radii",
+        "strides",
+        "striding",
+    )
 
     def __init__(self, key: bytes) -> None:
         self.key = key
@@ -61,6 +71,8 @@ class Awake:
         self.flags = int(np.bitwise_or.reduce(flags))
         self.plain = self.rows[flags & (table.DYNAMIC | table.FORCED) == table.DYNAMIC]
         self.striding = self.rows[table.stride[self.rows] < math.inf]
+        self.strides = table.stride[self.striding]
+        self.spin_radii = table.spin_radius[self.striding]
         self._subsets: dict[int, Rows] = {}
 
     def having(self, flags: int) -> Rows:

@@ -99,11 +99,12 @@ class Effort:
         awake = self._space.awake()
         if not len(rows := awake.striding) or len(self._space.proxies) < 2:
             return self._solves
-        ways = np.abs(table.linvel[rows]) + np.abs(table.angvel[rows]) * table.spin_radius[rows]
-        ways *= dt
-        needs = ways / table.stride[rows]
-        fast = (needs > self._solves).nonzero()[0]
+        ways = np.abs(table.linvel[rows]) + np.abs(table.angvel[rows]) * awake.spin_radii
+        needs = ways / awake.strides
+        fast = (needs > self._solves / dt).nonzero()[0]
         if len(fast):
+            ways *= dt
+            needs *= dt
             fast = fast[ways[fast] < _HOPELESS * most * table.reach[rows[fast]]]
         if not len(fast):
             return self._solves

@@ -11,10 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base.checks import Floats, Vectors
+from .._base.checks import Floats
 from .._base.limits import BOUNCE_SPEED, OVERLAP_LEFT_AFTER_A_SECOND, RESTING_OVERLAP, TOUCH
 from .._engine import manifolds
-from .._engine.manifolds import Manifolds
 from .._engine.space import Space
 from .._state.records import Piece
 
@@ -35,13 +34,14 @@ def prepare_contacts(space: Space[Piece], gravity: complex) -> Points:
     found, dt, unit = space.manifolds, space.dt, space.unit
     points = found.points
     # As the engine leaves it, the bias is the whole overlap of its larger shapes.
-    gaps = found.total_margins - manifolds.separating_bias.get(points) * dt
+    gaps = found.margins - manifolds.separating_bias.get(points) * dt
     normals = manifolds.normal.get(found.owner_ids)
-    _move_to_true_surfaces(found, normals)
+    found.move_to_true_surfaces(normals)
     loaded = manifolds.force.get(points) > 0
     speeds = rebounds = manifolds.closing_speed.get(points)
     recovery = (1 - OVERLAP_LEFT_AFTER_A_SECOND**dt) / dt
-    biases = np.maximum(-RESTING_OVERLAP * unit - gaps, 0.0) * recovery
+    biases = np.minimum(gaps + RESTING_OVERLAP * unit, 0.0)
+    biases *= -recovery
     if space.callbacks.any_restitution:
         slowest = np.abs((normals * gravity.conjugate()).real) * _SHORTEST_RISE + _SLOWEST_BOUNCE
         bouncing = -speeds > slowest + loaded * (BOUNCE_SPEED * unit)
@@ -57,10 +57,3 @@ def prepare_contacts(space: Space[Piece], gravity: complex) -> Points:
         manifolds.closing_speed.set(points, speeds)
     manifolds.separating_bias.set(points, biases)
     return Points(gaps, loaded, rebounds)
-
-
-def _move_to_true_surfaces(found: Manifolds, normals: Vectors) -> None:
-    """Or friction would have too long a lever, and a wheel would roll too far."""
-    points = found.points
-    manifolds.arm1.set(points, manifolds.arm1.get(points) - normals * found.margins[0])
-    manifolds.arm2.set(points, manifolds.arm2.get(points) + normals * found.margins[1])

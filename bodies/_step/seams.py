@@ -37,13 +37,11 @@ class Seams:
 
     def correct_all(self) -> None:
         """Runs in the hook."""
-        found = self._space.manifolds
-        if not len(places := found.on_seams):
+        if not len(ids := self._space.manifolds.on_seams):
             return
-        ids = found.ids[places]
         turned = _signature(manifolds.normal.get(ids)) - manifolds.memo.get(ids)
-        for place in places[np.abs(turned) > _SAME_NORMAL].tolist():
-            arbiter = found.arbiter(place)
+        for id in ids[np.abs(turned) > _SAME_NORMAL].tolist():
+            arbiter = manifolds.arbiter_of(id)
             self.correct(arbiter, *arbiters.proxies(arbiter, self._space.proxies))
 
     def correct(self, arbiter: Arbiter, first: Piece, second: Piece) -> None:
@@ -51,9 +49,10 @@ class Seams:
         if not normal or abs((signature := _signature(normal)) - memo[0]) <= _SAME_NORMAL:
             return
         memo[0] = signature
-        points = arbiters.points(arbiter, first, second)[:2]
         for side, piece, guest in ((1, first, second), (-1, second, first)):
-            point, outward = points[side < 0], normal * side
+            if not self._may_be_at_a_seam(arbiter, side, piece, guest):
+                continue
+            point, outward = arbiters.points(arbiter, first, second)[:2][side < 0], normal * side
             if not (neighbours := self._hiding(piece, guest, point, outward)):
                 continue
             if not (face := self._open_face(piece.placed(), guest.placed(), point, neighbours)):
@@ -71,11 +70,17 @@ class Seams:
             arbiters.rewrite(arbiter, pair, (on_first, on_second), outward * side, dt)
             return
 
+    def _may_be_at_a_seam(self, arbiter: Arbiter, side: int, piece: Piece, guest: Piece) -> bool:
+        """A seam begins at a corner, and the guest is no deeper in it than it is thick."""
+        if table.flags.item(piece.row) & table.DYNAMIC and not piece.surface.compound:
+            return False
+        shape, point = piece.placed(), arbiters.rough_point(arbiter, piece, side > 0)
+        near = guest.local.thickness + shape.radius + 3 * _SHALLOW * self._space.unit
+        return min([abs(corner - point) for corner in shape.points]) < near
+
     def _hiding(self, piece: Piece, guest: Piece, point: complex, normal: complex) -> list[Convex]:
         """The neighbours of a piece at a point, if any of them rises above it along the normal."""
         movable = table.flags.item(piece.row) & table.DYNAMIC
-        if movable and not piece.surface.compound:
-            return []
         unit, one_way = self._space.unit, bool(piece.collider.one_way)
         neighbours = [
             other.placed()
