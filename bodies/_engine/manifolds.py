@@ -39,8 +39,7 @@ restitution = _of_arbiter("e")  # never quite 0
 memo = _of_arbiter("data")  # ours to use; 0 when the shapes have just met
 
 # Of a point.
-_arms = _of_point("r1", complex)  # from the first centre of mass; that from the second follows
-_TO_EACH_ARM = np.array([[0], [2]])
+_arm1, _arm2 = _of_point("r1", complex), _of_point("r2", complex)  # from the centres of mass
 force = _of_point("jnAcc")  # along the normal: the latest solve's, and then this one's
 forces_both_ways = _of_point("jnAcc", complex)  # with that of friction
 normal_mass = _of_point("nMass")  # at 0, the solver leaves the point alone
@@ -74,8 +73,7 @@ class Manifolds:
         if (key := counts.tobytes()) != self._counts:
             self._counts = key
             self._count(counts)
-        firsts = ids_of(_first_point.get(self.ids))
-        self.points = firsts.take(self.owners) + self._steps if len(self.doubles) else firsts
+        self.points = ids_of(_first_point.get(self.owner_ids)) + self._steps
 
     def _list(self, listed: bytes) -> None:
         self._listed = listed
@@ -94,13 +92,12 @@ class Manifolds:
         self._steps[len(counts) :] = _POINT_WORDS
         margins = self._notes.real.take(self.owners, axis=1)
         self.margins: Floats = margins[0] + margins[1]  # of each point's two shapes
-        margins[0] *= -1
-        self._inward = margins
+        self._inward = -margins[0] + 0j, margins[1] + 0j
 
     def move_to_true_surfaces(self, normals: Vectors) -> None:
         """Take the points off the margins, which would give friction too long a lever."""
-        arms = self.points + _TO_EACH_ARM
-        _arms.set(arms, _arms.get(arms) + normals * self._inward)
+        _arm1.set(self.points, _arm1.get(self.points) + normals * self._inward[0])
+        _arm2.set(self.points, _arm2.get(self.points) + normals * self._inward[1])
 
     def for_all_points(self, truths: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """For each point, whether something holds for it and for the other of its manifold."""
@@ -117,6 +114,10 @@ class Manifolds:
         """Each manifold's force along its normal, after the solve."""
         return np.bincount(self.owners, force.get(self.points))  # type: ignore[return-value]
 
+    def set_seams(self, proxy: Proxy, has_seams: bool) -> None:
+        write_notes(proxy.pointer, proxy.margin, has_seams)
+        self.forget()
+
     def touches_all(self, proxy: Proxy, others: Iterable[Proxy]) -> bool:
         """Whether the latest solve had a manifold of one proxy with each of these others."""
         partners = self.shapes[::-1][self.shapes == address(proxy.pointer)].tolist()
@@ -129,5 +130,4 @@ def arbiter_of(id: int) -> Arbiter:
 
 def write_notes(shape: Any, margin: float, has_seams: bool) -> None:
     """Keep what `Manifolds` needs of a shape in a field that a massless shape does not use."""
-    notes = ffi.cast("double *", ffi.cast("char *", shape) + SHAPE_NOTES)
-    notes[0], notes[1] = margin, has_seams
+    _notes.set(ids_of(address(shape)), complex(margin, has_seams))

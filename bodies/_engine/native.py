@@ -71,11 +71,12 @@ ROW_WORDS = {"arm1": 18, "arm2": 20, "direction": 22, "mass": 24, "force": 25, "
 DAMPER_WORDS = {"share": 22, "mass": 27, "force": 30}
 SHAPE_NOTES = 40  # the offset of the centre of mass in a `cpShape`
 
+_ADDRESS = ffi.typeof("uintptr_t")
 DO_NOTHING = int(ffi.cast("uintptr_t", ffi.addressof(lib, "DoNothing")))
 
 
 def address(pointer: Any) -> int:
-    return int(ffi.cast("uintptr_t", pointer))
+    return int(ffi.cast(_ADDRESS, pointer))
 
 
 def record_at(pointer: Any, fields: list[tuple[str, Any]]) -> Any:

@@ -8,6 +8,7 @@ from . import table
 from .native import ffi, lib
 
 _MARGIN_SHARE = 0.005  # of a shape's length, so that small things get small margins
+_CORNERS = ffi.typeof("cpVect[]")
 
 
 class Surface(NamedTuple):
@@ -49,17 +50,15 @@ class Proxy:
         return self._placed
 
     def create(self, unit: float) -> Any:
-        corners = self.local.points
-        span = max([abs(corner - corners[0]) for corner in corners]) + 2 * self.local.radius
-        self.margin = min(MARGIN * unit, _MARGIN_SHARE * span)
+        self.margin = min(MARGIN * unit, _MARGIN_SHARE * self.local.length)
         body, radius = table.pointer(self.row), self.local.radius + self.margin
-        points = [(p.real, p.imag) for p in corners]
+        points = [(p.real, p.imag) for p in self.local.points]
         if len(points) == 1:
             self.pointer = lib.cpCircleShapeNew(body, radius, points[0])
         elif len(points) == 2:
             self.pointer = lib.cpSegmentShapeNew(body, *points, radius)
         else:
-            array = ffi.new("cpVect[]", points)
+            array = ffi.new(_CORNERS, points)
             self.pointer = lib.cpPolyShapeNewRaw(body, len(points), array, radius)
         return self.pointer
 

@@ -158,11 +158,12 @@ class Space(Generic[P]):
     def set_mass(self, row: int, mass: float, inertia: float, inv_mass: float) -> None:
         table.mass[row], table.inertia[row] = mass, inertia
         table.inv_mass[row], table.inv_inertia[row] = inv_mass, 1 / inertia
-        self.reset_solver_masses(row)
+        table.solver_inv_mass[row] = inv_mass * self.dt
+        table.solver_inv_inertia[row] = 1 / inertia * self.dt
 
     def reset_solver_masses(self, rows: Selection) -> None:
-        table.solver_inv_mass[rows] = read(table.inv_mass, rows) * self.dt
-        table.solver_inv_inertia[rows] = read(table.inv_inertia, rows) * self.dt
+        table.solver_inv_mass[rows] = table.inv_mass[rows] * self.dt
+        table.solver_inv_inertia[rows] = table.inv_inertia[rows] * self.dt
 
     def set_flags(self, rows: Selection, flags: Values) -> None:
         table.flags[rows] = flags

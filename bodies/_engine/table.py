@@ -36,7 +36,7 @@ _OWN_FIELDS: list[tuple[str, Any]] = [
     ("hidden_angvel", float),
     ("spring_force", complex),
     ("spring_torque", float),
-    ("borne", complex),  # the acceleration from contacts and joints in the latest substep
+    ("borne", complex),  # the acceleration from contacts and joints in the latest step
     ("angular_borne", float),
     ("lead", complex),  # the acceleration that later substeps give up to the first
     ("angular_lead", float),

@@ -43,13 +43,14 @@ def overlap(a: Box, b: Box) -> bool:
 class Convex:
     """Counter-clockwise points, grown by a radius. One point is a ball and two are a capsule."""
 
-    __slots__ = ("_box", "_edges", "_latest", "_thickness", "points", "radius")
+    __slots__ = ("_box", "_edges", "_latest", "_length", "_thickness", "points", "radius")
 
     def __init__(self, points: list[complex], radius: float = 0.0) -> None:
         self.points = points
         self.radius = radius
         self._edges: list[tuple[complex, complex, float]] | None = None
         self._box: Box | None = None
+        self._length: float | None = None
         self._thickness: float | None = None
         self._latest: tuple[complex, tuple[float, complex]] | None = None  # `distance` asked, told
 
@@ -78,6 +79,13 @@ class Convex:
         if self._thickness is None:
             self._thickness = max(-self.distance(sum(self.points) / len(self.points))[0], 0.0)
         return self._thickness
+
+    @property
+    def length(self) -> float:
+        """About its greatest extent."""
+        if self._length is None:
+            self._length = max([abs(p - self.points[0]) for p in self.points]) + 2 * self.radius
+        return self._length
 
     def moved(self, offset: complex, turn: complex = 1) -> "Convex":
         return Convex([offset + turn * p for p in self.points], self.radius)

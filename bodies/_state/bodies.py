@@ -136,8 +136,9 @@ class Bodies:
         self._set_flags(body, has_mass=bool(mass))
         if body.is_movable:
             self._set_mass(body, mass or 1.0, inertia)
-        table.cog[row] = cog
-        table.center[row] = table.to_world(row, cog)
+        if cog or table.cog.item(row):
+            table.cog[row] = cog
+            table.center[row] = table.to_world(row, cog)
         if linvel or angvel:
             linvel, angvel = table.unlocked(row, linvel), table.unlocked_spins(row, angvel)
             if linvel or angvel or body.is_movable:

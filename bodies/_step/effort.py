@@ -108,10 +108,11 @@ class Effort:
             fast = fast[ways[fast] < _HOPELESS * most * table.reach[rows[fast]]]
         if not len(fast):
             return self._solves
-        search = len(fast) <= _FEW_FAST + len(awake.rows) * _SHARE_FAST
+        if len(fast) > _FEW_FAST + len(awake.rows) * _SHARE_FAST:
+            return math.ceil(min(needs[fast].max(), most))
         longest = float(ways[fast].max())
         for i in fast[np.argsort(-needs[fast])].tolist():
-            if not search or self._may_hit(rows.item(i), longest, dt):
+            if self._may_hit(rows.item(i), longest, dt):
                 return math.ceil(min(needs.item(i), most))
         return self._solves
 

@@ -123,7 +123,7 @@ class Forces:
         plan = self._plan
         if plan.solve == plan.solves - 1:
             for kick in self._kicks:
-                kick.end()
+                kick.end(plan.substep)
         elif not plan.solve:
             for kick in self._kicks:
                 kick.release_the_free()

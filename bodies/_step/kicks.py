@@ -81,5 +81,9 @@ class Kick:
         for name in ("rows", "_kicked", "_whole", "_ahead", "_each", "_held"):
             setattr(self, name, getattr(self, name)[kept])
 
-    def end(self) -> None:
-        self._borne[self.rows] = (self._column[self.rows] - self._kicked) * (1 / self._dt)
+    def end(self, substep: int) -> None:
+        """Note what the solver did, as the mean of the step so far."""
+        borne = (self._column[self.rows] - self._kicked) * (1 / self._dt)
+        if substep:
+            borne = (borne + self._borne[self.rows] * substep) / (substep + 1)
+        self._borne[self.rows] = borne

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from .._base.checks import Floats, Rows, Vectors
 from .._base.limits import MAX_ANGLE, MAX_COORDINATE
 from .._base.rows import where
@@ -74,9 +72,10 @@ class Motion:
         rows, centers, angles = self._starts
         centers += table.linvel[rows] * dt
         angles += table.angvel[rows] * dt
-        errors = np.abs(centers - table.center[rows]) + np.abs(angles - table.angle[rows])
-        steady = (errors > 0) & (errors <= _ROUNDING * (np.abs(centers) + np.abs(angles) + dt))
-        if chosen := where(steady, rows, centers, angles):
+        off, turned = centers - table.center[rows], angles - table.angle[rows]
+        errors = abs(off.real) + abs(off.imag) + abs(turned)
+        sizes = abs(centers.real) + abs(centers.imag) + abs(angles) + dt
+        if chosen := where((errors > 0) & (errors <= _ROUNDING * sizes), rows, centers, angles):
             self.place(*chosen)
 
     def place(self, rows: Rows, centers: Vectors, angles: Floats) -> None:

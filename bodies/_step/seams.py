@@ -5,6 +5,7 @@ above its plane. It is then moved to the open face beside the seam, or left to t
 contact is looked at when it begins, and again only when its normal has turned.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -31,9 +32,24 @@ def _signature(normals: Any) -> Any:
 class Seams:
     """Corrects the contacts of pieces that are fixed, kinematic or one of several."""
 
-    def __init__(self, space: Space[Piece], index: Index[Piece]) -> None:
+    def __init__(
+        self, space: Space[Piece], index: Index[Piece], changes: Callable[[], Any]
+    ) -> None:
         self._space = space
         self._index = index
+        self._changes = changes
+        self._seen: Any = None  # what `changes` gave when `_alone` was begun
+        self._alone: dict[Piece, bool] = {}  # whether each fixed piece has no neighbour at all
+
+    def begin_step(self) -> None:
+        """Forget who is alone, if anything may have come near."""
+        changes = None if self._space.awake().flags & table.KINEMATIC else self._changes()
+        if changes != self._seen:
+            self._seen = changes
+            for piece, alone in self._alone.items():
+                if alone and piece.is_inserted:
+                    self._space.manifolds.set_seams(piece, True)
+            self._alone.clear()
 
     def correct_all(self) -> None:
         """Runs in the hook."""
@@ -74,9 +90,24 @@ class Seams:
         """A seam begins at a corner, and the guest is no deeper in it than it is thick."""
         if table.flags.item(piece.row) & table.DYNAMIC and not piece.surface.compound:
             return False
+        if self._seen is not None and not piece.surface.compound and self._is_alone(piece):
+            return False
         shape, point = piece.placed(), arbiters.rough_point(arbiter, piece, side > 0)
         near = guest.local.thickness + shape.radius + 3 * _SHALLOW * self._space.unit
         return min([abs(corner - point) for corner in shape.points]) < near
+
+    def _is_alone(self, piece: Piece) -> bool:
+        """The contacts of a piece that is alone need no look, so they do not even come here."""
+        if piece not in self._alone:
+            shape = piece.placed()
+            reach = shape.radius + _SHALLOW * self._space.unit
+            near = (p for c in shape.points for p in self._index.indexed_in(around(c, reach)))
+            self._alone[piece] = alone = all(
+                p is piece or table.flags.item(p.row) & table.DYNAMIC for p in near
+            )
+            if alone:
+                self._space.manifolds.set_seams(piece, False)
+        return self._alone[piece]
 
     def _hiding(self, piece: Piece, guest: Piece, point: complex, normal: complex) -> list[Convex]:
         """The neighbours of a piece at a point, if any of them rises above it along the normal."""
