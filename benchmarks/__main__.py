@@ -5,8 +5,9 @@ import platform
 import sys
 from importlib.metadata import version
 
-from . import chart, restoring, scaling, tasks
-from .engines import ENGINES, Floor
+from . import chart, restoring, scaling, solidity, tasks
+from .engines import ENGINES, Floor, Plain
+from .rigs import RIGS
 from .scenes import SCENES, Scene
 from .timing import duration, race
 
@@ -35,7 +36,7 @@ def frames(scene: Scene) -> dict[str, float]:
 
 
 def main() -> None:
-    everything = [*SCENES, *tasks.TASKS, "memory", "scaling", "restoring"]
+    everything = ["solidity", *SCENES, *tasks.TASKS, "memory", "scaling", "restoring"]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", help="any of " + ", ".join(everything))
     parser.add_argument("--chart", metavar="FILE", help="draw the frame times into this image")
@@ -45,16 +46,27 @@ def main() -> None:
         parser.error(f"unknown names {sorted(unknown)}; choose from {', '.join(everything)}")
     print(platform.platform(), "Python", platform.python_version(), "NumPy", version("numpy"))
 
-    results, peers = {}, [kind.name for kind in ENGINES[1:]]
+    if "solidity" in names:
+        header("error", *RIGS)
+        for title, errors in solidity.measure():
+            row(
+                title,
+                *(
+                    f"{error:.0f}" if error >= 10 else f"{error:.1f}".removesuffix(".0")
+                    for error in errors
+                ),
+            )
+
+    results, peers = {}, [kind.name for kind in ENGINES[2:]]
     if chosen := [make() for name, make in SCENES.items() if name in names]:
-        header("scene", "bodies", *(f"{peer} (ratio)" for peer in peers))
+        header("scene", "bodies", Plain.name, *(f"{peer} (ratio)" for peer in peers))
     for scene in chosen:
         times = results[scene.name] = frames(scene)
         ours = times["bodies"]
         cells = (
             f"{duration(times[p])} ({ours / times[p]:.3g})" if p in times else "-" for p in peers
         )
-        row(f"{scene.name}: {scene.title}", duration(ours), *cells)
+        row(f"{scene.name}: {scene.title}", duration(ours), duration(times[Plain.name]), *cells)
     if arguments.chart:
         chart.draw(results, arguments.chart)
 

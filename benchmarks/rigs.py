@@ -1,0 +1,153 @@
+"""One way to build boxes, balls and hinges in each engine, at its default settings."""
+
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import Any
+
+import bodies as bd
+
+from .scenes import DT
+
+Pair = tuple[float, float]
+GRAVITY = (0, -9.81)
+
+
+class Rig:
+    """Places are complex numbers. A hinge's anchors lie on its bodies' x axes."""
+
+    def box(self, place: complex, hx: float, hy: float, **options: Any) -> Any:
+        return self._place(place, (hx, hy), **options)
+
+    def ball(self, place: complex, radius: float, **options: Any) -> Any:
+        return self._place(place, (radius,), **options)
+
+    def _place(
+        self,
+        place: complex,
+        size: tuple[float, ...],
+        fixed: bool = False,
+        speed: float = 0,
+        density: float = 1,
+        friction: float = 0.5,
+    ) -> Any:
+        body = self.add_body((place.real, place.imag), fixed, (speed, 0))
+        self.add_shape(body, size, density, friction)
+        return body
+
+    def add_body(self, place: Pair, fixed: bool, velocity: Pair) -> Any:
+        raise NotImplementedError
+
+    def add_shape(self, body: Any, size: Any, density: float, friction: float) -> None:
+        raise NotImplementedError
+
+    def hinge(
+        self, a: Any, b: Any, x1: float, x2: float, limits: Pair | None = None, motor: Pair = (0, 0)
+    ) -> None:
+        raise NotImplementedError
+
+    def step(self) -> None:
+        raise NotImplementedError
+
+    def pose(self, body: Any) -> tuple[complex, float]:
+        return complex(*body.position), body.angle
+
+    def is_asleep(self, body: Any) -> bool:
+        return not body.awake
+
+
+class Bodies(Rig):
+    def __init__(self, **options: Any) -> None:
+        self.world = bd.World(GRAVITY, DT, **options)
+
+    def add_body(self, place: Pair, fixed: bool, velocity: Pair) -> Any:
+        return self.world.add_body(
+            "fixed" if fixed else "dynamic", translation=place, linvel=velocity
+        )
+
+    def add_shape(self, body: Any, size: Any, density: float, friction: float) -> None:
+        shape = bd.Cuboid(*size) if len(size) == 2 else bd.Ball(*size)
+        body.add_collider(shape, density=density, friction=friction)
+
+    def hinge(
+        self, a: Any, b: Any, x1: float, x2: float, limits: Pair | None = None, motor: Pair = (0, 0)
+    ) -> None:
+        self.world.add_joint(bd.Revolute((x1, 0), (x2, 0), limits), a, b).set_motor(*motor)
+
+    def step(self) -> None:
+        self.world.step()
+
+    def pose(self, body: Any) -> tuple[complex, float]:
+        return complex(*body.translation), body.rotation
+
+    def is_asleep(self, body: Any) -> bool:
+        return bool(body.is_sleeping)
+
+
+class Box2D3(Rig):
+    def __init__(self) -> None:
+        import pyb2d3
+
+        self.b2 = pyb2d3
+        self.world = pyb2d3.World(gravity=GRAVITY)
+
+    def add_body(self, place: Pair, fixed: bool, velocity: Pair) -> Any:
+        make = self.world.create_static_body if fixed else self.world.create_dynamic_body
+        return make(position=place, linear_velocity=velocity)
+
+    def add_shape(self, body: Any, size: Any, density: float, friction: float) -> None:
+        b2 = self.b2
+        material = b2.shape_def(density=density, material=b2.surface_material(friction=friction))
+        body.create_shape(material, b2.box(*size) if len(size) == 2 else b2.circle(radius=size[0]))
+
+    def hinge(
+        self, a: Any, b: Any, x1: float, x2: float, limits: Pair | None = None, motor: Pair = (0, 0)
+    ) -> None:
+        options: dict[str, Any] = {"local_anchor_a": (x1, 0), "local_anchor_b": (x2, 0)}
+        if limits:
+            options |= {"enable_limit": True, "lower_angle": limits[0], "upper_angle": limits[1]}
+        joint = self.world.create_revolute_joint(a, b, **options)
+        joint.motor_enabled = bool(motor[1])
+        joint.motor_speed, joint.max_motor_torque = motor
+
+    def step(self) -> None:
+        self.world.step(DT, 4)
+
+
+class PyBox2D(Rig):
+    def __init__(self) -> None:
+        import Box2D
+
+        self.world = Box2D.b2World(gravity=GRAVITY)
+
+    def add_body(self, place: Pair, fixed: bool, velocity: Pair) -> Any:
+        make = self.world.CreateStaticBody if fixed else self.world.CreateDynamicBody
+        return make(position=place, linearVelocity=velocity)
+
+    def add_shape(self, body: Any, size: Any, density: float, friction: float) -> None:
+        if len(size) == 2:
+            body.CreatePolygonFixture(box=size, density=density, friction=friction)
+        else:
+            body.CreateCircleFixture(radius=size[0], density=density, friction=friction)
+
+    def hinge(
+        self, a: Any, b: Any, x1: float, x2: float, limits: Pair | None = None, motor: Pair = (0, 0)
+    ) -> None:
+        anchors = {"localAnchorA": (x1, 0), "localAnchorB": (x2, 0)}
+        joint = self.world.CreateRevoluteJoint(bodyA=a, bodyB=b, **anchors)
+        if limits:
+            joint.limitEnabled, joint.limits = True, limits
+        joint.motorEnabled = bool(motor[1])
+        joint.motorSpeed, joint.maxMotorTorque = motor
+
+    def step(self) -> None:
+        self.world.Step(DT, 8, 3)
+
+
+RIGS: dict[str, Callable[[], Rig]] = {
+    "bodies": Bodies,
+    "`max_substeps=1`": lambda: Bodies(max_substeps=1),
+}
+if find_spec("pyb2d3"):
+    RIGS["Box2D 3"] = Box2D3
+if find_spec("Box2D"):
+    RIGS["pybox2d"] = PyBox2D
