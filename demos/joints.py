@@ -36,7 +36,7 @@ class Joints(Demo):
     steps = 368
 
     def __init__(self) -> None:
-        super().__init__(world := bd.World(substeps=4))
+        super().__init__(world := bd.World())
         self.fixed = world.add_body("fixed")
         end = BRIDGE.x + PLANKS * PLANK
         ground = [
