@@ -86,8 +86,11 @@ class Handle(HasOptions, Generic[R]):
         return f"<{type(self).__name__} {self.id}: {state}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        kept = {"_" + name: getattr(self, name) for name in self._lasting}
-        return _reattach, (type(self), self._world, self.id), (None, kept) if self.removed else None
+        state = (None, self._remains()) if self.removed else None
+        return _reattach, (type(self), self._world, self.id), state
+
+    def _remains(self) -> dict[str, Any]:
+        return {"_" + name: getattr(self, name) for name in self._lasting}
 
     def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
         for name, value in state[1].items():

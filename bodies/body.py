@@ -11,7 +11,7 @@ from ._api.body_options import BodyWithOptions, check_can_move
 from ._api.forces import Pushable
 from ._base import checks as check
 from ._base.checks import VecLike, vec2d
-from ._base.interrupts import uninterrupted
+from ._base.interrupts import uninterrupted, whole, whole_calls
 from ._base.options import Option, checks_of
 from ._geometry.convex import dot
 from ._state import reading
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 __all__ = ["RigidBody"]
 
 
+@whole_calls
 class RigidBody(BodyWithOptions, Pushable):
     """A body of one of the four types. Make one with `World.add_body`."""
 
@@ -102,22 +103,26 @@ class RigidBody(BodyWithOptions, Pushable):
     # Mass
 
     @property
+    @whole
     def mass(self) -> float:
         """Its mass in kg. At zero, a dynamic body neither falls nor can be pushed."""
         return mass_of(self._live()).mass
 
     @property
+    @whole
     def inertia(self) -> float:
         """Its moment of inertia about the centre of mass, in kg·m². At zero, nothing turns it."""
         return mass_of(self._live()).inertia
 
     @property
+    @whole
     def center_of_mass(self) -> Vec2d:
         """Its centre of mass in the world, in metres."""
         body = self._live()
         return vec2d(reading.to_world(body.row, mass_of(body).center))
 
     @property
+    @whole
     def kinetic_energy(self) -> float:
         """The energy of its motion and spin, in joules."""
         body = self._live()
@@ -162,16 +167,19 @@ class RigidBody(BodyWithOptions, Pushable):
         return add_collider(self._state, body, shape, check_collider(self._state, shape, options))
 
     @property
+    @whole
     def colliders(self) -> tuple[Collider, ...]:
         """Its colliders, oldest first."""
         return tuple([collider.handle for collider in self._live().colliders])
 
     @property
+    @whole
     def joints(self) -> tuple[Joint, ...]:
         """Its joints, oldest first."""
         return tuple([joint.handle for joint in self._live().joints])
 
     @property
+    @whole
     def contacts(self) -> list[Contact]:
         """What it touches now, asleep or not: one for each pair of solid colliders."""
         touches = self._state.contacts.with_impulses(self._live())

@@ -8,6 +8,7 @@ from pymunk import Vec2d
 
 from ._base import checks as check
 from ._base.checks import VecLike, vec2d
+from ._base.interrupts import whole_calls
 from ._base.options import HasOptions, Option
 from ._character.walk import Gait, Walk
 from .body import RigidBody
@@ -34,6 +35,7 @@ class CharacterMove:
     crushed: bool
 
 
+@whole_calls
 class CharacterController(HasOptions):
     """Moves a position-based body as far as the level lets it. Every option is a property too.
 

@@ -13,7 +13,7 @@ from pymunk import Vec2d
 
 from ._base import checks as check
 from ._base.checks import ALL_BITS, VecLike, vec2d
-from ._base.interrupts import uninterrupted
+from ._base.interrupts import uninterrupted, whole_calls
 from ._base.options import Option, checks_of, defaults_of
 from ._handle import Handle
 from ._state.records import BodyRecord, ColliderRecord
@@ -60,6 +60,7 @@ class CollidersOptions(TypedDict, total=False):
     user_data: Any
 
 
+@whole_calls
 class Collider(Handle[ColliderRecord]):
     """A shape with a material. Make one with `RigidBody.add_collider` or `World.add_collider`."""
 

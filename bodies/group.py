@@ -12,7 +12,7 @@ from ._api.body_options import BodiesOptions, check_can_move
 from ._api.spread import spread
 from ._base import checks as check
 from ._base.checks import HUGE, Floats, Rows, Vectors, xy
-from ._base.interrupts import uninterrupted
+from ._base.interrupts import uninterrupted, whole_calls
 from ._base.limits import MAX_ANGLE, MAX_SPEED
 from ._geometry.pairs import close_points, separating_shifts
 from ._handle import state_of
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 __all__ = ["BodiesOptions", "BodyGroup", "CollidersOptions"]
 
 
+@whole_calls
 class BodyGroup(Sequence[RigidBody]):
     """Bodies in an order that never changes. Make one with `World.add_bodies` or `World.group`.
 

@@ -3,7 +3,7 @@
 import math
 
 from ._base import checks as check
-from ._base.interrupts import uninterrupted
+from ._base.interrupts import uninterrupted, whole_calls
 from ._base.options import Option
 from ._handle import Handle
 from ._state.joint_kinds import KINDS, kind_of
@@ -14,6 +14,7 @@ from .joint_specs import JointSpec
 __all__ = ["Joint"]
 
 
+@whole_calls
 class Joint(Handle[JointRecord]):
     """A joint. Make one with `World.add_joint`. It is idle while it has nothing to move."""
 

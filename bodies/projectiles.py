@@ -1,11 +1,14 @@
 """Projectiles: bullets that are no bodies. Each step casts them from old place to new."""
 
+from typing import Any
+
 from pymunk import Vec2d
 
 from ._api.exclude import Exclude, check_exclude
 from ._base import checks as check
 from ._base.checks import ALL_BITS, VecLike, vec2d
-from ._base.options import Option
+from ._base.interrupts import whole_calls
+from ._base.options import Option, options_of
 from ._handle import Handle
 from ._state.records import ProjectileRecord, by_id
 from .body import RigidBody
@@ -14,6 +17,7 @@ from .collider import Collider
 __all__ = ["Projectile"]
 
 
+@whole_calls
 class Projectile(Handle[ProjectileRecord]):
     """A bullet that ends at its first hit. Make one with `World.add_projectile`."""
 
@@ -73,6 +77,18 @@ class Projectile(Handle[ProjectileRecord]):
     def alive(self) -> bool:
         """Whether it still flies. After a hit or its lifetime, its last state stays readable."""
         return not self.removed
+
+    def _remains(self) -> dict[str, Any]:
+        remains = super()._remains()
+        if self._record.ended:
+            names = ("ended", *options_of(Projectile))
+            remains |= {"_" + name: getattr(self._record, name) for name in names}
+            remains["_exclude"] = self.exclude
+        return remains
+
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        super().__setstate__(state)
+        self._record.exclude = frozenset([thing._record for thing in state[1].get("_exclude", ())])
 
     def _describe(self) -> str:
         return "at ({:g}, {:g})".format(*self.translation)

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from ._api.exclude import Exclude, check_exclude
 from ._base import checks as check
 from ._base.checks import ALL_BITS, Floats, VecLike, vec2d
+from ._base.interrupts import whole_calls
 from ._base.limits import MAX_COORDINATE
 from ._geometry.convex import Convex
 from ._state.records import ColliderRecord
@@ -73,6 +74,7 @@ _FILTERS: dict[str, check.Check] = {
 }
 
 
+@whole_calls
 class Queries:
     """Queries see every edit at once, and every body where the latest step left it."""
 

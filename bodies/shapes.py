@@ -14,6 +14,7 @@ from ._base import checks as check
 from ._base.checks import VecLike, Vectors, vec2d
 from ._base.limits import (
     MAX_COORDINATE,
+    MAX_PIECES,
     MAX_POLYGON_POINTS,
     MAX_POLYLINE_POINTS,
     MAX_TILES,
@@ -211,7 +212,10 @@ class Tiles(Shape):
     def __init__(self, grid: Iterable[Iterable[Any]], size: float = 1) -> None:
         size, cells = check.size("size", size), _cells(grid)
         check.length("size times the grid's longer side", size * max(cells.shape))
-        parts = [_rectangle(*box) for box in (decompose.rectangles(cells[::-1]) * size).tolist()]
+        check.room("convex pieces in these tiles", decompose.fewest_rectangles(cells), MAX_PIECES)
+        boxes = decompose.rectangles(cells[::-1])
+        check.room("convex pieces in these tiles", len(boxes), MAX_PIECES)
+        parts = [_rectangle(*box) for box in (boxes * size).tolist()]
         self._define(parts, grid=tuple(map(bytes, cells)), size=size)
 
     def __repr__(self) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 import warnings
 from collections.abc import Callable, Iterable
@@ -18,7 +19,7 @@ from ._api.world_options import WorldWithOptions
 from ._base import checks as check
 from ._base import limits
 from ._base.checks import ALL_BITS, VecLike
-from ._base.interrupts import Uninterrupted, uninterrupted
+from ._base.interrupts import collect_if_starved, runs_user_code, uninterrupted, whole, whole_calls
 from ._base.options import checks_of, defaults_of
 from ._handle import H, Handle
 from ._snapshot.load import load
@@ -48,10 +49,15 @@ _HANDLES: dict[type[Record], type[Handle[Any]]] = {
 }
 
 
+def _slots_of(kind: type) -> list[str]:
+    return [name for name, member in vars(kind).items() if inspect.ismemberdescriptor(member)]
+
+
 def _make_handle(state: State, record: Record) -> Handle[Any]:
     return _HANDLES[type(record)]._around(state, record)
 
 
+@whole_calls
 class World(WorldWithOptions, Queries):
     """Bodies, colliders, joints and projectiles, and their time. Every argument is a property too.
 
@@ -95,10 +101,12 @@ class World(WorldWithOptions, Queries):
 
     # Stepping
 
+    @runs_user_code
     def step(self) -> None:
         """Advance by one step of `dt` seconds."""
         self._play([self._world_state.clock.dt], None)
 
+    @runs_user_code
     def run(self, duration: float, before_step: BeforeStep | None = None) -> int:
         """Step until exactly `duration` seconds have passed, and return the count of steps.
 
@@ -112,6 +120,7 @@ class World(WorldWithOptions, Queries):
             clock.set_time(end)
         return count
 
+    @runs_user_code
     def advance(self, frame_time: float, before_step: BeforeStep | None = None) -> int:
         """Add a frame's seconds, at most `max_frame_time`, run the steps due and return the count.
 
@@ -139,8 +148,8 @@ class World(WorldWithOptions, Queries):
                     self._call(before_step, self)
                 finally:
                     state.clock.odd_dt = 0.0
-            with Uninterrupted(), np.errstate(all="ignore"):  # overflow is looked for, and handled
-                self._pipeline.step(dt)
+            self._take_step(dt)
+            collect_if_starved()
             count += 1
             state.space.callbacks.raise_error()
             while overflowed:
@@ -151,6 +160,11 @@ class World(WorldWithOptions, Queries):
                     stacklevel=3,
                 )
         return count
+
+    @uninterrupted
+    def _take_step(self, dt: float) -> None:
+        with np.errstate(all="ignore"):  # overflow is looked for, and handled
+            self._pipeline.step(dt)
 
     @property
     def time(self) -> float:
@@ -319,6 +333,7 @@ class World(WorldWithOptions, Queries):
         return self._world_state.contents.bodies.handles()
 
     @property
+    @whole
     def active_bodies(self) -> tuple[RigidBody, ...]:
         """The enabled bodies that may move: dynamic ones awake, and kinematic ones not at rest."""
         return tuple([body.handle for body in self._world_state.sleep.active_bodies()])
@@ -350,6 +365,7 @@ class World(WorldWithOptions, Queries):
         return save(self, self._world_state, self._pipeline, check.flag("user_data", user_data))
 
     @classmethod
+    @whole
     def restore(cls, data: bytes | bytearray | memoryview | str) -> World:
         """A new world from a snapshot. Loading runs no code from the data."""
         world = cls.__new__(cls)
@@ -357,14 +373,19 @@ class World(WorldWithOptions, Queries):
         load(data, world, world._world_state, world._pipeline)
         return world
 
+    @whole
     def __reduce__(self) -> tuple[Any, ...]:
         # User data goes in afterwards, so that it may refer back to this world and its bodies.
         records = saved_records(self._world_state)
         owned = {each.id: each.user_data for each in records if each.user_data is not None}
-        added = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        slots = (name for kind in type(self).__mro__ for name in _slots_of(kind))
+        added = vars(self) | {name: getattr(self, name) for name in slots if hasattr(self, name)}
+        for name in ("_world_state", "_pipeline", "_callbacks"):
+            del added[name]
         return type(self).restore, (self.snapshot(user_data=False),), (owned, added)
 
     def __setstate__(self, state: tuple[dict[int, Any], dict[str, Any]]) -> None:
         for record in saved_records(self._world_state):
             record.user_data = state[0].get(record.id)
-        vars(self).update(state[1])
+        for name, value in state[1].items():
+            object.__setattr__(self, name, value)

@@ -4,12 +4,14 @@ from pymunk import Vec2d
 
 from .._base import checks as check
 from .._base.checks import HUGE, VecLike, vec2d
+from .._base.interrupts import whole_calls
 from .._geometry.convex import cross
 from .._handle import Handle
 from .._state import reading
 from .._state.records import BodyRecord
 
 
+@whole_calls
 class Pushable(Handle[BodyRecord]):
     """Only a dynamic body reacts. With `wake_up=False` it is neither woken nor kept awake."""
 

@@ -9,7 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 
 from .checks import Check, amount
-from .interrupts import Uninterrupted
+from .interrupts import keep_for_now, uninterrupted, whole
 
 In = TypeVar("In")
 Out = TypeVar("Out")
@@ -31,6 +31,14 @@ class HasOptions:
     def _place_of(self, name: str) -> tuple[object, str]:
         """The object and the attribute that hold an option's value."""
         return self, "_" + name
+
+
+@uninterrupted
+def _store(
+    place: object, attribute: str, value: Any, then: Callable[[Any], None], holder: HasOptions
+) -> None:
+    setattr(place, attribute, value)
+    then(holder)
 
 
 class Option(_Property, Generic[In, Out]):
@@ -57,7 +65,7 @@ class Option(_Property, Generic[In, Out]):
     def __call__(self, getter: Callable[[Any], Out]) -> Self:
         self.name = getter.__name__
         if not TYPE_CHECKING:
-            property.__init__(self, getter, self._set)
+            property.__init__(self, getter, whole(self._set))
         self.__doc__ = getter.__doc__
         return self
 
@@ -69,11 +77,10 @@ class Option(_Property, Generic[In, Out]):
             return
         place, attribute = holder._place_of(self.name)
         if self._then is None:
+            keep_for_now(getattr(place, attribute, None))
             setattr(place, attribute, checked)
         elif checked != getattr(place, attribute):
-            with Uninterrupted():
-                setattr(place, attribute, checked)
-                self._then(holder)
+            _store(place, attribute, checked, self._then, holder)
 
     if TYPE_CHECKING:
 

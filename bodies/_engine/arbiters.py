@@ -10,6 +10,8 @@ from .proxy import P, Proxy
 
 Arbiter: TypeAlias = Any
 
+_ARBITER = ffi.typeof("cpArbiter *")
+
 
 def proxies(arbiter: Arbiter, by_shape: Mapping[Any, P]) -> tuple[P, P]:
     return by_shape[arbiter.a], by_shape[arbiter.b]
@@ -90,10 +92,11 @@ def force(arbiter: Arbiter) -> float:
 
 def forces_on(row: int, by_shape: Mapping[Any, P]) -> list[tuple[P, P, float]]:
     """The proxies and the force of each contact that a body had in its latest solve."""
-    found: list[Arbiter] = []
-    collect = ffi.callback("void(void *, cpArbiter *)", lambda _, arbiter: found.append(arbiter))
-    iterate = ffi.cast("cpBodyArbiterIteratorFunc", collect)
-    lib.cpBodyEachArbiter(table.pointer(row), iterate, ffi.NULL)
+    found, body = [], table.pointer(row)
+    arbiter = ffi.cast(_ARBITER, table.arbiters.item(row))
+    while arbiter:
+        found.append(arbiter)
+        arbiter = (arbiter.thread_a if arbiter.body_a == body else arbiter.thread_b).next
     alive = (arbiter for arbiter in found if arbiter.a in by_shape and arbiter.b in by_shape)
     return [(*proxies(arbiter, by_shape), force(arbiter)) for arbiter in alive]
 

@@ -67,10 +67,10 @@ class Islands:
     def __init__(self, space: Space[Any]) -> None:
         self._space = space
         self._forced: dict[int, list[int]] = {}  # the island of each row that was told to sleep
+        # No Python may run in a callback outside a step, where it would swallow a Ctrl-C. So the
+        # body, which comes first, is taken as a place to insert at.
         self._joints: list[Any] = []
-        self._collect = ffi.callback(
-            "void(void *, cpConstraint *)", lambda _, joint: self._joints.append(joint)
-        )
+        self._collect = ffi.callback("void(size_t, cpConstraint *)", self._joints.insert)
 
     @property
     def any_asleep(self) -> bool:

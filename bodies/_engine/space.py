@@ -14,7 +14,7 @@ from typing import Any, Generic
 import numpy as np
 
 from .._base.checks import Rows
-from .._base.interrupts import Uninterrupted
+from .._base.interrupts import uninterrupted
 from .._base.limits import (
     MAX_COINCIDENT,
     SLEEP_SPEED,
@@ -104,7 +104,10 @@ class Space(Generic[P]):
         self._new_proxies: dict[P, None] = {}
         self.dt = 1.0  # of the latest solve
         owned = (self.pointer, self.islands, self._removals.shapes, self.constraints, self.rows)
-        weakref.finalize(self, _free, *owned).atexit = False
+        # The collector calls back on what it tracks before it runs finalisers, which may still use
+        # this space. It does not track arrays, so this one dies only when the space is truly gone.
+        self._life = np.empty(0)
+        weakref.finalize(self._life, _free, *owned).atexit = False
 
         self.set_unit(unit)
         # With these two, a contact's bias is its whole overlap, from which the hook takes over.
@@ -209,20 +212,23 @@ class Space(Generic[P]):
             return
         if not crowded:
             self.check_crowding()
-        with Uninterrupted():
-            rows, proxies = shuffled(self._new_rows), shuffled(self._new_proxies)
-            self._new_rows, self._new_proxies = {}, {}
-            self._awake = None
-            for row in rows:
-                lib.cpSpaceAddBody(self.pointer, table.pointer(row))
-            table.indexed_center[rows] = table.center[rows]
-            table.indexed_angle[rows] = table.angle[rows]
-            for proxy in proxies:
-                shape = proxy.create(self.unit)
-                self._removals.own(shape)
-                self.proxies[shape] = proxy
-                self.callbacks.apply_surface(proxy)
-                lib.cpSpaceAddShape(self.pointer, shape)
+        self._insert()
+
+    @uninterrupted
+    def _insert(self) -> None:
+        rows, proxies = shuffled(self._new_rows), shuffled(self._new_proxies)
+        self._new_rows, self._new_proxies = {}, {}
+        self._awake = None
+        for row in rows:
+            lib.cpSpaceAddBody(self.pointer, table.pointer(row))
+        table.indexed_center[rows] = table.center[rows]
+        table.indexed_angle[rows] = table.angle[rows]
+        for proxy in proxies:
+            shape = proxy.create(self.unit)
+            self._removals.own(shape)
+            self.proxies[shape] = proxy
+            self.callbacks.apply_surface(proxy)
+            lib.cpSpaceAddShape(self.pointer, shape)
 
     # Stepping
 

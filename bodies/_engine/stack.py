@@ -1,11 +1,14 @@
-"""Give the engine a deep stack. It recurses over each island, by some 35 bytes for a body."""
+"""Give the engine a deep stack. It recurses over each island, by up to 64 bytes for a body."""
 
 import contextvars
 import threading
 from collections.abc import Callable
 from typing import Any
 
-_SAFE_ON_MAIN, _SAFE_ELSEWHERE = 40_000, 10_000  # bodies, for the smallest usual stacks
+_SAFE_ON_MAIN, _SAFE_ELSEWHERE = (
+    15_000,
+    4_000,
+)  # bodies: half of Windows's 2 MB, and of a Mac's 512 KB
 _DEEP = 64 * 2**20
 _resizing = threading.Lock()
 

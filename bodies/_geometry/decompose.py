@@ -162,3 +162,11 @@ def rectangles(cells: NDArray[np.bool_]) -> NDArray[np.intp]:
     continues = (np.diff(found, axis=0, prepend=-2) == (1, 0, 0)).all(axis=1)
     first, last = found[~continues], found[~np.roll(continues, -1)]
     return np.column_stack([first[:, 1], first[:, 0], first[:, 2], last[:, 0] + 1])
+
+
+def fewest_rectangles(cells: NDArray[np.bool_]) -> int:
+    """A quick lower bound for `rectangles`: one begins at each outer corner of one kind."""
+    corners = cells.copy()
+    corners[1:] &= ~cells[:-1]
+    corners[:, 1:] &= ~cells[:, :-1]
+    return int(np.count_nonzero(corners))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from .._base import checks as check
+from .._base.interrupts import Keepsake, keep_for_now, whole
 from .._base.limits import MAX_PIECES
 from .records import BodyRecord, ColliderRecord, JointRecord, Piece, ProjectileRecord, Record
 
@@ -26,8 +27,13 @@ class Registry(Generic[R]):
 
     def handles(self) -> tuple[Any, ...]:
         if self._handles is None:
-            self._handles = tuple([record.handle for record in self.by_id.values()])
+            return self._list_handles()
         return self._handles
+
+    @whole
+    def _list_handles(self) -> tuple[Any, ...]:
+        self._handles = handles = tuple([record.handle for record in self.by_id.values()])
+        return handles
 
     def add(self, record: R) -> None:
         self.by_id[record.id] = record
@@ -37,6 +43,9 @@ class Registry(Generic[R]):
         del self.by_id[record.id]
         record.removed = True
         record.weak_handle = weakref.ref(record.handle)
+        keep_for_now(record.handle)
+        if record.user_data is not None:
+            record.keepsake = Keepsake(record.user_data)
         record.handle = None  # or the two would keep each other, and the user's data, alive
         self._handles = None
 

@@ -33,6 +33,7 @@ class Record(metaclass=_Slotted):
     id: int
     handle: Any  # the public object that stands for it; once removed, see `Contents.handle_of`
     weak_handle: Callable[[], Any]
+    keepsake: object
     removed: bool
     user_data: Any
 

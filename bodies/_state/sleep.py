@@ -20,6 +20,7 @@ from .contents import Contents
 from .joint_kinds import is_driving
 from .records import BodyRecord, ColliderRecord, JointRecord, Piece, by_id
 from .settings import Settings
+from .watched import Watched
 
 
 def _may_sleep(body: BodyRecord) -> bool:
@@ -37,12 +38,14 @@ class Sleep(Islands):
         contents: Contents,
         contacts: Contacts,
         settings: Settings,
+        watched: Watched,
     ) -> None:
         super().__init__(space)
         self._index = index
         self._contents = contents
         self._contacts = contacts
         self._settings = settings
+        self._watched = watched
 
     def active_bodies(self) -> list[BodyRecord]:
         rows = self._space.active_rows()
@@ -105,6 +108,9 @@ class Sleep(Islands):
             self.stop([member.row for member in self._island_of(body)])
 
     def stop(self, rows: list[int]) -> None:
+        for row in rows:  # they may have moved since a step last saw them awake
+            for collider in self._contents.by_row[row].colliders:
+                self._watched.note(collider)
         self._index.update(np.array(rows))
         self._settle(np.array(rows))
         self.force_sleep(rows)

@@ -37,7 +37,7 @@ class State:
         self.one_way = one_way = OneWay(space)
         self.watched = watched = Watched()
         self.contacts = Contacts(space, index, one_way)
-        self.sleep = sleep = Sleep(space, index, contents, self.contacts, settings)
+        self.sleep = sleep = Sleep(space, index, contents, self.contacts, settings, watched)
         self.edits = Edits(space, index, contents, settings, sleep, one_way, watched)
         self.colliders = Colliders(space, contents, sleep, one_way, watched)
         self.joints = Joints(links, contents, sleep, watched, self.edits)

@@ -34,6 +34,10 @@ class ContactRules:
         sensed = a.sensor or b.sensor
         if not sensed:
             self._mix(arbiter)
+            plain = not (a.one_way or b.one_way or a.surface_velocity or b.surface_velocity)
+            if plain and self._touches.saw_again(a, b):
+                arbiters.set_solid(arbiter, True)
+                return
             self._seams.correct(arbiter, first, second)
         on_first, on_second, gap = arbiters.points(arbiter, first, second)
         touching = gap <= TOUCH * self._space.unit  # and not just within the engine's margin

@@ -69,6 +69,14 @@ class Touches:
                 self.found(a, b, point, arbiters.normal(arbiter))
             self._starts[pair][2].append(arbiter)
 
+    def saw_again(self, a: ColliderRecord, b: ColliderRecord) -> bool:
+        """The engine found two solids touching or all but. Return whether that is known already."""
+        pair = (a, b) if a.id < b.id else (b, a)
+        known = self._watched.pairs.get(pair) is False and (a.events or b.events)
+        if known:
+            self._seen.add(pair)
+        return known
+
     def found(self, a: ColliderRecord, b: ColliderRecord, point: complex, normal: complex) -> None:
         """These two touch, with a normal from `a` toward `b`. `report` tells if it is news."""
         pair, normal = ((a, b), normal) if a.id < b.id else ((b, a), -normal)

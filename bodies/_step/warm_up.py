@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .._base.interrupts import uninterrupted
 from .._engine import islands, table
 from .._state.records import BodyRecord, JointRecord
 from .._state.state import State
@@ -18,6 +19,7 @@ def _load_forces(joints: list[tuple[JointRecord, Any]]) -> None:
             joint.link.load_saved(solved)
 
 
+@uninterrupted
 def warm_up(
     state: State,
     solve: Callable[[], None],
