@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._base.checks import ALL_BITS
 from . import table
@@ -10,8 +10,19 @@ from .manifolds import write_notes
 from .native import address, ffi, lib
 from .proxy import Proxy, Surface
 
-_MIXED, _SPECIAL = 16, 17  # collision types; lower ones each stand for one material
+_MOST_MATERIALS = (
+    16  # that get collision types of their own; any more are mixed even with themselves
+)
 _NO_BOUNCE = 1e-100  # not 0, so that the engine's bounce still tells us the speed of a contact
+
+
+class _Kind(NamedTuple):
+    """What decides on the callbacks of a shape's contacts. Each is one collision type."""
+
+    material: tuple[float, float] | None
+    special: bool
+    movable: bool
+    watched: bool  # and not movable: the solver lists no contact of two such, so they need a call
 
 
 class Callbacks:
@@ -26,9 +37,10 @@ class Callbacks:
         self._alive: list[Any] = []
         self._error: BaseException | None = None
         self.any_restitution = False
-        self._materials: dict[tuple[float, float], int] = {}
+        self._materials: set[tuple[float, float]] = set()
+        self._types: dict[_Kind, int] = {}
         self._mix = self._for_contacts(self.mix)
-        self._on_contact(_MIXED, _MIXED, self._mix)
+        self._special: Any = None
 
     def _wrap(self, signature: str, function: Callable[..., None]) -> Any:
         def keep(_kind: Any, error: BaseException, _traceback: Any) -> None:
@@ -51,14 +63,9 @@ class Callbacks:
     def _for_contacts(self, rule: Callable[[Any], None]) -> Any:
         return ffi.cast("cpCollisionPreSolveFunc", self._wrap("void(cpArbiter *)", rule))
 
-    def _on_contact(self, first: int, second: int, callback: Any) -> None:
-        lib.cpSpaceAddCollisionHandler(self._space, first, second).preSolveFunc = callback
-
     def on_special_contact(self, rule: Callable[[Any], None]) -> None:
-        """Call `rule(arbiter)` in each solve, for each contact of a special surface."""
-        callback = self._for_contacts(rule)
-        for other in range(_SPECIAL + 1):
-            self._on_contact(other, _SPECIAL, callback)
+        """Say what to call in each solve for a special contact. It must come before any shape."""
+        self._special = self._for_contacts(rule)
 
     def mix(self, arbiter: Any) -> None:
         """Give a contact the average of its two materials."""
@@ -66,18 +73,25 @@ class Callbacks:
         arbiter.u = (a.friction + b.friction) / 2
         arbiter.e = (a.restitution + b.restitution) / 2 or _NO_BOUNCE
 
-    def _collision_type(self, surface: Surface) -> int:
-        if surface.special:
-            return _SPECIAL
+    def _collision_type(self, surface: Surface, movable: bool) -> int:
         material = (surface.friction, surface.restitution)
-        if material not in self._materials:
-            new = len(self._materials)
-            if new == _MIXED:
-                return _MIXED
-            self._materials[material] = new
-            for other in (*range(new), _MIXED):
-                self._on_contact(other, new, self._mix)
-        return self._materials[material]
+        if len(self._materials) < _MOST_MATERIALS:
+            self._materials.add(material)
+        known = material in self._materials and not surface.special
+        key = (material if known else None, surface.special, movable, surface.watched > movable)
+        if key not in self._types:
+            kind = _Kind(*key)
+            self._types[kind] = new = len(self._types)
+            for other, number in self._types.items():
+                if callback := self._callback_between(kind, other):
+                    lib.cpSpaceAddCollisionHandler(self._space, number, new).preSolveFunc = callback
+        return self._types[key]  # type: ignore[index]
+
+    def _callback_between(self, a: _Kind, b: _Kind) -> Any:
+        unsolved = not (a.movable or b.movable)
+        if a.special or b.special or (unsolved and (a.watched or b.watched)):
+            return self._special
+        return None if unsolved or (a.material and a.material == b.material) else self._mix
 
     def apply_surface(self, proxy: Proxy) -> None:
         """Tell the engine a proxy's surface, and so which callbacks its contacts need."""
@@ -85,13 +99,13 @@ class Callbacks:
         if shape is None:
             return
         self.any_restitution |= surface.restitution > 0
-        movable = table.flags.item(proxy.row) & table.DYNAMIC
-        write_notes(shape, proxy.margin, has_seams=surface.compound or not movable)
+        movable = table.flags.item(proxy.row) & table.DYNAMIC != 0
+        write_notes(proxy, has_seams=surface.compound or not movable)
         # The engine multiplies these, so roots give the average wherever both are the same.
         lib.cpShapeSetFriction(shape, math.sqrt(surface.friction))
         lib.cpShapeSetElasticity(shape, math.sqrt(surface.restitution or _NO_BOUNCE))
         lib.cpShapeSetSurfaceVelocity(shape, (surface.velocity.real, surface.velocity.imag))
-        lib.cpShapeSetCollisionType(shape, self._collision_type(surface))
+        lib.cpShapeSetCollisionType(shape, self._collision_type(surface, movable))
         # An empty filter would hide the shape from queries too, so it becomes a mute sensor.
         # A filter's first field names shapes that never meet: those of one body, or all mutes.
         meets_any = bool(surface.groups and surface.mask)

@@ -1,6 +1,6 @@
 """The impulses of contacts over a whole step. The engine keeps only its latest solve's forces."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Generic
 
 import numpy as np
@@ -13,6 +13,11 @@ from .native import address, ffi
 from .proxy import P
 
 _SHAPE = ffi.typeof("cpShape *")
+
+
+def _among(shapes: Ids, proxies: Iterable[P]) -> Any:
+    own = [address(proxy.pointer) for proxy in proxies if proxy.is_inserted]
+    return shapes == own[0] if len(own) == 1 else np.isin(shapes, own)
 
 
 class Impulses(Generic[P]):
@@ -37,19 +42,24 @@ class Impulses(Generic[P]):
 
     def on(self, row: int, proxies: Iterable[P]) -> list[tuple[P, P, float]]:
         """Those on a body, in the latest step that solved it. A pair may come more than once."""
-        if self._notes and (found := self.summed_on(proxies)):
+        if self._notes and (found := self._summed_on(proxies)):
             return found
         return [(a, b, force * self.dt) for a, b, force in arbiters.forces_on(row, self._proxies)]
 
-    def summed_on(self, proxies: Iterable[P]) -> list[tuple[P, P, float]]:
-        if not self._notes:
-            return []
+    def between(self, proxies: Iterable[P], is_other: Callable[[P], bool]) -> float:
+        """Their sum between some proxies and others, in a step of several solves."""
+        found = self._summed_on(proxies) if self._notes else []
+        return float(sum([amount for a, b, amount in found if is_other(a) or is_other(b)]))
+
+    def _all(self) -> tuple[Ids, Floats]:
         if len(self._notes) > 1:
             shapes, impulses = zip(*self._notes, strict=True)
             self._notes[:] = [(np.concatenate(shapes, axis=1), np.concatenate(impulses))]
-        ((pairs, amounts),) = self._notes
-        own = [address(proxy.pointer) for proxy in proxies if proxy.is_inserted]
-        mine = pairs == own[0] if len(own) == 1 else np.isin(pairs, own)
+        return self._notes[0]
+
+    def _summed_on(self, proxies: Iterable[P]) -> list[tuple[P, P, float]]:
+        pairs, amounts = self._all()
+        mine = _among(pairs, proxies)
         places = (mine[0] | mine[1]).nonzero()[0]
         found = []
         for pair, amount in zip(pairs[:, places].T.tolist(), amounts[places].tolist(), strict=True):

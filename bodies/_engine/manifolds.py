@@ -30,6 +30,7 @@ _point_count = _of_arbiter("count", np.intc)
 _shape1, _shape2 = _of_arbiter("a", np.intp), _of_arbiter("b", np.intp)
 _body1, _body2 = _of_arbiter("body_a", np.intp), _of_arbiter("body_b", np.intp)
 _notes = field(SHAPE_NOTES, complex)
+_SEAMS, _WATCHED = 1, 2  # marks in the notes
 _POINT_WORDS = ffi.sizeof("struct cpContact") // WORD
 _ARBITER = ffi.typeof("cpArbiter *")
 
@@ -81,8 +82,10 @@ class Manifolds:
         self.ids: Ids = ids_of(listed)
         self.shapes: Ids = np.array([_shape1.get(self.ids), _shape2.get(self.ids)])
         self._notes = notes = _notes.get(ids_of(self.shapes))
-        seams = notes.imag
-        self.on_seams: Ids = self.ids[seams[0] + seams[1] > 0]  # with a shape that may have any
+        first, second = notes.imag.astype(np.intp)
+        marks = first | second
+        self.on_seams: Ids = self.ids[marks & _SEAMS != 0]  # with a shape that may have any
+        self.watched: Ids = self.ids[marks >= _WATCHED]
 
     def _count(self, counts: Any) -> None:
         self.doubles: Ids = (counts == 2).nonzero()[0]  # the places of those with two points
@@ -115,7 +118,7 @@ class Manifolds:
         return np.bincount(self.owners, force.get(self.points))  # type: ignore[return-value]
 
     def set_seams(self, proxy: Proxy, has_seams: bool) -> None:
-        write_notes(proxy.pointer, proxy.margin, has_seams)
+        write_notes(proxy, has_seams)
         self.forget()
 
     def touches_all(self, proxy: Proxy, others: Iterable[Proxy]) -> bool:
@@ -128,6 +131,7 @@ def arbiter_of(id: int) -> Arbiter:
     return pointer_to(_ARBITER, id)
 
 
-def write_notes(shape: Any, margin: float, has_seams: bool) -> None:
+def write_notes(proxy: Proxy, has_seams: bool) -> None:
     """Keep what `Manifolds` needs of a shape in a field that a massless shape does not use."""
-    _notes.set(ids_of(address(shape)), complex(margin, has_seams))
+    marks = _SEAMS * has_seams | _WATCHED * proxy.surface.watched
+    _notes.set(ids_of(address(proxy.pointer)), complex(proxy.margin, marks))

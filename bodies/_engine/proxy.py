@@ -21,6 +21,7 @@ class Surface(NamedTuple):
     mask: int
     sensor: bool
     compound: bool  # it has several proxies, and so seams of its own
+    watched: bool  # its contacts are reported
     special: bool  # its contacts need a rule that only Python knows
 
 

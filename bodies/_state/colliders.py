@@ -66,6 +66,7 @@ class Colliders:
         self._one_way.reconsider([collider])
         for piece in collider.pieces:
             self._space.callbacks.apply_surface(piece)
+        self._space.manifolds.forget()
 
     def remove(self, collider: ColliderRecord) -> None:
         self._remove_pieces(collider, for_good=collider.body is None)
@@ -77,6 +78,7 @@ class Colliders:
         """Strike off a collider whose pieces have left the engine."""
         self._contents.piece_count -= len(collider.pieces)
         collider.pieces = []
+        self._one_way.reconsider([collider])
         self._contents.colliders.discard(collider)
         self._watched.note(collider)
         self._contents.revision += 1
@@ -104,8 +106,7 @@ class Colliders:
         collider.pieces = []
 
     def _describe_surface(self, collider: ColliderRecord) -> None:
-        special = collider.sensor or collider.events
-        special = special or bool(collider.one_way or collider.surface_velocity)
+        special = bool(collider.sensor or collider.one_way or collider.surface_velocity)
         collider.surface = surface = _shared_surface(
             collider.friction,
             collider.restitution,
@@ -114,6 +115,7 @@ class Colliders:
             collider.mask,
             collider.sensor,
             len(collider.pieces) > 1,
+            collider.events,
             special,
         )
         for piece in collider.pieces:

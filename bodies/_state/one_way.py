@@ -2,39 +2,59 @@
 
 from cmath import rect
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 from .._base import checks as check
-from .._engine import table
-from .._engine.space import Space
-from .._geometry.convex import dot
+from .._engine import islands, table
+from .._engine.space import Awake, Space
+from .._geometry.convex import Convex, dot
+from .contents import Contents
 from .records import ColliderRecord, Piece
+
+_Key: TypeAlias = tuple[int, int]  # the ids of a platform and of its guest
 
 _LANDING_LEAN = 0.1  # a platform is solid where its normal leans this far along the passage
 _RESTING_DEPTH = 2  # slops: a body no deeper than this is on top, however it moves
 _RISING_SPEED = 10  # slops a second: a deeper body that leaves faster is coming through
 
 
+def _passage(collider: ColliderRecord) -> complex:
+    turn: complex = table.turn.item(collider.row) * rect(1, collider.rotation)
+    return turn * (collider.one_way or 0j)
+
+
 def blocks(collider: ColliderRecord, normal: complex) -> bool:
     """Whether a collider is solid where its surface has this normal, in the world."""
-    if not collider.one_way:
-        return True
-    turn: complex = table.turn.item(collider.row) * rect(1, collider.rotation)
-    return dot(normal, turn * collider.one_way) >= _LANDING_LEAN
+    return not collider.one_way or dot(normal, _passage(collider)) >= _LANDING_LEAN
 
 
-def meet_solidly(piece: Piece, other: Piece, normal: complex) -> bool:
-    """Whether two pieces that are apart would block each other. The normal is `other`'s."""
-    return blocks(other.collider, normal) and blocks(piece.collider, -normal)
+def depth_beside(
+    collider: ColliderRecord, difference: Convex, place: complex, normal: complex
+) -> float:
+    """How far below a platform's corner a round guest reaches that meets it there; else 0.
+
+    The normal there leans upward even for one that comes from the side. `difference` is the
+    platform's shape less the guest's, and `place` the guest's offset.
+    """
+    if not (collider.one_way and difference.radius):
+        return 0.0
+    corner = difference.feature(normal)
+    if len(corner) > 1:
+        return 0.0
+    return dot(corner[0] - place, _passage(collider)) + difference.radius
 
 
 class OneWay:
     """Whether each collider passes a platform. That is decided when they meet, until they part."""
 
-    def __init__(self, space: Space[Piece]) -> None:
+    def __init__(self, space: Space[Piece], contents: Contents) -> None:
         self._space = space
-        self._passing: dict[tuple[int, int], bool] = {}  # by the ids of platform and guest
-        self._confirmed: dict[tuple[int, int], bool] = {}  # in the solve under way
+        self._colliders = contents.colliders.by_id
+        self._passing: dict[_Key, bool] = {}
+        self._keys_of: dict[int, set[_Key]] = {}  # by either id
+        self._live: set[_Key] = set()  # those that the next solve must confirm: not at rest
+        self._confirmed: dict[_Key, bool] = {}  # in the solve under way
+        self._awake: Awake | None = None
 
     def __bool__(self) -> bool:
         return bool(self._passing)
@@ -43,25 +63,72 @@ class OneWay:
         return sorted((*pair, passing) for pair, passing in self._passing.items())
 
     def load(self, saved: list[Any]) -> None:
-        self._passing = {(int(a), int(b)): check.flag("passing", flag) for a, b, flag in saved}
+        for key in list(self._passing):
+            self._drop(key)
+        for a, b, passing in saved:
+            if a in self._colliders and b in self._colliders:
+                self._keep((int(a), int(b)), check.flag("passing", passing))
+
+    def _keep(self, key: _Key, passing: bool) -> None:
+        if key not in self._passing:
+            for id in key:
+                self._keys_of.setdefault(id, set()).add(key)
+        self._passing[key] = passing
+        self._live.add(key)
+
+    def _drop(self, key: _Key) -> None:
+        del self._passing[key]
+        self._live.discard(key)
+        for id in set(key):
+            self._keys_of[id].remove(key)
+            if not self._keys_of[id]:
+                del self._keys_of[id]
+
+    def _is_at_rest(self, key: _Key) -> bool:
+        rows = (self._colliders[id].row for id in key)
+        return all(islands.is_in_sleeping_island(row) or islands.is_static(row) for row in rows)
 
     def after_solve(self) -> None:
-        """Forget the pairs that the solve did not find."""
-        if self._passing or self._confirmed:
-            self._passing, self._confirmed = self._confirmed, {}
+        """Forget the pairs that the solve did not find, but for sleepers halfway through."""
+        if not (self._passing or self._confirmed):
+            return
+        for key in self._live - self._confirmed.keys():
+            if self._passing[key] and self._is_at_rest(key):
+                self._live.remove(key)
+            else:
+                self._drop(key)
+        for key, passing in self._confirmed.items():
+            self._keep(key, passing)
+        self._confirmed.clear()
+        if len(self._live) < len(self._passing) and self._awake is not self._space.awake():
+            self._awake = self._space.awake()
+            self._live.update(key for key in self._passing if not self._is_at_rest(key))
 
     def reconsider(self, colliders: Iterable[ColliderRecord]) -> None:
-        """Drop the verdicts on colliders that were edited or teleported."""
-        if self._passing:
-            ids = {collider.id for collider in colliders}
-            self._passing = {key: v for key, v in self._passing.items() if ids.isdisjoint(key)}
+        """Drop the verdicts on colliders that were edited, teleported or removed."""
+        for collider in colliders:
+            for key in list(self._keys_of.get(collider.id, ())):
+                self._drop(key)
+
+    def lets_by(self, piece: Piece, other: Piece, normal: complex) -> bool:
+        """Whether two pieces that are still apart would pass. The normal is `other`'s."""
+        for platform, guest, outward in ((other, piece, normal), (piece, other, -normal)):
+            if platform.collider.one_way and not self._is_on_top(platform, guest, outward, 0.0):
+                return True
+        return False
 
     def passes_in_solve(
-        self, piece: Piece, other: Piece, normal: complex, gap: float | None, point: complex
+        self,
+        piece: Piece,
+        other: Piece,
+        normal: complex,
+        gap: float,
+        point: complex,
+        touching: bool,
     ) -> bool:
-        """Two that are near but do not touch have no `gap`, and no verdict is kept on them."""
-        if gap is None:
-            return not meet_solidly(piece, other, normal)
+        """The verdict is kept, if they do touch."""
+        if not touching:
+            return self.lets_by(piece, other, normal)
         return self.passes(piece, other, normal, gap, point)
 
     def passes(
@@ -85,13 +152,23 @@ class OneWay:
                     return True
         return False
 
+    def _is_on_top(self, platform: Piece, guest: Piece, normal: complex, fallen: float) -> bool:
+        if not blocks(platform.collider, normal):
+            return False
+        if not (platform.local.radius or guest.local.radius):
+            return True
+        difference = platform.placed().minus(guest.placed())
+        depth = depth_beside(platform.collider, difference, 0j, normal)
+        return depth <= _RESTING_DEPTH * self._space.slop + max(fallen, 0)
+
     def _lands(
         self, platform: Piece, guest: Piece, normal: complex, gap: float, point: complex | None
     ) -> bool:
-        if not blocks(platform.collider, normal):
-            return False
         if point is None:
             point = table.center.item(guest.row)
         velocity = table.velocity_at(guest.row, point) - table.velocity_at(platform.row, point)
+        fallen = -dot(velocity, _passage(platform.collider)) * self._space.dt
+        if not self._is_on_top(platform, guest, normal, fallen):
+            return False
         slop = self._space.slop
         return -gap <= _RESTING_DEPTH * slop or dot(velocity, normal) <= _RISING_SPEED * slop

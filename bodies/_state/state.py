@@ -34,7 +34,7 @@ class State:
         self.links = links = Links(space)
         self.index = index = Index(space, contents.pieces_of)
         self.search = Search(space, index)
-        self.one_way = one_way = OneWay(space)
+        self.one_way = one_way = OneWay(space, contents)
         self.watched = watched = Watched()
         self.contacts = Contacts(space, index, one_way)
         self.sleep = sleep = Sleep(space, index, contents, self.contacts, settings, watched)

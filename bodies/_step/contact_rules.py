@@ -14,7 +14,7 @@ from .touches import Touches
 
 
 class ContactRules:
-    """Sensors, materials, seams, one-way platforms, conveyors and events, in that order."""
+    """Materials, one-way platforms and conveyors, and the touches that the solver does not list."""
 
     def __init__(
         self, space: Space[Piece], one_way: OneWay, seams: Seams, touches: Touches
@@ -34,23 +34,23 @@ class ContactRules:
         sensed = a.sensor or b.sensor
         if not sensed:
             self._mix(arbiter)
-            plain = not (a.one_way or b.one_way or a.surface_velocity or b.surface_velocity)
-            if plain and self._touches.saw_again(a, b):
-                arbiters.set_solid(arbiter, True)
-                return
-            self._seams.correct(arbiter, first, second)
-        on_first, on_second, gap = arbiters.points(arbiter, first, second)
-        touching = gap <= TOUCH * self._space.unit  # and not just within the engine's margin
-        if not sensed:
-            passes = (a.one_way or b.one_way) and self._one_way.passes_in_solve(
-                second, first, arbiters.normal(arbiter), gap if touching else None, on_first
-            )
-            arbiters.set_solid(arbiter, not passes)
-            if passes:
+            if not self._is_solid(arbiter, first, second):
                 return
             if a.surface_velocity or b.surface_velocity:  # a conveyor's load stays awake
                 for row in (first.row, second.row):
                     if table.flags.item(row) & table.DYNAMIC:
                         islands.set_rest_time(row, 0)
-        if touching and (sensed or a.events or b.events):
-            self._touches.saw(a, b, (on_first + on_second) / 2, arbiter)
+        solved = (table.flags.item(first.row) | table.flags.item(second.row)) & table.DYNAMIC
+        if sensed or ((a.events or b.events) and not solved):
+            self._touches.saw(arbiter, first, second)
+
+    def _is_solid(self, arbiter: Arbiter, first: Piece, second: Piece) -> bool:
+        solid = True
+        if first.collider.one_way or second.collider.one_way:
+            self._seams.correct(arbiter, first, second)
+            point, _, gap = arbiters.points(arbiter, first, second)
+            touching = gap <= TOUCH * self._space.unit  # and not just within the engine's margin
+            normal = arbiters.normal(arbiter)
+            solid = not self._one_way.passes_in_solve(second, first, normal, gap, point, touching)
+        arbiters.set_solid(arbiter, solid)
+        return solid

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from .._base.checks import vec2d
-from .._engine import arbiters, islands
+from .._base.limits import TOUCH
+from .._engine import arbiters, islands, manifolds
 from .._engine.arbiters import Arbiter
 from .._engine.index import Index
 from .._engine.space import Space
@@ -58,24 +59,48 @@ class Touches:
         self._seen: set[Pair] = set()
         self._starts: dict[Pair, tuple[complex, complex, list[Arbiter]]] = {}
         self._awake = space.awake()
+        self._ids: Any = None  # of the watched manifolds, when they were last followed
+        self._pair_by_id: dict[int, Pair] = {}
+        self._ids_by_pair: dict[Pair, set[int]] = {}
         self._unfinished: list[tuple[int, Pair]] = []  # starts, by their place among the events
 
-    def saw(self, a: ColliderRecord, b: ColliderRecord, point: complex, arbiter: Arbiter) -> None:
-        """The engine found these two touching."""
-        pair = (a, b) if a.id < b.id else (b, a)
+    def saw(self, arbiter: Arbiter, first: Piece, second: Piece) -> Pair | None:
+        """The engine has a contact of these two. Return their pair, if they count as touching."""
+        a, b = first.collider, second.collider
+        pair, sensor = (a, b) if a.id < b.id else (b, a), a.sensor or b.sensor
+        known = self._watched.pairs.get(pair) == sensor
+        if sensor or not known:
+            on_a, on_b, gap = arbiters.points(arbiter, first, second)
+            if gap > TOUCH * self._space.unit:  # they are only within the engine's margin
+                return None
+            if not known:
+                self.found(a, b, (on_a + on_b) / 2, arbiters.normal(arbiter))
+                self._starts[pair][2].append(arbiter)
         self._seen.add(pair)
-        if self._watched.pairs.get(pair) != (a.sensor or b.sensor):
-            if pair not in self._starts:
-                self.found(a, b, point, arbiters.normal(arbiter))
-            self._starts[pair][2].append(arbiter)
+        return pair
 
-    def saw_again(self, a: ColliderRecord, b: ColliderRecord) -> bool:
-        """The engine found two solids touching or all but. Return whether that is known already."""
-        pair = (a, b) if a.id < b.id else (b, a)
-        known = self._watched.pairs.get(pair) is False and (a.events or b.events)
-        if known:
-            self._seen.add(pair)
-        return known
+    def follow_manifolds(self) -> None:
+        """Runs in the hook. A pair that keeps a manifold still touches, and costs no Python."""
+        ids, live = self._space.manifolds.watched, self._watched.live
+        if not (len(ids) or self._pair_by_id):
+            return
+        for pair in live & self._ids_by_pair.keys():  # edited, so its manifolds may be gone
+            for id in self._ids_by_pair.pop(pair):
+                del self._pair_by_id[id]
+        if ids is self._ids and len(ids) == len(self._pair_by_id):
+            return
+        self._ids, now = ids, set(ids.tolist())
+        for id in self._pair_by_id.keys() - now:
+            self._ids_by_pair[pair := self._pair_by_id.pop(id)].remove(id)
+            if not self._ids_by_pair[pair]:
+                del self._ids_by_pair[pair]
+                live.add(pair)
+        if new := now - self._pair_by_id.keys():
+            for id in filter(new.__contains__, ids.tolist()):
+                arbiter = manifolds.arbiter_of(id)
+                if seen := self.saw(arbiter, *arbiters.proxies(arbiter, self._space.proxies)):
+                    self._pair_by_id[id] = seen
+                    self._ids_by_pair.setdefault(seen, set()).add(id)
 
     def found(self, a: ColliderRecord, b: ColliderRecord, point: complex, normal: complex) -> None:
         """These two touch, with a normal from `a` toward `b`. `report` tells if it is news."""
@@ -85,6 +110,8 @@ class Touches:
     def forget_solve(self) -> None:
         self._seen.clear()
         self._starts.clear()
+        self._pair_by_id.clear()
+        self._ids_by_pair.clear()
 
     def update(self) -> None:
         """Bring the pairs up to date after a solve, before anything moves."""
@@ -94,6 +121,8 @@ class Touches:
             return
         self._revive_woken()
         for pair in sorted(watched.live - self._seen, key=_by_age):
+            if pair in self._ids_by_pair:
+                continue
             if not self._holds(pair):
                 self._stop(pair)
             elif _is_resting(pair[0]) and _is_resting(pair[1]):
@@ -103,6 +132,7 @@ class Touches:
         watched.edited.clear()
         self.report()
         watched.live |= self._seen
+        watched.live -= watched.live & self._ids_by_pair.keys()
         self._seen.clear()
 
     def _revive_woken(self) -> None:
@@ -162,10 +192,12 @@ class Touches:
         """Give the starts of a step of several solves the impulse of them all."""
         while self._unfinished:
             place, pair = self._unfinished.pop()
-            own, other = sorted(pair, key=lambda collider: len(collider.pieces))
-            found = self._space.impulses.summed_on(own.pieces)
-            total = sum([impulse for a, b, impulse in found if other in (a.collider, b.collider)])
-            self._events[place] = replace(self._events[place], impulse=float(total))
+            self._events[place] = replace(self._events[place], impulse=self._impulse_of(pair))
+
+    def _impulse_of(self, pair: Pair) -> float:
+        """Looked up from the side that is likely to have fewer contacts."""
+        own, other = sorted(pair, key=lambda collider: (_is_fixed(collider), len(collider.pieces)))
+        return self._space.impulses.between(own.pieces, lambda piece: piece.collider is other)
 
     def _stop(self, pair: Pair) -> None:
         (a, b), sensor = pair, self._watched.stop(pair)
