@@ -25,7 +25,7 @@ class CharacterMove:
 
     `translation` is how far the body will move in the next step, in metres, with any ride.
     `ground` is the collider it will stand on if it is `grounded`, and `hits` are those it ran into.
-    `crushed` means that something moving has left it no room.
+    `crushed` means that it has no room: something has moved in on it, or it has grown.
     """
 
     translation: Vec2d

@@ -16,7 +16,7 @@ from .._base.checks import vec2d
 from .._engine import table
 from .._geometry.convex import Box, Convex, around, dot, overlap, swept, touch_point, union
 from .._geometry.impact import Approach, Path
-from .._state.one_way import blocks
+from .._state.one_way import blocks, depth_beside
 from .._state.records import BodyRecord, ColliderRecord, Piece
 from .._state.state import State
 from ..events import Hit
@@ -67,8 +67,14 @@ class _Obstacle:
         self.shape = self.path.place(self.piece.local, 1.0)
         self.after = self.shape.minus(self.own)
 
-    def blocks(self, normal: complex) -> bool:
-        return blocks(self.piece.collider, normal)
+    def blocks(self, normal: complex, place: complex, gap: float) -> bool:
+        """Whether it stops a character that comes from `place`."""
+        collider = self.piece.collider
+        if not self.one_way:
+            return True
+        return (
+            blocks(collider, normal) and depth_beside(collider, self.before, place, normal) <= gap
+        )
 
 
 class Touch(NamedTuple):
@@ -135,6 +141,10 @@ class Surroundings:
         self._own = [(piece.collider, _turned(piece.local, 0j, turn)) for piece in solid]
         boxes = [shape.box for _, shape in self._own] or [around(0j, 0)]
         self._box = swept(reduce(union, boxes), 0j, 2 * gap)
+        # A point that must never pass through a wall: its origin, which a change of shape keeps.
+        left, bottom, right, top = self._box
+        inside = left <= 0 <= right and bottom <= 0 <= top
+        self._core = 0j if inside else complex(left + right, bottom + top) / 2
         self._searched: Box = (1, 1, -1, -1)
         self._known: set[Piece] = set()
         self._obstacles: list[_Obstacle] = []
@@ -210,7 +220,7 @@ class Surroundings:
             if dot(motion, normal) >= 0:
                 continue
             hit = difference.cast(start, motion, gap, 1.0)
-            if hit and obstacle.blocks(hit[1]):
+            if hit and obstacle.blocks(hit[1], start, gap):
                 left, deeper = 1 - hit[0], min(_GRAZE * gap, distance - gap * _CLOSER)
                 head_on = -dot(motion, hit[1]) * left > max(length * left, gap) * _HEAD_ON
                 if head_on or difference.cast(start + motion * hit[0], motion, deeper, left):
@@ -250,7 +260,7 @@ class Surroundings:
             if obstacle.moves:
                 approach = Approach(obstacle.own, walk, obstacle.piece.local, obstacle.path, 0.0)
                 hit = approach.gap > 0 and approach.reaches(0.0, self._gap * _SHOVE_TOLERANCE)
-                if hit and obstacle.blocks(hit[1]):
+                if hit and obstacle.blocks(hit[1], self.start, self._gap):
                     normal = hit[1] * rect(1, obstacle.path.spin * (1 - hit[0]))
                     depth = obstacle.after.support(normal) + self._gap - dot(position, normal)
                     if depth > abs(best):
@@ -265,7 +275,9 @@ class Surroundings:
         """The move that restores the gap to the obstacle that is closest, or 0."""
         least, way = _GRAZE * self._gap * _GRAZE, 0j
         for distance, normal, obstacle in self._gaps(position):
-            if obstacle.one_way and (distance < 0 or not obstacle.blocks(normal)):
+            if obstacle.one_way and (
+                distance < 0 or not obstacle.blocks(normal, position, self._gap)
+            ):
                 continue
             # The solver pushes a dynamic body out, unless it is underfoot and has nowhere to go.
             if obstacle.loose and distance < self._gap / 2 and dot(normal, up) < _UNDERFOOT:
@@ -273,6 +285,25 @@ class Surroundings:
             if distance < least:
                 least, way = distance, normal * (self._gap - distance)
         return way
+
+    def _walls(self) -> list[Convex]:
+        return [o.shape for o in self._obstacles if not (o.loose or o.one_way or o.moves)]
+
+    def is_buried(self, position: complex) -> bool:
+        return any(wall.distance(position + self._core)[0] < 0 for wall in self._walls())
+
+    def crosses_a_wall(self, start: complex, end: complex) -> bool:
+        """Whether its core would go from the open into something solid. It may leave a solid."""
+        if start == end:
+            return False
+        self.look(start, end - start)
+        walls, core, way = self._walls(), start + self._core, end - start
+        back = way / abs(way) * self._gap * _TOGETHER
+        for wall in walls:
+            hit = wall.distance(core)[0] > 0 and wall.cast(core, way, 0.0, 1.0)
+            if hit and all(each.distance(core + way * hit[0] - back)[0] > 0 for each in walls):
+                return True
+        return False
 
     def is_stuck(self, position: complex) -> bool:
         """Whether it is inside something that it was inside from the start."""

@@ -18,6 +18,7 @@ _SPARE = 0.1  # of the gap: what a step may be higher than `step_height`
 _NOTHING = 1e-12  # metres: a way that is not worth going
 _NO_PROGRESS = 1e-18  # m²: the product of a slide with the wish, once it leads nowhere
 _UPRIGHT = 1e-6  # a normal with less along `up` is a wall's, whatever the slope allowed
+_SIDESTEP = 2  # times its reach: the furthest that it goes for room, unless it is buried
 _ROUNDING = 1e-9
 
 
@@ -66,8 +67,10 @@ class Walk:
             self._slide(wish)
         else:
             self._stride(wish, gait.up)
+        if self.crushed and self._near.crosses_a_wall(self.start, self.position):
+            self.position = self.start
         if self._near.anything_moves:
-            self.crushed = self._near.is_crushed(self.position)
+            self.crushed |= self._near.is_crushed(self.position)
 
     @cached_property
     def _stood(self) -> Touch | None:
@@ -114,22 +117,30 @@ class Walk:
         for _ in range(_SLIDES):
             if not (way := self._near.way_out(self.position, self._gait.up or 0j)):
                 return
+            start = self.position
             self._slide(way, record=False, clear=True)
+            if abs(way) > self._gap and self._near.crosses_a_wall(start, self.position):
+                self.position = start
+                break
         if self._near.is_stuck(self.position):
-            self.position = self._nearest_room()
+            room = self._nearest_room()
+            self.crushed = room is None
+            self.position = self.position if room is None else room
 
-    def _nearest_room(self) -> complex:
+    def _nearest_room(self) -> complex | None:
         """Search outward, upward first: deep among many pieces, none of them knows the way."""
         up, size = self._gait.up or 1j, self._reach
+        furthest = math.inf if self._near.is_buried(self.position) else _SIDESTEP * size
         for ring in range(40):
-            distance = size / 8 * (ring + 1) * 1.08**ring
+            if (distance := size / 8 * (ring + 1) * 1.08**ring) > furthest:
+                break
             for eighth in (0, 2, -2, 1, -1, 4, 3, -3):
                 heading = up * rect(1, eighth * math.pi / 4)
                 spot = self.position + heading * distance
-                if self._near.has_room(spot):
+                if self._near.has_room(spot) and not self._near.crosses_a_wall(self.position, spot):
                     touch = self._near.cast(spot, -heading * distance)
                     return touch.position if touch else spot
-        return self.position
+        return None
 
     # What the character does
 
