@@ -21,6 +21,25 @@ def reachable(bounds: Bounds, origins: Vectors, targets: Vectors) -> Vectors:
     return xy(targets).clip(bounds.lower, bounds.upper).view(np.complex128)[:, 0]
 
 
+def way_in(bounds: Bounds, origin: complex) -> complex:
+    """The move that stops a point at the edges. There is none in a world that wraps."""
+    if bounds.wrap:
+        return 0j
+    (left, bottom), (right, top) = bounds.lower, bounds.upper
+    return complex(min(max(origin.real, left), right), min(max(origin.imag, bottom), top)) - origin
+
+
+def ways_in(bounds: Bounds, origins: Vectors) -> Vectors:
+    """The moves that stop points at the edges, or that take them one lap back."""
+    points, lower, upper = xy(origins), np.array(bounds.lower), np.array(bounds.upper)
+    if bounds.wrap:
+        ways = (upper - lower) * ((points < lower) * 1.0 - (points >= upper))
+    else:
+        ways = points.clip(lower, upper) - points
+    result: Vectors = ways.view(np.complex128)[:, 0]
+    return result
+
+
 def confine(bounds: Bounds, rows: Rows) -> None:
     """Stop awake bodies at the edges, or bring them back in on the other side."""
     points, lower, upper = xy(table.origin[rows]), np.array(bounds.lower), np.array(bounds.upper)

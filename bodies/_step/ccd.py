@@ -6,12 +6,15 @@ ordinary contact of it. This file finds the pairs that may meet, and `sweep` fol
 
 import numpy as np
 
+from .._base.checks import Floats, Rows, xy
+from .._base.rows import where
 from .._engine import islands, table
 from .._engine.index import Index
 from .._engine.space import Space
 from .._geometry.convex import dot, touch_point
 from .._geometry.impact import Approach
 from .._geometry.pairs import boxes_along, overlapping
+from .._state import confinement
 from .._state.contents import Contents
 from .._state.one_way import OneWay
 from .._state.records import Piece
@@ -22,6 +25,8 @@ from .sweep import Sweep
 from .touches import Touches
 
 _NEGLIGIBLE = 0.25  # of the thinnest skin: less motion than this is left to the solver
+_PRESSED = 0.5  # skins: an overlap this deep is watched
+_LAPS = 8  # of a wrapping world that are swept in one move
 _SENSOR_TOLERANCE = 0.01  # of that motion
 
 
@@ -47,20 +52,85 @@ class Ccd:
         self._one_way = one_way
         self._motion = motion
         self._touches = touches
+        self._thinnest = 0.0  # skin, in the latest sweep
+        self._pressed: Rows | None = None
+
+    def note_overlaps(self, gaps: Floats) -> None:
+        """Runs in the hook. A body that is being pressed in is swept, however slowly it goes."""
+        if not self._contents.ccd_rows:
+            return
+        found = self._space.manifolds
+        if not np.count_nonzero(gaps < -_PRESSED * self._thinnest):
+            return
+        ends = found.rows()
+        skins = np.where(table.flags[ends] & table.CCD, table.skin[ends], np.inf).min(axis=0)
+        deep = found.owners[gaps < -_PRESSED * skins.take(found.owners)]
+        self._pressed = ends[:, deep].ravel() if len(deep) else None
+
+    def stop_at_the_edges(self, travel: Travel) -> None:
+        """End the moves of swept bodies inside the bounds, so that no later clamp moves them."""
+        bounds = self._settings.bounds
+        if bounds is None or bounds.wrap or not self._contents.ccd_rows:
+            return
+        places = np.flatnonzero(table.flags[travel.rows] & table.CCD)
+        rows = travel.rows[places]
+        turns = table.turns(table.angle[rows] + travel.spins[places])
+        ends = table.center[rows] + travel.motions[places] - turns * table.cog[rows]
+        ways = confinement.ways_in(bounds, ends)
+        travel.motions[places] += ways
+        linvels = xy(table.linvel[rows])
+        linvels[linvels * xy(ways) < 0] = 0
+        table.linvel[rows] = linvels.view(np.complex128)[:, 0]
+
+    def sweep_past_the_seam(self, dt: float) -> None:
+        """A body that has left a wrapping world makes its move again, from the other side."""
+        bounds = self._settings.bounds
+        if bounds is None or not (bounds.wrap and self._contents.ccd_rows):
+            return
+        rows = self._space.awake().having(table.CCD)
+        starts, angles = table.indexed_center[rows], table.indexed_angle[rows]
+        for _ in range(_LAPS):
+            laps = confinement.ways_in(bounds, table.origin[rows])
+            if not (chosen := where(laps != 0, rows, starts, angles, laps)):
+                return
+            rows, starts, angles, laps = chosen
+            travel = Travel(rows, table.center[rows] - starts, table.angle[rows] - angles)
+            starts = starts + laps
+            self._motion.place(rows, starts, angles)
+            sweep = self.sweep(travel)
+            self._motion.place(rows, starts + travel.motions, angles + travel.spins)
+            if sweep is not None:
+                sweep.sensed.clear()
+                self.apply(sweep, dt)
+            table.teleport(rows, table.origin[rows], table.angle[rows])
 
     def sweep(self, travel: Travel) -> Sweep | None:
         """Find the impacts of the coming move. Bodies that are near nothing drop out in bulk."""
         if not self._contents.ccd_rows:
             return None
         everyone = np.fromiter(self._contents.ccd_rows, np.intp)
-        negligible = table.skin[everyone].min() * _NEGLIGIBLE
+        self._thinnest = table.skin[everyone].min()
+        negligible = self._thinnest * _NEGLIGIBLE
         swings = np.abs(travel.spins) * table.spin_radius[travel.rows]
-        fast = (np.abs(travel.motions) + swings > negligible) & (table.reach[travel.rows] > 0)
+        ways = np.abs(travel.motions) + swings
+        fast = (ways > negligible) & (table.reach[travel.rows] > 0)
+        least = negligible
+        if self._pressed is not None:
+            fast |= np.isin(travel.rows, self._pressed) & (ways > 0)
+            self._pressed, least = None, 0.0
         if not fast.any():
             return None
         movers = Travel(*(column[fast] for column in travel))
         pieces_of = self._contents.pieces_of
-        sweep = Sweep(self._space, self._index, self._one_way, pieces_of, movers, negligible)
+        sweep = Sweep(
+            self._space,
+            self._index,
+            self._one_way,
+            pieces_of,
+            movers,
+            negligible,
+            self._settings.bounds,
+        )
         rows, motions, _ = movers
         mine, swings = np.flatnonzero(table.flags[rows] & table.CCD), swings[fast]
         subjects, boxes = rows[mine], sweep.boxes[mine]
@@ -82,7 +152,7 @@ class Ccd:
         time = (-(offset * motion.conj()).real / np.maximum(span**2, 1e-300)).clip(0, 1)
         close = np.abs(offset + motion * time) <= table.reach[a] + table.reach[b]
         sweep.neighbours(a, b)
-        keep = close & (span + swing > negligible)
+        keep = close & (span + swing > least)
         for row, other in zip(a[keep].tolist(), b[keep].tolist(), strict=True):
             sweep.meet(row, pieces_of(other))
         sweep.resolve()

@@ -93,10 +93,13 @@ class Pipeline:
     def _prepare_solve(self) -> None:
         """The hook: the engine has found the contacts and tested for sleep, and solves next."""
         space, plan = self._state.space, self._plan
-        if space.manifolds.find():
-            self._seams.correct_all()
+        any_contacts = space.manifolds.find()
+        self._seams.correct_all()
+        self._touches.follow_manifolds()
+        if any_contacts:
             space.manifolds.find_points()
             points = prepare_contacts(space, self._state.settings.gravity)
+            self._ccd.note_overlaps(points.gaps)
             if plan.number == plan.count:
                 self.effort.observe_contacts(points)
         self._joints.prepare(new_substep=not plan.solve)
@@ -105,12 +108,14 @@ class Pipeline:
     def _move(self) -> None:
         plan, motion = self._plan, self._motion
         travel = motion.travel(plan.move_dt)
+        self._ccd.stop_at_the_edges(travel)
         sweep = self._ccd.sweep(travel)
         motion.move(travel)
         if sweep is not None:
             self._ccd.apply(sweep, plan.move_dt)
         self.overflow.disable()
         self._projectiles.fly(plan.move_dt, 0.0 if plan.solve else plan.move_dt * plan.solves)
+        self._ccd.sweep_past_the_seam(plan.move_dt)
         motion.confine()
 
     def resume(

@@ -7,6 +7,7 @@ meet.
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,21 +16,25 @@ from .._base.checks import Rows
 from .._engine import table
 from .._engine.index import Index
 from .._engine.space import Space
-from .._geometry.convex import around, dot, swept
+from .._geometry.convex import Box, around, dot, swept
+from .._geometry.grid import Grid
 from .._geometry.impact import Approach, Path
 from .._geometry.pairs import boxes_along, overlapping
+from .._state import confinement
 from .._state.mass import skin_of
-from .._state.one_way import OneWay, meet_solidly
+from .._state.one_way import OneWay
 from .._state.records import Piece
+from ..bounds import Bounds
 from .motion import Travel
 
 _TURNS = 6  # changes of course that a body gets in one step, before it only stops
 _CRUSHED_TURNS = 3 * _TURNS  # after so many, a kinematic body is crushing it against a wall
 _GRAZE = 1.25  # skins: a new overlap that stays shallower, such as the next floor tile, is no hit
-# An overlap may deepen by these shares of the skin in a move, or a body that slides under load
-# would stall: by the first up to the piece's deepest, and by the second beyond it.
-_SINKING, _DEEP_SINKING = 0.1, 0.001
+# An overlap may deepen by this share of the skin in a move, or a body that slides under load would
+# stall. At the piece's deepest, only by what rounding needs.
+_SINKING, _ROUNDING = 0.1, 1e-7
 _BALL_DEPTH = 0.02  # skins: how deep a ball is stopped; any deeper would turn the normal
+_FEW = 2000  # boxes or pairs, up to which looking at all of them beats sorting
 _LATEST = 1 - 1e-9  # of a move: an impact after this is left to the next
 _FASTEST_ESCAPE = 4  # times its slide: the most that a body speeds up to keep ahead of a push
 
@@ -46,6 +51,24 @@ class _Impact(NamedTuple):
     was_touching: bool
 
 
+class _Lookup:
+    """The values that go with a key, in their order. Many are sorted at the first question."""
+
+    def __init__(self, keys: Rows, values: Rows) -> None:
+        self._keys = keys
+        self._values = values
+        self._sorted = False
+
+    def __call__(self, key: int) -> list[int]:
+        if len(self._keys) <= _FEW:
+            return list(self._values[self._keys == key].tolist())
+        if not self._sorted:
+            order, self._sorted = self._keys.argsort(kind="stable"), True
+            self._keys, self._values = self._keys[order], self._values[order]
+        start, end = self._keys.searchsorted((key, key + 1))
+        return list(self._values[start:end].tolist())
+
+
 class Sweep:
     """The courses of the bodies through one move."""
 
@@ -57,11 +80,13 @@ class Sweep:
         pieces_of: Callable[[int], list[Piece]],
         movers: Travel,
         negligible: float,
+        bounds: Bounds | None,
     ) -> None:
         self._space = space
         self._index = index
         self._one_way = one_way
         self._pieces_of = pieces_of
+        self._bounds = bounds
         self.movers = movers
         self.negligible = negligible
         rows = movers.rows
@@ -76,7 +101,23 @@ class Sweep:
         self.sensed: dict[tuple[Piece, Piece], None] = {}
         self._impacts: list[_Impact] = []
         self._count = 0
-        self._near: tuple[Rows, Rows] = rows[:0], rows[:0]
+        self._rerouted = Grid(self._cell_size)
+        self.neighbours(rows[:0], rows[:0])
+
+    def _cell_size(self) -> float:
+        return float(np.median((self.boxes[:, 2:] - self.boxes[:, :2]).max(axis=1)))
+
+    @cached_property
+    def _grid(self) -> Grid:
+        grid = Grid(self._cell_size)
+        for row, box in zip(self.numbers, self.boxes.tolist(), strict=True):
+            grid.add(row, tuple(box))
+        return grid
+
+    def _movers_in(self, box: Box) -> list[int]:
+        if len(self.boxes) > _FEW:
+            return self._grid.near(box)
+        return list(self.movers.rows[overlapping(np.array([box]), self.boxes)[1]].tolist())
 
     def path(self, row: int) -> Path:
         if row not in self._paths:
@@ -92,7 +133,8 @@ class Sweep:
 
     def neighbours(self, rows: Rows, others: Rows) -> None:
         """Note movers whose boxes overlap: they may meet if either changes course."""
-        self._near = rows, others
+        self._movers_near = _Lookup(rows, others)
+        self._subjects_near = _Lookup(others, rows)
 
     def meet(self, row: int, others: Iterable[Piece], time: float = 0.0) -> None:
         """Watch the pairs between a CCD body and other pieces."""
@@ -120,9 +162,7 @@ class Sweep:
         approach = Approach(piece.local, path, other.local, other_path, time)
         gap = approach.gap
         if gap <= 0:
-            floor = max(
-                min(-skin, gap - skin * _SINKING), min(-deepest, gap - skin * _DEEP_SINKING)
-            )
+            floor = max(min(-skin, gap - skin * _SINKING), min(-deepest, gap - skin * _ROUNDING))
             hit = approach.reaches(floor, (gap - floor) / 4)
         else:
             ball = len(piece.local.points) == 1
@@ -142,7 +182,7 @@ class Sweep:
     def _passes(self, piece: Piece, other: Piece, normal: complex, gap: float) -> bool:
         if gap <= 0:
             return self._one_way.passes(piece, other, normal, gap)
-        return not meet_solidly(piece, other, normal)
+        return self._one_way.lets_by(piece, other, normal)
 
     def resolve(self) -> None:
         """A fixed obstacle outranks a kinematic push, which outranks a dynamic body."""
@@ -203,22 +243,25 @@ class Sweep:
         self, row: int, time: float, motion: complex, spin: float, carrier: int | None = None
     ) -> None:
         motion, spin = table.unlocked(row, motion), table.unlocked_spins(row, spin)
-        path = self._paths[row] = self.path(row).redirected(time, motion, spin)
+        path = self.path(row).redirected(time, motion, spin)
+        if self._bounds is not None and motion:
+            motion += confinement.way_in(self._bounds, path.frame(1)[1]) / (1 - time)
+            path = self.path(row).redirected(time, motion, spin)
+        self._paths[row] = path
         self.turns[row] += 1
+        box = around(path.center + motion * time, table.reach.item(row))
+        self._rerouted.add(row, box := swept(box, motion * (1 - time)))
         for piece, other in list(self._pairs[row]):
             if carrier not in (piece.row, other.row):
                 self._test(piece, other, time)
-        rows, others = self._near
-        for subject in rows[others == row].tolist():
+        for subject in self._subjects_near(row):
             self.meet(subject, self._pieces_of(row), time)
         if not table.flags.item(row) & table.CCD:
             return
-        near = others[rows == row].tolist()
+        near = self._movers_near(row)
         if motion:  # the new course may leave the box that was searched
-            box = around(path.center + motion * time, table.reach.item(row))
-            box = swept(box, motion * (1 - time))
             self.meet(row, self._index.indexed_in(box, self.negligible), time)
-            near += self.movers.rows[overlapping(np.array([box]), self.boxes)[1]].tolist()
-            near += self.turns
+            near += self._movers_in(box)
+            near += self._rerouted.near(box)
         for other_row in near:
             self.meet(row, self._pieces_of(other_row), time)
