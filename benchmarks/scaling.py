@@ -2,16 +2,24 @@
 
 import gc
 import time
-from collections.abc import Callable
 
 import bodies as bd
+
+from . import edits
 
 SIZES = (3_000, 30_000)
 
 
+def _seconds(job: edits.Job) -> float:
+    gc.collect()
+    start = time.process_time()
+    job()
+    return time.process_time() - start
+
+
 def measure(count: int) -> dict[str, float]:
-    """CPU seconds for each job, on a sorted row of fixed colliders with a crate on each."""
-    world, shape, times = bd.World(), bd.Cuboid(0.5, 0.5), {}
+    """CPU seconds for each job. The first ones share a sorted row of tiles with a crate on each."""
+    world, shape = bd.World(), bd.Cuboid(0.5, 0.5)
 
     def build() -> None:
         for i in range(count):
@@ -31,7 +39,7 @@ def measure(count: int) -> dict[str, float]:
         world.run(5 * world.dt)
 
     saved: list[bytes] = []
-    jobs: dict[str, Callable[[], object]] = {
+    jobs: dict[str, edits.Job] = {
         "build": build,
         "10 steps": lambda: world.run(10 * world.dt),
         "a ray at each": lambda: [world.cast_ray((2 * i, 3), (0, -1)) for i in range(count)],
@@ -41,9 +49,5 @@ def measure(count: int) -> dict[str, float]:
         "wake and step": wake,
         "remove": remove,
     }
-    for name, job in jobs.items():
-        gc.collect()
-        start = time.process_time()
-        job()
-        times[name] = time.process_time() - start
-    return times
+    times = {name: _seconds(job) for name, job in jobs.items()}
+    return times | {name: _seconds(prepare(count)) for name, prepare in edits.JOBS.items()}

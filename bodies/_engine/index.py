@@ -54,6 +54,7 @@ class Index(Generic[P]):
                 lib.cpSpaceReindexShapesForBody(self._space.pointer, table.pointer(row))
                 table.indexed_center[row] = table.center[row]
                 table.indexed_angle[row] = table.angle[row]
+                self._space.trees.note(self._proxies_of(row))
 
     def update_awake(self, rows: Selection) -> None:
         """The same for awake bodies. A crowd of them is left to the next solve."""

@@ -10,13 +10,17 @@ import math
 from collections import deque
 from typing import Any
 
+import numpy as np
+
 from .._base.checks import Rows
 from .._base.rows import Selection, Values, listed, read, where
 from . import table
+from .memory import listed_in
 from .native import ffi, lib
 from .order import shuffled
 from .space import KINEMATIC, STATIC, Space, wake_islands
 
+_LARGE = 1000  # bodies in an island, from which their order in the trees matters
 _OVERDUE = 1e30  # the timer of a body that was told to sleep
 
 
@@ -110,6 +114,22 @@ class Islands:
             if _is_overdue(row):
                 table.idle[row] = 0
         self._forced.clear()
+
+    def shuffle_large(self, sleepers: Rows) -> list[list[int]]:
+        """Shuffle the order in which large new islands will wake. Return their present orders."""
+        if len(sleepers) <= _LARGE:
+            return []
+        roots, sizes = np.unique(table.island[sleepers], return_counts=True)
+        large, orders = set(roots[sizes > _LARGE].tolist()), []
+        for root in np.frombuffer(listed_in(self._space.islands), np.intp).tolist():
+            if root in large:
+                order = [table.row_at(root)]
+                while following := table.next_in_island.item(order[-1]):
+                    order.append(table.row_at(following))
+                rows = np.array([order[0], *shuffled(order[1:])])
+                table.next_in_island[rows] = np.append(table.addresses(rows[1:]), 0)
+                orders.append(order)
+        return orders
 
     def park(self, row: int) -> None:
         self._space.set_kind(row, STATIC)

@@ -94,16 +94,25 @@ class Links:
 
 
 class AxisLock:
-    """Stops a body's centre along some of the world's axes, wherever it is put."""
+    """Stops a body's centre along some of the world's axes, wherever it is put.
+
+    The engine would list all locks on the anchor and search that list to remove one. It has no
+    other use for it, so the list is kept empty.
+    """
 
     def __init__(self, links: Links, row: int, axes: list[complex]) -> None:
         self._links = links
         ends, center = (table.pointer(links.space.anchor), table.pointer(row)), table.cog.item(row)
-        rows = (constraints.axis_lock(*ends, center, axis) for axis in axes)
-        self._rows = [links.add_row(each, 0, Role.NONE) for each in rows]
+        self._rows = []
+        for axis in axes:
+            self._rows.append(
+                links.add_row(constraints.axis_lock(*ends, center, axis), 0, Role.NONE)
+            )
+            table.constraints[links.space.anchor] = 0
 
     def destroy(self) -> None:
         while self._rows:
+            table.constraints[self._links.space.anchor] = address(self._rows[-1])
             self._links.remove_row(self._rows.pop())
 
 

@@ -7,7 +7,7 @@ step, a shape is only filtered out of everything, and destroyed once its contact
 from typing import Any
 
 from . import arbiters, table
-from .native import SPACE_FIELDS, ffi, lib, record_at
+from .native import SPACE_FIELDS, address, ffi, lib, record_at
 
 CONTACT_LIFE = 1  # solves; a contact that came back later would bring a force that is not applied
 _AT_ONCE = 200  # removals in a step, or contacts to scan, that cost too little to put off
@@ -65,16 +65,21 @@ class Removals:
         table.release(rows)
 
     def _destroy_expired(self, shapes: list[Any]) -> None:
-        """Show the engine an empty set of contacts while it removes shapes that have none."""
+        """Show the engine no contacts at all while it removes shapes that have none."""
         if not shapes:
             return
         remembered = {shape for each in arbiters.cached(self._space) for shape in (each.a, each.b)}
         spare, header = lib.cpSpaceNew(), self._header
         real, empty = header["cached_arbiters"], record_at(spare, SPACE_FIELDS)["cached_arbiters"]
+        for shape in filter(remembered.__contains__, shapes):
+            self._destroy(shape)
+        shapes = [shape for shape in shapes if shape not in remembered]
+        rows = [table.row_at(address(lib.cpShapeGetBody(shape))) for shape in shapes]
+        own_lists = table.arbiters[rows]
         try:
+            header["cached_arbiters"], table.arbiters[rows] = empty, 0
             for shape in shapes:
-                header["cached_arbiters"] = real if shape in remembered else empty
                 self._destroy(shape)
         finally:
-            header["cached_arbiters"] = real
+            header["cached_arbiters"], table.arbiters[rows] = real, own_lists
             lib.cpSpaceFree(spare)

@@ -21,17 +21,18 @@ from .._base.limits import (
     SLEEP_TIME,
     SLOP,
 )
-from .._base.rows import Selection, Values, read
+from .._base.rows import Selection, Values, read, where
 from . import stack, table
 from .callbacks import Callbacks
-from .crowding import refuse_heap
+from .crowding import room_after
 from .impulses import Impulses
 from .manifolds import Manifolds
 from .memory import listed_in
 from .native import SPACE_FIELDS, array_at, ffi, lib, record_at
-from .order import shuffled
+from .order import FEW, shuffled
 from .proxy import P
 from .removals import CONTACT_LIFE, Removals
+from .trees import Trees
 
 DYNAMIC: int = lib.CP_BODY_TYPE_DYNAMIC
 KINEMATIC: int = lib.CP_BODY_TYPE_KINEMATIC
@@ -91,6 +92,8 @@ class Space(Generic[P]):
         self.callbacks = Callbacks(self.pointer, self.proxies)
         self._removals = Removals(self.pointer)
         self.rows = self._removals.rows
+        self.trees = Trees(self.pointer)
+        self._room = MAX_COINCIDENT  # so many bodies can arrive before heaps are counted again
         self.header = header = record_at(self.pointer, SPACE_FIELDS)
         self._constraint_array = array_at(header, "constraints")
         self._awake_array = array_at(header, "awake")
@@ -201,18 +204,29 @@ class Space(Generic[P]):
             if for_good:
                 self._removals.remove_row(row)
 
-    def check_crowding(self) -> None:
-        if len(self._new_rows) > MAX_COINCIDENT:
-            rows = np.fromiter(self._new_rows, np.intp)
-            refuse_heap(rows, table.origin[rows])
+    def _room_after(self, rows: Selection, origins: Values, limit: int = MAX_COINCIDENT) -> int:
+        count = 1 if isinstance(rows, int) else len(rows)
+        if count <= self._room:
+            return self._room - count
+        everyone = self.all_rows()
+        others = everyone[is_inserted(everyone) & ~np.isin(everyone, rows)]
+        return room_after(others, np.atleast_1d(rows), np.atleast_1d(origins), limit)
 
-    def flush(self, crowded: bool = False) -> None:
-        """Insert what was attached. A heap on one point is refused unless `crowded` allows it."""
-        if not (self._new_rows or self._new_proxies):
-            return
-        if not crowded:
-            self.check_crowding()
-        self._insert()
+    def admit(self, rows: Selection, origins: Values) -> None:
+        """Refuse a teleport that would make a heap on one point. New bodies wait for `flush`."""
+        if present := where(is_inserted(rows), rows, origins):
+            self._room = self._room_after(*present)
+
+    def check_crowding(self, limit: int = MAX_COINCIDENT) -> int:
+        """Refuse new proxies that would make such a heap, or say how much room they would leave."""
+        rows = np.fromiter({proxy.row for proxy in self._new_proxies}, np.intp)
+        return self._room_after(rows, table.origin[rows], limit)
+
+    def flush(self, heap_limit: int = MAX_COINCIDENT) -> None:
+        """Insert what was attached."""
+        if self._new_rows or self._new_proxies:
+            self._room = self.check_crowding(heap_limit)
+            self._insert()
 
     @uninterrupted
     def _insert(self) -> None:
@@ -229,6 +243,8 @@ class Space(Generic[P]):
             self.proxies[shape] = proxy
             self.callbacks.apply_surface(proxy)
             lib.cpSpaceAddShape(self.pointer, shape)
+        if len(proxies) <= FEW:
+            self.trees.note(proxies)
 
     # Stepping
 

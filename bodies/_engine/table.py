@@ -119,7 +119,9 @@ solver_inv_inertia: Floats = _table["solver_inv_inertia"]
 space: Rows = _table["space"]
 shapes: Rows = _table["shapes"]
 arbiters: Rows = _table["arbiters"]
+constraints: Rows = _table["constraints"]
 island: Rows = _table["island"]
+next_in_island: Rows = _table["next_in_island"]
 idle: Floats = _table["idle"]
 
 
@@ -134,6 +136,15 @@ def pointers(rows: Rows) -> Any:
 def rows_at(addresses: Rows) -> Rows:
     rows: Rows = (addresses - _base) // _ROW_SIZE
     return rows
+
+
+def row_at(address: int) -> int:
+    row: int = (address - _base) // _ROW_SIZE
+    return row
+
+
+def addresses(rows: Selection) -> Values:
+    return rows * _ROW_SIZE + _base
 
 
 _BODY_POINTER = ffi.typeof("cpBody *")
@@ -168,6 +179,12 @@ def allocate(count: int) -> list[int]:
 
 def release(rows: list[int]) -> None:
     _free.extend(sorted(rows, reverse=True))  # so that the next world gets them side by side
+
+
+def is_indexed(row: int) -> bool:
+    """Whether the body is where the engine's index last saw it."""
+    same: bool = center.item(row) == indexed_center.item(row)
+    return same and angle.item(row) == indexed_angle.item(row)
 
 
 def turns(angles: Floats) -> Vectors:

@@ -14,7 +14,8 @@ from .colliders import Colliders
 from .contents import Contents
 from .edits import Edits
 from .joints import Joints
-from .mass import radii, skin_of, stride_of, weigh
+from .lumps import radii
+from .mass import parts_of, skin_of, stride_of, weigh
 from .records import BodyRecord, ColliderRecord, Piece
 from .settings import Settings
 from .sleep import Sleep
@@ -113,6 +114,7 @@ class Bodies:
 
     def reweigh_owner(self, collider: ColliderRecord) -> None:
         if collider.body is not None:
+            collider.body.note_change(collider)
             self.rebuild(collider.body)
 
     def rebuild(self, body: BodyRecord) -> None:
@@ -136,9 +138,11 @@ class Bodies:
         self._set_flags(body, has_mass=bool(mass))
         if body.is_movable:
             self._set_mass(body, mass or 1.0, inertia)
+        if body.in_space and kind != engine.STATIC and not table.is_indexed(row):
+            self._index.update(row)
         if cog or table.cog.item(row):
             table.cog[row] = cog
-            table.center[row] = table.to_world(row, cog)
+            table.center[row] = table.indexed_center[row] = table.to_world(row, cog)
         if linvel or angvel:
             linvel, angvel = table.unlocked(row, linvel), table.unlocked_spins(row, angvel)
             if linvel or angvel or body.is_movable:
@@ -175,11 +179,13 @@ class Bodies:
 
     def _measure(self, body: BodyRecord, cog: complex) -> None:
         row, unit = body.row, self._space.unit
-        sizes = (0.0, 0.0) if body.body_type == "fixed" else radii(body, cog)
+        sizes = (0.0, 0.0) if body.body_type == "fixed" else radii(parts_of(body), cog)
         table.reach[row], table.spin_radius[row] = sizes
         table.stride[row] = stride_of(body, unit)
         if table.flags.item(row) & table.CCD:
-            skins = [skin_of(piece.local, unit)[0] for piece in body.pieces()]
+            skins = [
+                skin_of(piece.local, unit)[0] for part in parts_of(body) for piece in part.pieces
+            ]
             table.skin[row] = min(skins, default=CCD_SKIN * unit)
 
     # In and out of the engine
@@ -189,7 +195,6 @@ class Bodies:
         if not body.in_space:
             self._attach(body)
         elif body.kind != engine.STATIC:
-            self._index.update(row)
             self._index.stale = True  # its reach may have grown
         ccd_rows = self._contents.ccd_rows
         (ccd_rows.add if flags & table.CCD else ccd_rows.discard)(row)

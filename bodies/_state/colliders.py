@@ -73,6 +73,7 @@ class Colliders:
         self.forget(collider)
         if collider.body is not None:
             del collider.body.colliders[collider]
+            collider.body.note_change(collider)
 
     def forget(self, collider: ColliderRecord) -> None:
         """Strike off a collider whose pieces have left the engine."""
@@ -93,6 +94,8 @@ class Colliders:
             parts = [Convex(part.points, CCD_WIRE * self._space.unit) for part in parts]
         collider.pieces = [Piece(collider, part) for part in parts]
         self._contents.piece_count += len(parts)
+        if body is not None:
+            body.note_change(collider)
         self._describe_surface(collider)
         if collider.is_active:
             self._space.attach(None, collider.pieces)

@@ -13,9 +13,8 @@ from .._base.checks import HUGE, Rows, Vectors, xy
 from .._base.limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED
 from .._base.rows import RowSet, Selection, Values, listed, read, saturated, where
 from .._engine import islands, table
-from .._engine.crowding import refuse_heap
 from .._engine.index import Index
-from .._engine.space import Space, is_inserted
+from .._engine.space import Space
 from . import confinement
 from .contents import Contents
 from .one_way import OneWay
@@ -77,8 +76,8 @@ class Edits:
         """Set origins, angles or both. The bodies carry nothing along, and drop their targets."""
         if origins is None:
             origins = read(table.origin, rows)
-        elif isinstance(rows, np.ndarray):
-            refuse_heap(rows[present := is_inserted(rows)], origins[present])
+        else:
+            self._space.admit(rows, origins)
         if angles is None:
             angles = read(table.angle, rows)
         fixed = self._bodies_with(table.FIXED, rows)

@@ -17,6 +17,7 @@ from .._geometry.convex import Convex
 from .._geometry.mass import Mass
 from ..joint_specs import JointSpec
 from ..shapes import Shape
+from .lumps import Lumps
 
 
 class _Slotted(type):
@@ -56,6 +57,7 @@ class BodyRecord(Record):
     colliders: dict[ColliderRecord, None]
     joints: dict[JointRecord, None]
     lock: AxisLock | None
+    lumps: Lumps | None  # once it has many colliders
     mass: Mass | None  # None until a fixed body's is asked for
     additional_shape: tuple[complex, float] | None  # the extra mass's centre and inertia, if given
 
@@ -76,11 +78,16 @@ class BodyRecord(Record):
         self.in_space = False
         self.colliders = {}
         self.joints = {}
-        self.lock = self.mass = self.additional_shape = None
+        self.lock = self.lumps = self.mass = self.additional_shape = None
         super().__init__(values)
 
     def pieces(self) -> list[Piece]:
         return [piece for collider in self.colliders for piece in collider.pieces]
+
+    def note_change(self, collider: ColliderRecord) -> None:
+        """One of its colliders came or went, or has another size or mass."""
+        if self.lumps is not None:
+            self.lumps.note(collider)
 
     @property
     def is_movable(self) -> bool:

@@ -146,7 +146,11 @@ class Sleep(Islands):
     def after_solve(self, before: Awake) -> None:
         self.end_forced_sleep()
         if self._space.awake() is not before:
-            self._settle(before.rows[islands.is_in_sleeping_island(before.rows)])
+            self._settle(sleepers := before.rows[islands.is_in_sleeping_island(before.rows)])
+            for rows in self.shuffle_large(sleepers):
+                bodies = map(self._contents.by_row.__getitem__, rows)
+                if pieces := [piece for body in bodies for piece in body.pieces()]:
+                    self._space.trees.mend(pieces)
 
     def park_still_bodies(self, dt: float) -> None:
         awake = self._space.awake()

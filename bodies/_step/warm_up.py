@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 
 from .._base.interrupts import uninterrupted
+from .._base.limits import MAX_COINCIDENT
 from .._engine import islands, table
 from .._state.records import BodyRecord, JointRecord
 from .._state.state import State
 
 _SOLVES = 5
+_LARGEST_HEAP = 2 * MAX_COINCIDENT  # a world may pass the limit by itself, and must run on
 
 
 def _load_forces(joints: list[tuple[JointRecord, Any]]) -> None:
@@ -32,7 +34,10 @@ def warm_up(
     for body in rests:
         if body.body_type == "kinematic_position":
             state.edits.mark_aimed(body.row)
-    space.flush(crowded=True)  # a world may get there by itself, and its snapshot must open
+    try:
+        space.flush(_LARGEST_HEAP)
+    except ValueError:  # it opens unsolved, and refuses to step until the heap is spread
+        return
     state.joints.tune(state.clock.dt / state.settings.substeps)
     _load_forces(joints)
     rows, passing = np.fromiter(space.rows, np.intp), state.one_way.dump()

@@ -1,0 +1,72 @@
+"""Mend the engine's trees where shapes have entered them in a sorted row.
+
+The engine never balances a tree, so such a row makes it a list. A shape is filed anew when it is
+found far from its old place. So the row is scattered, and brought back in a shuffled order.
+"""
+
+import random
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from .._base.checks import Vectors
+from . import table
+from .native import lib
+from .proxy import Proxy
+
+_BATCH = 256  # shapes that are looked at together
+_TOGETHER = 16  # batches that make one of the next size
+_SORTED = 0.25  # the share of a batch that lies beyond all before it, from which it counts as a row
+_FAR = 1e10  # beyond all coordinates
+
+
+def _count_beyond(places: Vectors) -> int:
+    """How many of the places lie outside the box of all before them."""
+    sides = np.array([places.real, places.imag, -places.real, -places.imag])
+    return int(np.diff(np.maximum.accumulate(sides, axis=1)).any(axis=0).sum())
+
+
+class Trees:
+    """Watches what enters the trees of one space, a few shapes at a time."""
+
+    def __init__(self, space: Any) -> None:
+        self._space = space
+        self._recent: dict[Proxy, None] = {}
+        self._mended: list[list[list[Proxy]]] = [[], [], [], []]  # ever larger batches
+
+    def note(self, proxies: Iterable[Proxy]) -> None:
+        """These were just filed, in this order."""
+        recent = self._recent
+        for proxy in proxies:
+            recent[proxy] = None
+        if len(recent) >= _BATCH:
+            self._recent, batch = {}, list(recent)
+            # Each mended batch still hangs below the one before, so batches are mended together.
+            for mended in self._mended:
+                if not self.mend(batch):
+                    return
+                mended.append(batch)
+                if len(mended) < _TOGETHER:
+                    return
+                batch = list(dict.fromkeys(proxy for each in mended for proxy in each))
+                mended.clear()
+
+    def mend(self, proxies: Sequence[Proxy]) -> bool:
+        """File them anew if their order was harmful. Those that have moved since are left alone."""
+        rows = np.array([proxy.row for proxy in proxies], np.intp)
+        corners = np.array([proxy.local.points[0] for proxy in proxies])
+        places = table.origin[rows] + table.turn[rows] * corners
+        if max(_count_beyond(places), _count_beyond(places[::-1])) < _SORTED * len(proxies):
+            return False
+        proxies = [each for each in proxies if each.is_inserted and table.is_indexed(each.row)]
+        dice = random.Random(0)
+        for proxy in reversed(proxies):  # the latest is the nearest to the root
+            origin = table.origin.item(proxy.row)
+            table.origin[proxy.row] = complex(1 + dice.random(), 1 + dice.random()) * _FAR
+            lib.cpSpaceReindexShape(self._space, proxy.pointer)
+            table.origin[proxy.row] = origin
+        dice.shuffle(proxies)
+        for proxy in proxies:
+            lib.cpSpaceReindexShape(self._space, proxy.pointer)
+        return True
