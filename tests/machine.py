@@ -5,6 +5,7 @@ For a long run, in capped subprocesses: python tests/machine.py 1000000
 
 import contextlib
 import copy
+import gc
 import json
 import math
 import subprocess
@@ -110,6 +111,38 @@ class Dice:
                 ),
             ]
         )()
+
+
+class Litter:
+    """Garbage whose finaliser edits a world, and leaves more garbage for a while."""
+
+    def __init__(self, world, errors, lives):
+        self.cycle, self.world, self.errors, self.lives = self, world, errors, lives
+
+    def __del__(self):
+        CALLS["finalisers"] += 1
+        world = self.world
+        try:
+            if self.lives % 2 and world.bodies:
+                world.remove(world.bodies[self.lives % len(world.bodies)])
+            else:
+                world.add_body("dynamic", SHAPES[0], translation=(0, 0.4))
+                world.cast_ray((0, 9), (0, -1))
+        except Exception as error:
+            self.errors.append(error)
+        if self.lives:
+            Litter(world, self.errors, self.lives - 1)
+
+
+@contextlib.contextmanager
+def nervous_collector(threshold):
+    """Have the collector run after every few allocations."""
+    before = gc.get_threshold()
+    gc.set_threshold(threshold, 1, 10**6)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 class Side:
@@ -289,6 +322,8 @@ def fixed_poses(world):
 class Twins(RuleBasedStateMachine):
     """Every call goes to one world. Only the calls that it accepts go to its twin."""
 
+    finaliser_errors = []  # noqa: RUF012 (of all runs, since a finaliser may come late)
+
     @initialize()
     def start(self):
         self.side, self.twin, self.touching = Side(), Side(), set()
@@ -296,6 +331,8 @@ class Twins(RuleBasedStateMachine):
     @rule(action=st.sampled_from(ACTIONS), seed=st.integers(0, 2**32))
     def call(self, action, seed):
         CALLS["made"] += 1
+        if seed % 29 == 7 and action != "restore":
+            self.rehearse_among_finalisers(action, seed)
         fixed = fixed_poses(self.side.world)
         with warnings.catch_warnings():
             warnings.simplefilter("error")
@@ -320,6 +357,18 @@ class Twins(RuleBasedStateMachine):
             assert fixed_poses(world) == fixed
             self.pair_up(world.events)
 
+    def rehearse_among_finalisers(self, action, seed):
+        """Make the call on a copy, which finalisers edit until some time after it is dropped."""
+        side, dice = copy.deepcopy(self.side), Dice(seed)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", bd.OverflowWarning)
+            with nervous_collector(1 + seed % 97):
+                Litter(side.world, self.finaliser_errors, lives=seed % 11)
+                with contextlib.suppress(ValueError, TypeError, bd.RemovedError):
+                    getattr(side, action)(dice)
+                side.world.step()
+            assert side.world.snapshot()  # it refuses NaN and infinity
+
     def pair_up(self, events):
         for event in events:
             if isinstance(event, bd.CollisionEvent):
@@ -336,7 +385,7 @@ class Twins(RuleBasedStateMachine):
                 world.remove(thing)
             world.step()
             self.pair_up(world.events)
-            assert not self.touching
+            assert not (self.touching or self.finaliser_errors)
 
 
 def drive(number, examples):

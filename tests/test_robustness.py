@@ -22,6 +22,7 @@ def test_what_kills_raw_pymunk_does_no_harm(trap, flags):
 def test_random_calls_keep_every_invariant():
     machine.drive(0, examples=50)
     assert machine.CALLS["made"] > 2 * machine.CALLS["refused"] > 500
+    assert machine.CALLS["finalisers"] > 100
 
 
 OVERFLOWS = {

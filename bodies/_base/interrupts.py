@@ -59,7 +59,7 @@ def whole(function: Callable[P, T]) -> Callable[P, T]:
                     _paused = False
                     gc.enable()
                 while _kept and not _calls:
-                    _kept.pop()
+                    del _kept[-1:]  # a finaliser may have emptied it this instant
 
     return guarded
 
