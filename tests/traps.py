@@ -5,6 +5,7 @@ They use `expect`, because -O removes `assert`.
 
 import contextlib
 import gc
+import json
 import math
 import signal
 import sys
@@ -264,6 +265,39 @@ def thousands_on_one_point():
     heap.translations = np.arange(10_000).reshape(-1, 2)
     world.step()
     refused(setattr, heap, "translations", (0, 0))
+
+
+def thousands_teleported_onto_one_point():
+    world = bd.World()
+    heap = world.add_bodies("dynamic", BOX, translations=np.arange(10_000).reshape(-1, 2))
+    world.step()
+    for body in list(heap)[:1000]:
+        body.translation = (-9, 0)
+    before = heap[1000].translation
+    refused(setattr, heap[1000], "translation", (-9, 0))
+    expect(heap[1000].translation == before)
+
+
+def thousands_added_singly_on_one_point():
+    world = bd.World()
+    for _ in range(1000):
+        box(world)
+        world.cast_ray((9, 9), (1, 0))
+    box(world)
+    refused(world.step)
+
+
+def a_snapshot_edited_into_a_heap():
+    world = bd.World()
+    world.add_bodies("dynamic", BOX, translations=np.arange(10_000).reshape(-1, 2))
+    saved = json.loads(world.snapshot())
+    for body in saved["bodies"]:
+        body["translation"] = [0, 0]
+    world = bd.World.restore(json.dumps(saved).encode())
+    refused(world.step)
+    world.group(world.bodies).translations = np.arange(10_000).reshape(-1, 2)
+    world.step()
+    expect(is_sound(world))
 
 
 def a_force_that_overflows():

@@ -1,0 +1,90 @@
+"""Edits by the thousand take short cuts in the engine, which must change no result."""
+
+import random
+
+import pytest
+from builders import BOX, box, close, floored, play, weightless
+
+import bodies as bd
+
+
+def row(count, y):
+    return [(2 * i, y) for i in range(count)]
+
+
+@pytest.mark.parametrize("body_type", ["fixed", "dynamic", "kinematic_position"])
+def test_a_row_that_is_teleported_one_by_one_is_found_where_it_went(body_type):
+    world = weightless()
+    bodies = list(world.add_bodies(body_type, BOX, translations=row(600, 0)))
+    world.step()
+    for body, spot in zip(bodies, row(600, 10), strict=True):
+        body.translation = spot
+    assert [world.cast_ray(spot, (0, 1)).collider.body for spot in row(600, -5)] == bodies
+    assert [tuple(body.translation) for body in bodies] == row(600, 10)
+
+
+def test_a_long_chain_wakes_whole_and_is_found_asleep_and_awake():
+    world = weightless()
+    links = list(world.add_bodies("dynamic", BOX, translations=row(1200, 0)))
+    for i in range(1, 1200):
+        world.add_joint(bd.Revolute((1, 0), (-1, 0)), links[i - 1], links[i])
+    world.run(1)
+    for asleep in (True, False):
+        assert {link.is_sleeping for link in links} == {asleep}
+        assert [world.cast_ray(spot, (0, 1)).collider.body for spot in row(1200, -5)] == links
+        links[700].wake_up()
+        world.step()
+
+
+def test_crates_fall_where_their_tiles_were_removed_and_nowhere_else():
+    world = bd.World()
+    tiles = [world.add_collider(BOX, translation=spot) for spot in row(900, -0.5)]
+    crates = world.add_bodies("dynamic", BOX, translations=row(900, 0.5))
+    play(world, 2)
+    for tile in tiles[::2]:
+        world.remove(tile)
+    play(world, 20)
+    assert (crates.translations[:, 1] < 0.4).tolist() == [True, False] * 450
+
+
+def test_axis_locks_hold_while_others_are_removed_in_any_order():
+    world = bd.World((5, -5))
+    bodies = list(world.add_bodies("dynamic", BOX, translations=row(60, 0), lock_x=True))
+    play(world, 2)
+    for body in random.Random(0).sample(bodies, 40):
+        world.remove(body)
+        world.step()
+    assert all(body.translation.x == close(2 * bodies.index(body)) for body in world.bodies)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_mass_of_many_colliders_follows_every_edit(seed):
+    rng, world = random.Random(seed), weightless()
+    body = world.add_body("dynamic", BOX)
+    for step in range(500):
+        part, roll = rng.choice(body.colliders), rng.random()
+        if roll < (0.6 if step < 300 else 0.05) or len(body.colliders) < 2:
+            body.add_collider(BOX, translation=(rng.uniform(-9, 9), rng.uniform(-9, 9)))
+        elif roll < 0.7:
+            part.density = rng.uniform(0.1, 9)
+        elif roll < 0.75:
+            part.translation = (rng.uniform(-9, 9), 0)
+        else:
+            world.remove(part)
+        parts = body.colliders
+        mass = sum(part.density for part in parts)
+        center = sum((part.translation * part.density for part in parts), bd.Vec2d(0, 0)) / mass
+        assert body.mass == close(mass)
+        assert tuple(body.center_of_mass) == close(tuple(center))
+    inertia = sum(p.density * (1 / 6 + (p.translation - center).length ** 2) for p in parts)
+    body.apply_torque_impulse(inertia)
+    assert body.angvel == close(1)
+
+
+def test_a_ccd_body_of_many_colliders_is_stopped_by_its_outermost():
+    world = floored()
+    comb = box(world, 0, 30, ccd_enabled=True, lock_rotation=True, linvel=(0, -900))
+    for i in range(1, 100):
+        comb.add_collider(bd.Ball(0.05), translation=(0, -i / 10))
+    world.run(0.5)
+    assert comb.translation.y == close(9.95, 0.02)
