@@ -272,3 +272,33 @@ def test_worlds_run_in_a_pool_give_what_they_give_one_by_one(pool):
         jobs.append(world.snapshot())
     with pool(2) as workers:
         assert list(workers.map(finish, jobs)) == [finish(job) for job in jobs]
+
+
+class Game(bd.World):
+    def __init__(self):
+        super().__init__()
+        self._score, self.level = 3, 2
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda thing: pickle.loads(pickle.dumps(thing))])
+def test_a_copy_keeps_the_attributes_of_a_subclass_and_where_a_projectile_ended(clone):
+    game = Game()
+    shot = game.add_projectile((5, 0), (1, 0), lifetime=0.01)
+    game.step()
+    twin, twin_shot = clone((game, shot))
+    assert (type(twin), twin._score, twin.level) == (Game, 3, 2)
+    assert twin_shot.translation == shot.translation and not twin_shot.alive
+
+
+def test_a_gas_of_colliding_balls_goes_on_as_its_original_does():
+    rng, world = np.random.default_rng(0), bd.World((0, 0))
+    spots = [(i % 20 * 0.6, i // 20 * 0.6) for i in range(400)]
+    world.add_bodies("dynamic", bd.Ball(0.1), translations=spots).linvels = rng.normal(
+        size=(400, 2)
+    )
+    world.run(0.3)
+    twins = world, bd.World.restore(world.snapshot())
+    for twin in twins:
+        twin.run(0.2)
+    first, second = (twin.group(twin.bodies).translations for twin in twins)
+    assert np.median(np.abs(first - second)) < 1e-9
