@@ -309,3 +309,27 @@ def test_a_random_walk_never_ends_inside_anything(shape, seed):
 def test_it_needs_a_position_based_body():
     with pytest.raises(ValueError, match="kinematic_position"):
         bd.CharacterController(box(bd.World()))
+
+
+@pytest.mark.parametrize("roof", [bd.Cuboid(5, 0.2), bd.Segment((-5, -0.2), (5, -0.2))])
+def test_one_that_grows_under_a_low_roof_is_crushed_but_stays_under_it(roof):
+    world = floored()
+    world.add_collider(roof, translation=(0, 0.6))
+    body = world.add_body("kinematic_position", bd.Ball(0.15), translation=(0, 0.17))
+    controller = bd.CharacterController(body)
+    body.colliders[0].shape = bd.Capsule(0.15, 0.15)
+    for _ in range(5):
+        assert controller.move((0, -0.005)).crushed
+        world.step()
+    assert 0 < body.translation.y < 0.4
+
+
+def test_a_capsule_walks_into_a_one_way_platform_from_the_side():
+    world = floored()
+    world.add_collider(bd.Cuboid(1, 0.05), translation=(0, 0.15), one_way=(0, 1))
+    body = world.add_body("kinematic_position", bd.Capsule(0.3, 0.3), translation=(-2, 0.61))
+    controller = bd.CharacterController(body, step_height=0)
+    for _ in range(40):
+        controller.move((0.05, -0.005))
+        world.step()
+    assert tuple(body.translation) == close((0, 0.61), 0.02)

@@ -150,3 +150,13 @@ def test_contacts_say_what_a_body_touches_now_asleep_or_not():
     assert lower.is_sleeping
     upper.translation = (5, 5)
     assert [contact.collider for contact in lower.contacts] == [world.colliders[0]]
+
+
+def test_a_sleeper_that_is_moved_out_of_a_sensor_and_put_back_to_sleep_gets_its_stop():
+    world = floored()
+    world.add_collider(bd.Cuboid(1, 1), translation=(0, 1.1), sensor=True)
+    crate = box(world)
+    world.run(2)
+    crate.translation = (20, 0.5)
+    crate.sleep()
+    assert [event.started for event in play(world, 5)] == [False]

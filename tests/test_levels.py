@@ -167,3 +167,30 @@ def test_a_conveyor_wakes_its_load_and_carries_it_however_slowly(speed):
     world.colliders[0].surface_velocity = (0, 0)
     play(world, 240)
     assert upper.is_sleeping
+
+
+@pytest.mark.parametrize("shape", [bd.Ball(0.25), bd.Capsule(0.1, 0.25), bd.Cuboid(0.25, 0.25)])
+@pytest.mark.parametrize("height", [-0.3, 0.05, 0.1])
+def test_a_one_way_platform_lets_anything_in_from_the_side(shape, height):
+    world = bd.World((0, 0))
+    world.add_collider(bd.Cuboid(1, 0.5), translation=(0, -0.5), one_way=(0, 1))
+    body = world.add_body("dynamic", shape, translation=(-1.75, height), linvel=(5, 0))
+    world.run(1)
+    assert tuple(body.translation) == close((3.25, height))
+
+
+def test_a_body_that_slept_halfway_through_a_one_way_platform_wakes_where_it_was():
+    world = floored()
+    world.add_collider(bd.Cuboid(2, 0.05), translation=(0, 0.35), one_way=(0, 1))
+    crate = box(world, -3, lock_rotation=True)
+    world.run(1.5, lambda _: setattr(crate, "linvel", (2, 0)))
+    world.run(2)
+    assert crate.is_sleeping
+    crate.wake_up()
+    world.run(1)
+    assert crate.translation.y == close(0.5, 0.005)
+
+
+def test_too_noisy_tiles_are_refused():
+    with pytest.raises(ValueError, match="1,000,000"):
+        bd.World().add_collider(bd.Tiles(np.random.default_rng(0).random((4000, 4000)) < 0.5, 1))

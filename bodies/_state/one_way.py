@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from .._base import checks as check
 from .._engine import islands, table
 from .._engine.space import Awake, Space
-from .._geometry.convex import Convex, dot
+from .._geometry.convex import Convex, cross, dot
 from .contents import Contents
 from .records import ColliderRecord, Piece
 
@@ -38,10 +38,11 @@ def depth_beside(
     """
     if not (collider.one_way and difference.radius):
         return 0.0
-    corner = difference.feature(normal)
-    if len(corner) > 1:
-        return 0.0
-    return dot(corner[0] - place, _passage(collider)) + difference.radius
+    corners = [corner - place for corner in difference.feature(normal)]
+    if len(corners) == 1:
+        return dot(corners[0], _passage(collider)) + difference.radius
+    sides = [cross(normal, corner) for corner in corners]
+    return 0.0 if min(sides) <= 0 <= max(sides) else dot(corners[0], normal) + difference.radius
 
 
 class OneWay:
