@@ -76,23 +76,64 @@ def fire(world, rng, translation):
     return body
 
 
+def add_press(world, rng, corners, shot):
+    """A plate that creeps or rushes at the middle of a wall, with the shot lying before it."""
+    a, b = rng.choice(list(pairwise(corners)))
+    outward = -(b - a).perpendicular().normalized()
+    spot = (a + b) / 2 - outward * 0.45
+    if is_inside(spot, corners) and world.project_point(spot, exclude=[shot]).distance > 0.44:
+        shot.translation, shot.linvel, shot.angvel = spot, (0, 0), 0
+        plate = {"rotation": outward.angle + rng.uniform(-0.1, 0.1)}
+        plate |= {
+            "translation": spot - outward * 0.55,
+            "linvel": outward * 30 ** rng.random() * 0.8,
+        }
+        world.add_body("kinematic_velocity", bd.Cuboid(0.1, 1), **plate)
+
+
+def add_joint(world, rng, corners, shot):
+    """A rope, a hinge or a spring that pulls the shot toward something outside."""
+    heading = bd.Vec2d.from_polar(1, rng.uniform(0, math.tau))
+    options = {"translation": heading * 8, "linvel": heading * rng.choice([0, 1, 30])}
+    puller = world.add_body("kinematic_velocity", **options)
+    spec = rng.choice([bd.Rope(rng.uniform(0.5, 9)), bd.Revolute(), bd.Spring(0.5, 1e4, 1)])
+    world.add_joint(spec, puller, shot)
+
+
+def add_bounds(world, rng, corners, shot):
+    """Edges that cut through the room. Those that wrap lie within it, or they would be a door."""
+    if rng.random() < 0.7:
+        world.bounds = bd.Bounds((-rng.uniform(1, 7), -rng.uniform(0.1, 3)), (7, rng.uniform(1, 7)))
+    else:
+        world.bounds = bd.Bounds((-1, -0.3), (1, 0.3), wrap=True)
+
+
 def escapes(seed):
-    """Whether a shot at 20 to 2,000 m/s gets out within a second. Some have company."""
+    """Whether a shot at 20 to 2,000 m/s gets out within a second, or overflows.
+
+    Some have company. In every other still room, it is also pressed, pulled or bounded.
+    """
     rng = random.Random(seed)
     world = bd.World(rng.choice([(0, 0), (0, -9.81)]))
     room, corners = build_room(world, rng)
     shots = [fire(world, rng, spot) for spot in [(0, 0), (0.9, 0)][: rng.choice([1, 1, 1, 2])]]
     if rng.random() < 0.2:
         world.add_body("dynamic", bd.Cuboid(0.3, 0.3), translation=(-0.9, 0))
+    if room.body_type == "fixed" and rng.random() < 0.5:
+        rng.choice([add_press, add_joint, add_bounds])(world, rng, corners, shots[0])
     for _ in range(60):
         world.step()
-        if not all(is_inside(room.world_to_local(shot.center_of_mass), corners) for shot in shots):
-            return True
+        for shot in shots:
+            if not (shot.enabled and is_inside(room.world_to_local(shot.center_of_mass), corners)):
+                return True
     return False
 
 
 if __name__ == "__main__":
     seeds = range(*map(int, sys.argv[1:]))
-    lost = [seed for seed in seeds if escapes(seed)]
+    lost = []
+    for seed in filter(escapes, seeds):
+        print("lost", seed, flush=True)
+        lost.append(seed)
     print(f"{len(lost)} escapes in {len(seeds):,} rooms", *lost)
     sys.exit(bool(lost))

@@ -249,3 +249,44 @@ def test_a_bouncing_ccd_ball_gains_no_height():
     heights = []
     world.run(30, lambda _: heights.append(ball.translation.y))
     assert max(heights[-120:]) == close(0.3, 0.01)
+
+
+@pytest.mark.parametrize("speed", [0.06, 1, 30])
+@pytest.mark.parametrize("shape", [bd.Ball(0.05), bd.Cuboid(0.05, 0.05)])
+def test_a_press_never_takes_it_through_a_wall(shape, speed):
+    world = bd.World()
+    world.add_collider(bd.Segment((-50, 0), (50, 0)))
+    body = world.add_body("dynamic", shape, translation=(0, 0.05), ccd_enabled=True)
+    press = {"translation": (0, 0.605), "linvel": (0, -speed)}
+    world.add_body("kinematic_velocity", bd.Cuboid(2, 0.5), **press)
+    world.run(0.3 / speed + 0.1)
+    assert body.translation.y > 0
+
+
+@pytest.mark.parametrize("spec", [bd.Rope(1), bd.Revolute((0, 1)), bd.Weld((0, 1))])
+def test_a_taut_joint_never_takes_it_through_a_wall(spec):
+    world = bd.World()
+    world.add_collider(bd.Segment((-50, 0), (50, 0)))
+    body = world.add_body("dynamic", bd.Cuboid(0.05, 0.05), translation=(0, 0.05), ccd_enabled=True)
+    winch = world.add_body("kinematic_velocity", translation=(0, -0.95), linvel=(0, -0.2))
+    world.add_joint(spec, winch, body)
+    world.run(3)
+    assert body.translation.y > 0
+
+
+def test_clamping_bounds_do_not_carry_it_round_the_foot_of_a_wall():
+    world = bd.World((0, 0), bounds=bd.Bounds((-10, 0), (10, 10)))
+    world.add_collider(bd.Segment((0, 0), (0, 10)))
+    shot = {"translation": (-0.5, 0.1), "linvel": (200, -200), "ccd_enabled": True}
+    ball = world.add_body("dynamic", bd.Ball(0.1), **shot)
+    world.run(0.1)
+    assert ball.translation.x == close(-0.1, 0.01)
+
+
+def test_wrapping_bounds_do_not_carry_it_past_a_wall_beyond_the_seam():
+    world = bd.World((0, 0), bounds=bd.Bounds((-10, -10), (10, 10), wrap=True))
+    world.add_collider(bd.Segment((-9.5, -10), (-9.5, 10)))
+    shot = {"translation": (9.9, 0), "linvel": (200, 0), "ccd_enabled": True}
+    ball = world.add_body("dynamic", bd.Ball(0.1), **shot)
+    world.run(0.1)
+    assert ball.translation.x == close(-9.6, 0.01)

@@ -183,3 +183,15 @@ def test_a_resting_chain_keeps_its_load(change):
     world.run(8)
     world = CHANGES[change](world) or world
     assert worst(world, 60, lambda: abs(world.joints[0].force / (12 * 9.81) - 1)) < 0.01
+
+
+@pytest.mark.parametrize("spec", [bd.Revolute((0.5, 0)), bd.Rope(1, (0.5, 0)), bd.Weld((0.5, 0))])
+def test_a_tug_that_nobody_can_win_does_not_blow_up(spec):
+    world = bd.World()
+    post = world.add_body("fixed")
+    winch = world.add_body("kinematic_velocity", translation=(1, 0), linvel=(0.2, 0))
+    link = world.add_body("dynamic", bd.Cuboid(0.5, 0.1), translation=(0.5, 0))
+    world.add_joint(bd.Revolute((-0.5, 0)), link, post)
+    world.add_joint(spec, link, winch)
+    world.run(15)
+    assert link.enabled and link.translation.length < 5

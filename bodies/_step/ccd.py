@@ -8,7 +8,7 @@ import numpy as np
 
 from .._base.checks import Floats, Rows, xy
 from .._base.rows import where
-from .._engine import islands, table
+from .._engine import islands, manifolds, table
 from .._engine.index import Index
 from .._engine.space import Space
 from .._geometry.convex import dot, touch_point
@@ -54,12 +54,16 @@ class Ccd:
         self._touches = touches
         self._thinnest = 0.0  # skin, in the latest sweep
         self._pressed: Rows | None = None
+        self._jammed: set[int] = set()
 
     def note_overlaps(self, gaps: Floats) -> None:
         """Runs in the hook. A body that is being pressed in is swept, however slowly it goes."""
         if not self._contents.ccd_rows:
             return
         found = self._space.manifolds
+        if self._jammed:  # it stays wedged, so forces that were carried over would grow without end
+            wedged = np.isin(found.rows(), list(self._jammed)).any(axis=0)
+            manifolds.forces_both_ways.set(found.points[wedged.take(found.owners)], 0j)
         if not np.count_nonzero(gaps < -_PRESSED * self._thinnest):
             return
         ends = found.rows()
@@ -106,6 +110,7 @@ class Ccd:
 
     def sweep(self, travel: Travel) -> Sweep | None:
         """Find the impacts of the coming move. Bodies that are near nothing drop out in bulk."""
+        self._jammed = set()
         if not self._contents.ccd_rows:
             return None
         everyone = np.fromiter(self._contents.ccd_rows, np.intp)
@@ -156,6 +161,7 @@ class Ccd:
         for row, other in zip(a[keep].tolist(), b[keep].tolist(), strict=True):
             sweep.meet(row, pieces_of(other))
         sweep.resolve()
+        self._jammed = sweep.jammed
         return sweep
 
     def apply(self, sweep: Sweep, dt: float) -> None:

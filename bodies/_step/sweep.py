@@ -97,6 +97,7 @@ class Sweep:
         self._pushes: dict[int, complex] = {}  # the normal of what is carrying a body along
         self._pushed: set[int] = set()  # pushed by a kinematic body, directly or down a line
         self.halts: dict[int, float] = {}  # the time at which each body stopped at a new hit
+        self.jammed: set[int] = set()  # driven on, though as deep as they may go
         self._pairs: dict[int, dict[tuple[Piece, Piece], None]] = defaultdict(dict)
         self.sensed: dict[tuple[Piece, Piece], None] = {}
         self._impacts: list[_Impact] = []
@@ -164,6 +165,8 @@ class Sweep:
         if gap <= 0:
             floor = max(min(-skin, gap - skin * _SINKING), min(-deepest, gap - skin * _ROUNDING))
             hit = approach.reaches(floor, (gap - floor) / 4)
+            if hit and gap - skin * _SINKING < -deepest:
+                self.jammed.add(piece.row)
         else:
             ball = len(piece.local.points) == 1
             inside = _BALL_DEPTH * skin if ball else min(self._space.slop, skin) / 2
