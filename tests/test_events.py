@@ -160,3 +160,10 @@ def test_a_sleeper_that_is_moved_out_of_a_sensor_and_put_back_to_sleep_gets_its_
     crate.translation = (20, 0.5)
     crate.sleep()
     assert [event.started for event in play(world, 5)] == [False]
+
+
+def test_a_touch_that_a_restored_sleeper_had_not_yet_reported_starts_as_usual():
+    world = floored({"events": True})
+    box(world).sleep()
+    twin = bd.World.restore(world.snapshot())
+    assert [event.started for event in play(twin, 2)] == [True]

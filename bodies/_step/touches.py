@@ -94,7 +94,8 @@ class Touches:
             self._ids_by_pair[pair := self._pair_by_id.pop(id)].remove(id)
             if not self._ids_by_pair[pair]:
                 del self._ids_by_pair[pair]
-                live.add(pair)
+                if pair in self._watched.pairs:  # the solves of a restore start none
+                    live.add(pair)
         if new := now - self._pair_by_id.keys():
             for id in filter(new.__contains__, ids.tolist()):
                 arbiter = manifolds.arbiter_of(id)
