@@ -14,7 +14,7 @@ from typing import Any, Generic
 import numpy as np
 
 from .._base.checks import Rows
-from .._base.interrupts import uninterrupted
+from .._base.interrupts import uninterrupted, whole
 from .._base.limits import (
     MAX_COINCIDENT,
     SLEEP_SPEED,
@@ -217,6 +217,7 @@ class Space(Generic[P]):
         if present := where(is_inserted(rows), rows, origins):
             self._room = self._room_after(*present)
 
+    @whole
     def check_crowding(self, limit: int = MAX_COINCIDENT) -> int:
         """Refuse new proxies that would make such a heap, or say how much room they would leave."""
         rows = np.fromiter({proxy.row for proxy in self._new_proxies}, np.intp)
