@@ -290,3 +290,7 @@ def test_wrapping_bounds_do_not_carry_it_past_a_wall_beyond_the_seam():
     ball = world.add_body("dynamic", bd.Ball(0.1), **shot)
     world.run(0.1)
     assert ball.translation.x == close(-9.6, 0.01)
+
+
+def test_a_shot_that_rattles_on_a_taut_rope_does_not_run_away():
+    assert not escapes(2008)

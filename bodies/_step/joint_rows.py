@@ -92,6 +92,8 @@ class JointRows:
             if active.on_anchors is not None:
                 swing = (sliding.imag / (self._offsets.real + _TINY)).clip(-limit, limit)
                 turning = turning + swing * active.on_anchors
+                # A faster swing would get a pull in step with its speed, which could compound.
+                sliding.imag = np.where(active.on_anchors, swing * self._offsets.real, sliding.imag)
             curves += turning * (2j * sliding + turning * self._offsets)
         result: Vectors = curves * (self._dt / 2)
         return result
