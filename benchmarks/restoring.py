@@ -11,7 +11,7 @@ from .scenes import SCENES
 
 SECONDS = (1 / 60, 1.0, 5.0)
 CASES = {
-    "free flight (swarm)": ("swarm", 1.0),
+    "balls that fly and now and then collide (swarm)": ("swarm", 1.0),
     "sleepers, and a few resting crates awake": ("asleep", 2.0),
     "a pyramid 40 boxes high, awake": ("pyramid", 10.0),
     "balls tumbling into a pit": ("pit", 1.0),
