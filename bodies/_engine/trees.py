@@ -11,8 +11,10 @@ from typing import Any
 import numpy as np
 
 from .._base.checks import Vectors
+from .._base.interrupts import uninterrupted
 from . import table
 from .native import lib
+from .order import FEW
 from .proxy import Proxy
 
 _BATCH = 256  # shapes that are looked at together
@@ -50,16 +52,20 @@ class Trees:
                 if len(mended) < _TOGETHER:
                     return
                 batch = list(dict.fromkeys(proxy for each in mended for proxy in each))
+                batch = [proxy for proxy in batch if proxy.is_inserted]
                 mended.clear()
 
+    @uninterrupted
     def mend(self, proxies: Sequence[Proxy]) -> bool:
         """File them anew if their order was harmful. Those that have moved since are left alone."""
+        proxies = [each for each in proxies if each.is_inserted and table.is_indexed(each.row)]
+        if len(proxies) <= FEW:
+            return False
         rows = np.array([proxy.row for proxy in proxies], np.intp)
         corners = np.array([proxy.local.points[0] for proxy in proxies])
         places = table.origin[rows] + table.turn[rows] * corners
         if max(_count_beyond(places), _count_beyond(places[::-1])) < _SORTED * len(proxies):
             return False
-        proxies = [each for each in proxies if each.is_inserted and table.is_indexed(each.row)]
         dice = random.Random(0)
         for proxy in reversed(proxies):  # the latest is the nearest to the root
             origin = table.origin.item(proxy.row)
