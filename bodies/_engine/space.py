@@ -195,6 +195,7 @@ class Space(Generic[P]):
             else:
                 del self.proxies[shape]
                 self.manifolds.forget()
+                self.trees.forget(proxy)
                 self._removals.remove_shape(shape, for_good)
         if row is not None:
             self._new_rows.pop(row, None)

@@ -17,8 +17,9 @@ from .native import lib
 from .order import FEW
 from .proxy import Proxy
 
-_BATCH = 256  # shapes that are looked at together
-_TOGETHER = 16  # batches that make one of the next size
+# Shapes that are looked at together. A mended batch still hangs below the one before it, so it
+# becomes part of a larger one.
+_SIZES = (256, 4_096, 65_536)
 _SORTED = 0.25  # the share of a batch that lies beyond all before it, from which it counts as a row
 _FAR = 1e10  # beyond all coordinates
 
@@ -34,26 +35,23 @@ class Trees:
 
     def __init__(self, space: Any) -> None:
         self._space = space
-        self._recent: dict[Proxy, None] = {}
-        self._mended: list[list[list[Proxy]]] = [[], [], [], []]  # ever larger batches
+        self._batches: list[dict[Proxy, None]] = [{} for _ in _SIZES]
 
     def note(self, proxies: Iterable[Proxy]) -> None:
         """These were just filed, in this order."""
-        recent = self._recent
-        for proxy in proxies:
-            recent[proxy] = None
-        if len(recent) >= _BATCH:
-            self._recent, batch = {}, list(recent)
-            # Each mended batch still hangs below the one before, so batches are mended together.
-            for mended in self._mended:
-                if not self.mend(batch):
-                    return
-                mended.append(batch)
-                if len(mended) < _TOGETHER:
-                    return
-                batch = list(dict.fromkeys(proxy for each in mended for proxy in each))
-                batch = [proxy for proxy in batch if proxy.is_inserted]
-                mended.clear()
+        for batch, size in zip(self._batches, _SIZES, strict=True):
+            for proxy in proxies:
+                batch[proxy] = None
+            if len(batch) < size:
+                return
+            proxies = list(batch)
+            batch.clear()
+            if not self.mend(proxies):
+                return
+
+    def forget(self, proxy: Proxy) -> None:
+        for batch in self._batches:
+            batch.pop(proxy, None)
 
     @uninterrupted
     def mend(self, proxies: Sequence[Proxy]) -> bool:

@@ -67,7 +67,7 @@ class Bodies:
         self._leave_space(body, for_good=True)
         for collider in body.colliders:
             self._colliders.forget(collider)
-        body.colliders = {}
+        body.colliders, body.lumps = {}, None
         self._edits.forget(body.row)
         self._joints.forget(body)
         self._contents.bodies.discard(body)

@@ -4,17 +4,28 @@ Colliders with neighbouring ids make a lump, neighbouring lumps a larger one, an
 """
 
 from cmath import rect
-from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING, TypeAlias
+from collections.abc import Collection, Iterable, Sequence
+from typing import Protocol
 
+from .._engine.proxy import Proxy
 from .._geometry.mass import Mass, combine
-
-if TYPE_CHECKING:
-    from .records import ColliderRecord, Piece
-
-Part: TypeAlias = "ColliderRecord | Lump"
+from ..shapes import Shape
 
 _BITS = 3  # a lump has up to 2 ** _BITS parts
+
+
+class Part(Protocol):
+    """A collider or a lump."""
+
+    translation: complex
+    rotation: float
+    density: float
+
+    @property
+    def shape(self) -> "Shape | Lump": ...
+
+    @property
+    def pieces(self) -> Sequence[Proxy]: ...
 
 
 def on_body(part: Part, mass: Mass) -> Mass:
@@ -54,7 +65,7 @@ class Lump:
         self._extent: tuple[float, float] = corners, reach - corners
         self._thickness: float = min([part.shape._thickness for part in parts])
         pieces = (piece for part in parts for piece in part.pieces)
-        self.pieces: list[Piece] = sorted(pieces, key=lambda piece: piece.local.thickness)[:1]
+        self.pieces: list[Proxy] = sorted(pieces, key=lambda piece: piece.local.thickness)[:1]
 
     @property
     def shape(self) -> "Lump":
@@ -64,16 +75,17 @@ class Lump:
 class Lumps:
     """The lumps of one body. They depend on its colliders alone, not on the order of edits."""
 
-    def __init__(self, colliders: Iterable["ColliderRecord"]) -> None:
-        self._levels: list[dict[int, Part]] = [{each.id: each for each in colliders}]
+    def __init__(self, colliders_by_id: dict[int, Part]) -> None:
+        self._levels = [colliders_by_id]
         self._spoiled: set[int] = set()
 
-    def note(self, collider: "ColliderRecord") -> None:
-        """It was added, changed or removed."""
-        self._levels[0][collider.id] = collider
-        if collider.body is None or collider not in collider.body.colliders:
-            del self._levels[0][collider.id]
-        self._spoiled.add(collider.id)
+    def note(self, id: int, collider: Part | None) -> None:
+        """It was added or changed, or is gone."""
+        if collider is None:
+            self._levels[0].pop(id, None)
+        else:
+            self._levels[0][id] = collider
+        self._spoiled.add(id)
 
     def top(self) -> list[Part]:
         """A few parts that stand for all."""

@@ -18,7 +18,7 @@ def parts_of(body: BodyRecord) -> Collection[Part]:
     if len(body.colliders) <= _FEW:
         body.lumps = None
         return body.colliders
-    body.lumps = body.lumps or Lumps(body.colliders)
+    body.lumps = body.lumps or Lumps({each.id: each for each in body.colliders})
     return body.lumps.top()
 
 

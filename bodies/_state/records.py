@@ -87,7 +87,7 @@ class BodyRecord(Record):
     def note_change(self, collider: ColliderRecord) -> None:
         """One of its colliders came or went, or has another size or mass."""
         if self.lumps is not None:
-            self.lumps.note(collider)
+            self.lumps.note(collider.id, collider if collider in self.colliders else None)
 
     @property
     def is_movable(self) -> bool:
