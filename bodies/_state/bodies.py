@@ -1,7 +1,7 @@
 """Turn a body's type, colliders and options into its state in the engine."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from .._base.limits import CCD_SKIN, MIN_MASS
@@ -14,7 +14,7 @@ from .colliders import Colliders
 from .contents import Contents
 from .edits import Edits
 from .joints import Joints
-from .lumps import radii
+from .lumps import Part, radii
 from .mass import parts_of, skin_of, stride_of, weigh
 from .records import BodyRecord, ColliderRecord, Piece
 from .settings import Settings
@@ -121,7 +121,8 @@ class Bodies:
         """Bring the engine up to date after any change of type, mass, locks or colliders."""
         row, name = body.row, body.body_type
         # A fixed body may have very many colliders, so it is weighed only if someone asks.
-        body.mass = None if name == "fixed" else weigh(body)
+        parts = () if name == "fixed" else parts_of(body)
+        body.mass = None if name == "fixed" else weigh(body, parts)
         mass, cog, inertia = (name != "kinematic_position" and body.mass) or NO_MASS
         if name == "dynamic" and (mass or inertia):
             kind = engine.DYNAMIC
@@ -148,7 +149,7 @@ class Bodies:
             if linvel or angvel or body.is_movable:
                 self._sleep.prepare_to_move(row)
             table.linvel[row], table.angvel[row] = linvel, angvel
-        self._measure(body, cog)
+        self._measure(body, parts, cog)
         self.update_forces(body)
         if body.enabled:
             self._enter_space(body)
@@ -177,15 +178,12 @@ class Bodies:
         inv_mass = (_PINNED if table.flags.item(row) & both == both else 1) / mass
         self._space.set_mass(row, mass, inertia, inv_mass)
 
-    def _measure(self, body: BodyRecord, cog: complex) -> None:
+    def _measure(self, body: BodyRecord, parts: Collection[Part], cog: complex) -> None:
         row, unit = body.row, self._space.unit
-        sizes = (0.0, 0.0) if body.body_type == "fixed" else radii(parts_of(body), cog)
-        table.reach[row], table.spin_radius[row] = sizes
-        table.stride[row] = stride_of(body, unit)
+        table.reach[row], table.spin_radius[row] = radii(parts, cog)
+        table.stride[row] = stride_of(body, parts, unit)
         if table.flags.item(row) & table.CCD:
-            skins = [
-                skin_of(piece.local, unit)[0] for part in parts_of(body) for piece in part.pieces
-            ]
+            skins = [skin_of(piece.local, unit)[0] for part in parts for piece in part.pieces]
             table.skin[row] = min(skins, default=CCD_SKIN * unit)
 
     # In and out of the engine

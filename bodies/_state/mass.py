@@ -22,9 +22,9 @@ def parts_of(body: BodyRecord) -> Collection[Part]:
     return body.lumps.top()
 
 
-def weigh(body: BodyRecord) -> Mass:
-    """A body's mass, centre and inertia, from its colliders and its additional mass."""
-    colliders, extra = parts_of(body), body.additional_mass
+def weigh(body: BodyRecord, colliders: Collection[Part]) -> Mass:
+    """A body's mass, centre and inertia, from its parts and its additional mass."""
+    extra = body.additional_mass
     own = combine([on_body(c, c.shape._area).scaled(c.density) for c in colliders])
     if body.additional_shape is not None:
         return combine([own, Mass(extra, *body.additional_shape)])
@@ -41,15 +41,15 @@ def weigh(body: BodyRecord) -> Mass:
 
 def mass_of(body: BodyRecord) -> Mass:
     if body.mass is None:
-        body.mass = weigh(body)
+        body.mass = weigh(body, parts_of(body))
     return body.mass
 
 
-def stride_of(body: BodyRecord, unit: float) -> float:
+def stride_of(body: BodyRecord, parts: Collection[Part], unit: float) -> float:
     """The furthest that a body should move in one solve. It is endless where sweeps look out."""
-    if body.body_type == "fixed" or not body.colliders or (body.ccd_enabled and body.is_movable):
+    if not parts or (body.ccd_enabled and body.is_movable):
         return math.inf
-    thickness = min([part.shape._thickness for part in parts_of(body)])
+    thickness = min([part.shape._thickness for part in parts])
     return min(max(thickness, SLOP * unit), LONGEST_STRIDE * unit)
 
 
