@@ -138,7 +138,7 @@ class World(WorldWithOptions, Queries):
                 "step after that call has returned"
             )
         state, overflowed = self._world_state, self._pipeline.overflow.unreported
-        state.space.check_crowding()
+        state.space.flush()  # it may refuse, and then the events must stay
         state.events.clear()
         count = 0
         for dt in steps:

@@ -154,3 +154,22 @@ def test_ctrl_c_is_never_swallowed_while_contacts_are_read():
         print(sent > 20, sent - caught)
     """
     assert python(code) == "True 0\n"
+
+
+@posix
+def test_a_step_keeps_the_flag_that_restarts_system_calls():
+    code = """
+        import ctypes, os, signal, threading, time
+        signal.signal(signal.SIGUSR1, lambda *_: None)
+        signal.siginterrupt(signal.SIGUSR1, False)
+        floored().step()
+        reader, writer = os.pipe()
+        def disturb():
+            for _ in range(20):
+                time.sleep(0.005)
+                signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR1)
+            os.write(writer, b"x")
+        threading.Thread(target=disturb).start()
+        print(ctypes.CDLL(None).read(reader, ctypes.create_string_buffer(1), 1))
+    """
+    assert python(code) == "1\n"  # an interrupted read would give -1
