@@ -6,15 +6,13 @@ ordinary contact of it. This file finds the pairs that may meet, and `sweep` fol
 
 import numpy as np
 
-from .._base.checks import Floats, Rows, xy
-from .._base.rows import where
-from .._engine import islands, manifolds, table
+from .._base.checks import Floats, Rows
+from .._engine import islands, table
 from .._engine.index import Index
 from .._engine.space import Space
 from .._geometry.convex import dot, touch_point
 from .._geometry.impact import Approach
 from .._geometry.pairs import boxes_along, overlapping
-from .._state import confinement
 from .._state.contents import Contents
 from .._state.one_way import OneWay
 from .._state.records import Piece
@@ -26,7 +24,6 @@ from .touches import Touches
 
 _NEGLIGIBLE = 0.25  # of the thinnest skin: less motion than this is left to the solver
 _PRESSED = 0.5  # skins: an overlap this deep is watched
-_LAPS = 8  # of a wrapping world that are swept in one move
 _SENSOR_TOLERANCE = 0.01  # of that motion
 
 
@@ -54,16 +51,13 @@ class Ccd:
         self._touches = touches
         self._thinnest = 0.0  # skin, in the latest sweep
         self._pressed: Rows | None = None
-        self._jammed: set[int] = set()
+        self.jammed: set[int] = set()  # the rows that the latest sweep held against a force
 
     def note_overlaps(self, gaps: Floats) -> None:
         """Runs in the hook. A body that is being pressed in is swept, however slowly it goes."""
         if not self._contents.ccd_rows:
             return
         found = self._space.manifolds
-        if self._jammed:  # it stays wedged, so forces that were carried over would grow without end
-            wedged = np.isin(found.rows(), list(self._jammed)).any(axis=0)
-            manifolds.forces_both_ways.set(found.points[wedged.take(found.owners)], 0j)
         if not np.count_nonzero(gaps < -_PRESSED * self._thinnest):
             return
         ends = found.rows()
@@ -71,46 +65,9 @@ class Ccd:
         deep = found.owners[gaps < -_PRESSED * skins.take(found.owners)]
         self._pressed = ends[:, deep].ravel() if len(deep) else None
 
-    def stop_at_the_edges(self, travel: Travel) -> None:
-        """End the moves of swept bodies inside the bounds, so that no later clamp moves them."""
-        bounds = self._settings.bounds
-        if bounds is None or bounds.wrap or not self._contents.ccd_rows:
-            return
-        places = np.flatnonzero(table.flags[travel.rows] & table.CCD)
-        rows = travel.rows[places]
-        turns = table.turns(table.angle[rows] + travel.spins[places])
-        ends = table.center[rows] + travel.motions[places] - turns * table.cog[rows]
-        ways = confinement.ways_in(bounds, ends)
-        travel.motions[places] += ways
-        linvels = xy(table.linvel[rows])
-        linvels[linvels * xy(ways) < 0] = 0
-        table.linvel[rows] = linvels.view(np.complex128)[:, 0]
-
-    def sweep_past_the_seam(self, dt: float) -> None:
-        """A body that has left a wrapping world makes its move again, from the other side."""
-        bounds = self._settings.bounds
-        if bounds is None or not (bounds.wrap and self._contents.ccd_rows):
-            return
-        rows = self._space.awake().having(table.CCD)
-        starts, angles = table.indexed_center[rows], table.indexed_angle[rows]
-        for _ in range(_LAPS):
-            laps = confinement.ways_in(bounds, table.origin[rows])
-            if not (chosen := where(laps != 0, rows, starts, angles, laps)):
-                return
-            rows, starts, angles, laps = chosen
-            travel = Travel(rows, table.center[rows] - starts, table.angle[rows] - angles)
-            starts = starts + laps
-            self._motion.place(rows, starts, angles)
-            sweep = self.sweep(travel)
-            self._motion.place(rows, starts + travel.motions, angles + travel.spins)
-            if sweep is not None:
-                sweep.sensed.clear()
-                self.apply(sweep, dt)
-            table.teleport(rows, table.origin[rows], table.angle[rows])
-
     def sweep(self, travel: Travel) -> Sweep | None:
         """Find the impacts of the coming move. Bodies that are near nothing drop out in bulk."""
-        self._jammed = set()
+        self.jammed = set()
         if not self._contents.ccd_rows:
             return None
         everyone = np.fromiter(self._contents.ccd_rows, np.intp)
@@ -161,7 +118,7 @@ class Ccd:
         for row, other in zip(a[keep].tolist(), b[keep].tolist(), strict=True):
             sweep.meet(row, pieces_of(other))
         sweep.resolve()
-        self._jammed = sweep.jammed
+        self.jammed = sweep.jammed
         return sweep
 
     def apply(self, sweep: Sweep, dt: float) -> None:

@@ -9,10 +9,8 @@ from .._engine import table
 from .._engine.index import Index
 from .._engine.space import Space
 from .._geometry.impact import Path
-from .._state import confinement
 from .._state.edits import Edits
 from .._state.records import Piece
-from .._state.settings import Settings
 from .overflow import beyond, stop_too_fast
 
 _ROUNDING = 1e-13  # of a pose
@@ -29,12 +27,9 @@ class Travel(NamedTuple):
 class Motion:
     """Works out the coming move, which other stages may then adjust, and makes it."""
 
-    def __init__(
-        self, space: Space[Piece], index: Index[Piece], settings: Settings, edits: Edits
-    ) -> None:
+    def __init__(self, space: Space[Piece], index: Index[Piece], edits: Edits) -> None:
         self._space = space
         self._index = index
-        self._settings = settings
         self._overflowed = edits.overflowed
 
     def remember_poses(self) -> None:
@@ -83,12 +78,6 @@ class Motion:
         self._index.stale = True
         if (bad := beyond(origins, MAX_COORDINATE, angles, MAX_ANGLE)) is not None:
             self._overflowed.add(rows[bad])
-
-    def confine(self) -> None:
-        if self._settings.bounds is not None:
-            rows = self._space.awake().rows
-            free = rows[table.flags[rows] & table.POSITION_BASED == 0]
-            confinement.confine(self._settings.bounds, free)
 
 
 def latest_path(row: int) -> Path:

@@ -7,9 +7,11 @@ from .._state.state import State
 from .breaking import Breaking
 from .ccd import Ccd
 from .contact_rules import ContactRules
+from .edges import Edges
 from .effort import Effort
 from .forces import Forces
 from .gaps import Gaps
+from .jams import drop_carried_forces
 from .joints import JointStage
 from .margins import prepare_contacts
 from .motion import Motion
@@ -39,10 +41,11 @@ class Pipeline:
         self._joints = JointStage(space, state.links)
         self._gaps = Gaps(space, settings)
         self.effort = Effort(space, index, contents, settings)
-        self._motion = Motion(space, index, settings, edits)
+        self._motion = Motion(space, index, edits)
         self._ccd = Ccd(
             space, index, contents, settings, sleep, one_way, self._motion, self._touches
         )
+        self._edges = Edges(space, contents, settings, self._motion, self._ccd)
         self._breaking = Breaking(state.links, state.joints, events)
         self._projectiles = Projectiles(space, index, contents, settings, edits, events)
         self._seams = Seams(space, index, lambda: (contents.revision, edits.teleports))
@@ -103,20 +106,21 @@ class Pipeline:
             if plan.number == plan.count:
                 self.effort.observe_contacts(points)
         self._joints.prepare(new_substep=not plan.solve)
+        if self._ccd.jammed:
+            drop_carried_forces(self._ccd.jammed, space.manifolds, self._joints.rows)
         self._forces.integrate()
 
     def _move(self) -> None:
         plan, motion = self._plan, self._motion
         travel = motion.travel(plan.move_dt)
-        self._ccd.stop_at_the_edges(travel)
+        self._edges.shorten(travel)
         sweep = self._ccd.sweep(travel)
         motion.move(travel)
         if sweep is not None:
             self._ccd.apply(sweep, plan.move_dt)
         self.overflow.disable()
         self._projectiles.fly(plan.move_dt, 0.0 if plan.solve else plan.move_dt * plan.solves)
-        self._ccd.sweep_past_the_seam(plan.move_dt)
-        motion.confine()
+        self._edges.confine(plan.move_dt)
 
     def resume(
         self, bodies: list[tuple[BodyRecord, dict[str, Any]]], joints: list[tuple[JointRecord, Any]]
