@@ -22,7 +22,7 @@ from .character import CharacterController, CharacterMove
 from .collider import Collider, ColliderOptions
 from .contacts import Contact
 from .errors import OverflowWarning, RemovedError, SnapshotError
-from .events import CollisionEvent, Event, Hit, JointBroken, ProjectileHit
+from .events import CollisionEvent, Event, Hit, ImpactEvent, JointBroken, ProjectileHit
 from .group import BodyGroup
 from .joint_specs import JointSpec, Prismatic, Revolute, Rope, Spring, Weld
 from .joints import Joint
@@ -49,6 +49,7 @@ __all__ = [
     "Cuboid",
     "Event",
     "Hit",
+    "ImpactEvent",
     "Joint",
     "JointBroken",
     "JointSpec",

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from pymunk import Vec2d
 
 from ._base import checks as check
-from ._base.checks import ALL_BITS, VecLike, vec2d
+from ._base.checks import ALL_BITS, CombineRule, VecLike, vec2d
 from ._base.interrupts import uninterrupted, whole_calls
 from ._base.options import Option, checks_of, defaults_of
 from ._handle import Handle
@@ -34,6 +34,9 @@ class ColliderOptions(TypedDict, total=False):
     density: float
     friction: float
     restitution: float
+    friction_combine: CombineRule
+    restitution_combine: CombineRule
+    impact_speed: float | None
     sensor: bool
     events: bool
     groups: int
@@ -51,6 +54,9 @@ class CollidersOptions(TypedDict, total=False):
     density: ArrayLike
     friction: ArrayLike
     restitution: ArrayLike
+    friction_combine: ArrayLike
+    restitution_combine: ArrayLike
+    impact_speed: ArrayLike | None
     sensor: ArrayLike
     events: ArrayLike
     groups: ArrayLike
@@ -96,13 +102,31 @@ class Collider(Handle[ColliderRecord]):
 
     @Option[float, float](0.5, check.factor, _update_surface)
     def friction(self) -> float:
-        """Coulomb friction, averaged over a contact. Default: 0.5."""
+        """Coulomb friction, combined with the other's by `friction_combine`. Default: 0.5."""
         return self._live().friction
 
     @Option[float, float](0, check.factor, _update_surface)
     def restitution(self) -> float:
-        """Bounce, from 0 to 1, averaged over a contact. Default: 0."""
+        """Bounce, from 0 to 1, combined with the other's by `restitution_combine`. Default: 0."""
         return self._live().restitution
+
+    @Option[CombineRule, CombineRule]("average", check.rule, _update_surface)
+    def friction_combine(self) -> CombineRule:
+        """How two frictions make a contact's. Default: "average".
+
+        The others are "min", "multiply", "max" and "geometric_mean". Of two rules, the later wins.
+        """
+        return self._live().friction_combine
+
+    @Option[CombineRule, CombineRule]("average", check.rule, _update_surface)
+    def restitution_combine(self) -> CombineRule:
+        """How two restitutions make a contact's, as in `friction_combine`. Default: "average"."""
+        return self._live().restitution_combine
+
+    @Option[float | None, float | None](None, check.optional(check.factor), _update_surface)
+    def impact_speed(self) -> float | None:
+        """Hits at this many m/s or more give an `ImpactEvent`. Default: None, for no events."""
+        return self._live().impact_speed
 
     @Option[bool, bool](False, check.flag, _update_surface)
     def sensor(self) -> bool:

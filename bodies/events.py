@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias
 
 from pymunk import Vec2d
@@ -29,8 +29,28 @@ class Hit:
         return self.collider.body
 
 
+class _Meeting:
+    """What the events about two colliders share."""
+
+    __slots__ = ()
+
+    collider1: Collider
+    collider2: Collider
+
+    def involves(self, thing: RigidBody | Collider) -> bool:
+        """Whether this body or collider is one of the two."""
+        return self.other(thing) is not None
+
+    def other(self, thing: RigidBody | Collider) -> Collider | None:
+        """The collider that this body or collider met, or None if it is not involved."""
+        for mine, theirs in ((self.collider1, self.collider2), (self.collider2, self.collider1)):
+            if thing is mine or (thing is mine.body is not None):
+                return theirs
+        return None
+
+
 @dataclass(frozen=True, slots=True)
-class CollisionEvent:
+class CollisionEvent(_Meeting):
     """Two colliders started or stopped touching. Each start gets exactly one stop.
 
     `collider1` is the older. A start has the `point` of contact in metres, the unit `normal` from
@@ -47,16 +67,28 @@ class CollisionEvent:
     normal: Vec2d
     impulse: float
 
-    def involves(self, thing: RigidBody | Collider) -> bool:
-        """Whether this body or collider is one of the two."""
-        return self.other(thing) is not None
 
-    def other(self, thing: RigidBody | Collider) -> Collider | None:
-        """The collider that this body or collider met, or None if it is not involved."""
-        for mine, theirs in ((self.collider1, self.collider2), (self.collider2, self.collider1)):
-            if thing is mine or (thing is mine.body is not None):
-                return theirs
-        return None
+@dataclass(frozen=True, slots=True)
+class ImpactEvent(_Meeting):
+    """The hardest hit of two colliders in a step, whether or not they touched before.
+
+    `collider1` is the older. They closed at `speed` m/s along the unit `normal`, which points from
+    `collider1` toward `collider2`, at `point` in metres. `impulse` is the whole step's, in N·s.
+    """
+
+    collider1: Collider
+    collider2: Collider
+    point: Vec2d
+    normal: Vec2d
+    speed: float
+    impulse: float
+    _linvels: tuple[Vec2d, Vec2d] = field(default=(Vec2d(0, 0), Vec2d(0, 0)), repr=False)
+
+    def linvel_before(self, body: RigidBody | Collider) -> Vec2d:
+        """The velocity in m/s that one of the two had just before the hit."""
+        if (other := self.other(body)) is None:
+            raise ValueError(f"body must be one of the two that met, got {body!r}")
+        return self._linvels[other is self.collider1]
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,10 +101,10 @@ class ProjectileHit:
 
 @dataclass(frozen=True, slots=True)
 class JointBroken:
-    """A joint's load passed its `break_force`, and it was removed."""
+    """A joint's load passed its `break_force` or `break_torque`, and it was removed."""
 
     joint: Joint
 
 
-Event: TypeAlias = CollisionEvent | ProjectileHit | JointBroken
+Event: TypeAlias = CollisionEvent | ImpactEvent | ProjectileHit | JointBroken
 """Anything in `World.events`."""

@@ -24,6 +24,7 @@ from ._base.options import checks_of, defaults_of
 from ._handle import H, Handle
 from ._snapshot.load import load
 from ._snapshot.save import save, saved_records
+from ._state.blast import explode
 from ._state.records import BodyRecord, ProjectileRecord, Record
 from ._state.state import State
 from ._step.pipeline import Pipeline
@@ -315,6 +316,24 @@ class World(WorldWithOptions, Queries):
         for part in reversed(thing) if isinstance(thing, BodyGroup) else [thing]:
             if not part.removed:
                 part._remove()
+
+    def explode(
+        self,
+        center: VecLike,
+        radius: float,
+        impulse: float,
+        *,
+        exclude: Exclude = (),
+        mask: int = ALL_BITS,
+    ) -> list[RigidBody]:
+        """Push each dynamic body within `radius` metres outward, and return them, oldest first.
+
+        Each gets `impulse * (1 - distance / radius)` N·s at its nearest point. Nothing shields it.
+        """
+        place, radius = check.vector("center", center), check.size("radius", radius)
+        impulse = check.number("impulse", impulse)
+        accept = self._filter({"exclude": exclude, "mask": mask})
+        return [body.handle for body in explode(self._world_state, place, radius, impulse, accept)]
 
     @overload
     def get(self, id: int) -> RigidBody | Collider | Joint | Projectile | None: ...

@@ -40,6 +40,7 @@ SHAPES = [
     bd.Polyline([(-2, 1), (0, 0), (2, 1)]),
     bd.Tiles([[1, 0], [1, 1]], 0.5),
 ]
+RULES = ["average", "min", "multiply", "max", "geometric_mean"]
 CALLS = Counter()
 
 
@@ -91,6 +92,8 @@ class Dice:
         name = self.pick([*sorted(bd.ColliderOptions.__annotations__), "sensor", "events"])
         if name in ("translation", "one_way", "surface_velocity"):
             return name, self.vector(1)
+        if name.endswith("_combine"):
+            return name, self.maybe_bad(self.pick(RULES))
         if name in ("groups", "mask", "user_data"):
             return name, self.pick([0, 1, 2, ~1, ~0, 2**40])
         return name, self.flag() if name in ("sensor", "events") else self.number(0, 1)
@@ -225,7 +228,11 @@ class Side:
                 *((name, vector) for name in ("add_force", "apply_force", "apply_impulse")),
                 *(
                     (name, vector, point)
-                    for name in ("add_force_at_point", "apply_impulse_at_point")
+                    for name in (
+                        "add_force_at_point",
+                        "apply_force_at_point",
+                        "apply_impulse_at_point",
+                    )
                 ),
                 *((n, d.number()) for n in ("add_torque", "apply_torque", "apply_torque_impulse")),
                 ("reset_forces",),
@@ -233,6 +240,9 @@ class Side:
             ]
         )
         getattr(body, method)(*arguments, wake_up=d.flag())
+
+    def explode(self, d):
+        self.world.explode(d.vector(), d.number(0, 4), d.number(-2, 9), exclude=self.bodies[:1])
 
     def weigh(self, d):
         d.pick(self.bodies).set_additional_mass_properties(d.number(), d.vector(1), d.number())
@@ -376,6 +386,8 @@ class Twins(RuleBasedStateMachine):
                 assert event.started == (pair not in self.touching)
                 assert np.isfinite([*event.point, *event.normal, event.impulse]).all()
                 self.touching ^= {pair}
+            elif isinstance(event, bd.ImpactEvent):
+                assert np.isfinite([*event.point, *event.normal]).all() and event.speed > 0
 
     def teardown(self):
         if hasattr(self, "side"):

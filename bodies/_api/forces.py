@@ -34,6 +34,11 @@ class Pushable(Handle[BodyRecord]):
         """Apply a force in newtons at the centre of mass, for the next step only."""
         self._add_force(True, check.vector("force", force, HUGE), 0.0, wake_up)
 
+    def apply_force_at_point(self, force: VecLike, point: VecLike, wake_up: bool = True) -> None:
+        """Apply a force in newtons at a world point, for the next step only."""
+        checked = check.vector("force", force, HUGE)
+        self._add_force(True, checked, cross(self._arm(point), checked), wake_up)
+
     def apply_torque(self, torque: float, wake_up: bool = True) -> None:
         """Apply a torque in N·m, for the next step only."""
         self._add_force(True, 0j, check.number("torque", torque), wake_up)

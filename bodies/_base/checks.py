@@ -11,7 +11,7 @@ import reprlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from sys import float_info
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,7 +34,9 @@ Floats: TypeAlias = NDArray[np.float64]
 Vectors: TypeAlias = NDArray[np.complex128]
 Rows: TypeAlias = NDArray[np.intp]
 Check: TypeAlias = Callable[[str, Any], Any]
+CombineRule: TypeAlias = Literal["average", "min", "multiply", "max", "geometric_mean"]
 
+RULES: tuple[CombineRule, ...] = get_args(CombineRule)  # of a pair's two, the later wins
 ALL_BITS = 0xFFFFFFFF
 HUGE = float_info.max
 
@@ -94,6 +96,13 @@ def flag(name: str, value: Any) -> bool:
     if isinstance(value, np.bool_ | int | np.integer) and value in (0, 1):
         return bool(value)
     raise TypeError(f"{name} must be True or False, got {show(value)}")
+
+
+def rule(name: str, value: Any) -> CombineRule:
+    if isinstance(value, str) and value in RULES:
+        return RULES[RULES.index(value)]
+    error = ValueError if isinstance(value, str) else TypeError
+    raise error(f"{name} must be one of {', '.join(map(repr, RULES))}, got {show(value)}")
 
 
 def bits(name: str, value: Any) -> int:

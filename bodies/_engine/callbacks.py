@@ -7,19 +7,18 @@ from typing import Any, NamedTuple
 from .._base.checks import ALL_BITS
 from . import table
 from .manifolds import write_notes
+from .materials import MIXERS, Coefficient, factor, product_is_right
 from .native import address, ffi, lib
 from .proxy import Proxy, Surface
 
-_MOST_MATERIALS = (
-    16  # that get collision types of their own; any more are mixed even with themselves
-)
+_MOST_MATERIALS = 16  # that get collision types of their own; the rest go by their rules alone
 _NO_BOUNCE = 1e-100  # not 0, so that the engine's bounce still tells us the speed of a contact
 
 
 class _Kind(NamedTuple):
     """What decides on the callbacks of a shape's contacts. Each is one collision type."""
 
-    material: tuple[float, float] | None
+    material: tuple[Coefficient, Coefficient]  # friction and restitution
     special: bool
     movable: bool
     watched: bool  # and not movable: the solver lists no contact of two such, so they need a call
@@ -36,9 +35,10 @@ class Callbacks:
         self._proxies = proxies
         self._alive: list[Any] = []
         self._error: BaseException | None = None
-        self.any_restitution = False
-        self._materials: set[tuple[float, float]] = set()
+        self.any_restitution = self.any_impacts = False
+        self._materials: set[tuple[Coefficient, Coefficient]] = set()
         self._types: dict[_Kind, int] = {}
+        self._latest: tuple[Surface | None, bool, int] = None, False, 0  # spares a row of equals
         self._mix = self._for_contacts(self.mix)
         self._special: Any = None
 
@@ -68,30 +68,39 @@ class Callbacks:
         self._special = self._for_contacts(rule)
 
     def mix(self, arbiter: Any) -> None:
-        """Give a contact the average of its two materials."""
+        """Give a contact the combination of its two materials."""
         a, b = self._proxies[arbiter.a].surface, self._proxies[arbiter.b].surface
-        arbiter.u = (a.friction + b.friction) / 2
-        arbiter.e = (a.restitution + b.restitution) / 2 or _NO_BOUNCE
+        if a.friction_rule or b.friction_rule or a.restitution_rule or b.restitution_rule:
+            arbiter.u = MIXERS[max(a.friction_rule, b.friction_rule)](a.friction, b.friction)
+            mixer = MIXERS[max(a.restitution_rule, b.restitution_rule)]
+            arbiter.e = mixer(a.restitution, b.restitution) or _NO_BOUNCE
+        else:
+            arbiter.u = (a.friction + b.friction) / 2
+            arbiter.e = (a.restitution + b.restitution) / 2 or _NO_BOUNCE
 
     def _collision_type(self, surface: Surface, movable: bool) -> int:
-        material = (surface.friction, surface.restitution)
+        if self._latest[0] is surface and self._latest[1] == movable:
+            return self._latest[2]
+        friction = Coefficient.of(surface.friction_rule, surface.friction)
+        material = friction, Coefficient.of(surface.restitution_rule, surface.restitution)
         if len(self._materials) < _MOST_MATERIALS:
             self._materials.add(material)
-        known = material in self._materials and not surface.special
-        key = (material if known else None, surface.special, movable, surface.watched > movable)
-        if key not in self._types:
-            kind = _Kind(*key)
+        if material not in self._materials:
+            material = Coefficient(material[0].rule, None), Coefficient(material[1].rule, None)
+        kind = _Kind(material, surface.special, movable, surface.watched > movable)
+        if kind not in self._types:
             self._types[kind] = new = len(self._types)
             for other, number in self._types.items():
                 if callback := self._callback_between(kind, other):
                     lib.cpSpaceAddCollisionHandler(self._space, number, new).preSolveFunc = callback
-        return self._types[key]  # type: ignore[index]
+        self._latest = surface, movable, self._types[kind]
+        return self._types[kind]
 
     def _callback_between(self, a: _Kind, b: _Kind) -> Any:
         unsolved = not (a.movable or b.movable)
         if a.special or b.special or (unsolved and (a.watched or b.watched)):
             return self._special
-        return None if unsolved or (a.material and a.material == b.material) else self._mix
+        return None if unsolved or all(map(product_is_right, a.material, b.material)) else self._mix
 
     def apply_surface(self, proxy: Proxy) -> None:
         """Tell the engine a proxy's surface, and so which callbacks its contacts need."""
@@ -99,11 +108,12 @@ class Callbacks:
         if shape is None:
             return
         self.any_restitution |= surface.restitution > 0
+        self.any_impacts |= surface.impact_speed < math.inf
         movable = table.flags.item(proxy.row) & table.DYNAMIC != 0
         write_notes(proxy, has_seams=surface.compound or not movable)
-        # The engine multiplies these, so roots give the average wherever both are the same.
-        lib.cpShapeSetFriction(shape, math.sqrt(surface.friction))
-        lib.cpShapeSetElasticity(shape, math.sqrt(surface.restitution or _NO_BOUNCE))
+        lib.cpShapeSetFriction(shape, factor(surface.friction_rule, surface.friction))
+        bounce = factor(surface.restitution_rule, surface.restitution)
+        lib.cpShapeSetElasticity(shape, bounce or math.sqrt(_NO_BOUNCE))
         lib.cpShapeSetSurfaceVelocity(shape, (surface.velocity.real, surface.velocity.imag))
         lib.cpShapeSetCollisionType(shape, self._collision_type(surface, movable))
         # An empty filter would hide the shape from queries too, so it becomes a mute sensor.

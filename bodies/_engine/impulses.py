@@ -1,6 +1,6 @@
 """The impulses of contacts over a whole step. The engine keeps only its latest solve's forces."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Generic
 
 import numpy as np
@@ -36,8 +36,9 @@ class Impulses(Generic[P]):
         self.are_summed = solves > 1
         self._notes.clear()
 
-    def after_solve(self, dt: float) -> None:
-        if self.are_summed and self._manifolds.points is not None:
+    def after_solve(self, dt: float, wanted: bool = False) -> None:
+        """Note a solve of `dt` seconds. A step's only one is noted if it is `wanted`."""
+        if (wanted or self.are_summed) and self._manifolds.points is not None:
             self._notes.append((self._manifolds.shapes, self._manifolds.forces() * dt))
 
     def on(self, row: int, proxies: Iterable[P]) -> list[tuple[P, P, float]]:
@@ -46,10 +47,9 @@ class Impulses(Generic[P]):
             return found
         return [(a, b, force * self.dt) for a, b, force in arbiters.forces_on(row, self._proxies)]
 
-    def between(self, proxies: Iterable[P], is_other: Callable[[P], bool]) -> float:
-        """Their sum between some proxies and others, in a step of several solves."""
-        found = self._summed_on(proxies) if self._notes else []
-        return float(sum([amount for a, b, amount in found if is_other(a) or is_other(b)]))
+    def noted_on(self, proxies: Iterable[P]) -> list[tuple[P, P, float]]:
+        """Those on some proxies, in the solves of this step that were noted."""
+        return self._summed_on(proxies) if self._notes else []
 
     def _all(self) -> tuple[Ids, Floats]:
         if len(self._notes) > 1:

@@ -13,7 +13,7 @@ from .._base.checks import Floats, Rows, Vectors
 from . import table
 from .arbiters import Arbiter
 from .memory import WORD, Field, Ids, field, ids_of, listed_in, pointer_to
-from .native import SHAPE_NOTES, address, array_at, ffi
+from .native import SHAPE_AREA, SHAPE_NOTES, address, array_at, ffi
 from .proxy import Proxy
 
 
@@ -30,6 +30,7 @@ _point_count = _of_arbiter("count", np.intc)
 _shape1, _shape2 = _of_arbiter("a", np.intp), _of_arbiter("b", np.intp)
 _body1, _body2 = _of_arbiter("body_a", np.intp), _of_arbiter("body_b", np.intp)
 _notes = field(SHAPE_NOTES, complex)
+_impact_speed = field(SHAPE_AREA)
 _SEAMS, _WATCHED = 1, 2  # marks in the notes
 _POINT_WORDS = ffi.sizeof("struct cpContact") // WORD
 _ARBITER = ffi.typeof("cpArbiter *")
@@ -95,7 +96,20 @@ class Manifolds:
         self._steps[len(counts) :] = _POINT_WORDS
         margins = self._notes.real.take(self.owners, axis=1)
         self.margins: Floats = margins[0] + margins[1]  # of each point's two shapes
+        self._impact_speeds: Floats | None = None
         self._inward = -margins[0] + 0j, margins[1] + 0j
+
+    def impact_speeds(self) -> Floats:
+        """For each point, the speed from which either shape wants a hit reported."""
+        if self._impact_speeds is None:
+            first, second = _impact_speed.get(ids_of(self.shapes))
+            self._impact_speeds = np.minimum(first, second).take(self.owners)
+        return self._impact_speeds
+
+    def place_of(self, point: int, row1: int, row2: int) -> complex:
+        """Where a point lies, between the two surfaces."""
+        both = table.center.item(row1) + table.center.item(row2)
+        return complex(both + _arm1.get(point) + _arm2.get(point)) / 2
 
     def move_to_true_surfaces(self, normals: Vectors) -> None:
         """Take the points off the margins, which would give friction too long a lever."""
@@ -132,6 +146,7 @@ def arbiter_of(id: int) -> Arbiter:
 
 
 def write_notes(proxy: Proxy, has_seams: bool) -> None:
-    """Keep what `Manifolds` needs of a shape in a field that a massless shape does not use."""
-    marks = _SEAMS * has_seams | _WATCHED * proxy.surface.watched
-    _notes.set(ids_of(address(proxy.pointer)), complex(proxy.margin, marks))
+    """Keep what `Manifolds` needs of a shape in fields that a massless shape does not use."""
+    id = ids_of(address(proxy.pointer))
+    _notes.set(id, complex(proxy.margin, _SEAMS * has_seams | _WATCHED * proxy.surface.watched))
+    _impact_speed.set(id, proxy.surface.impact_speed)

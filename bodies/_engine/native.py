@@ -69,7 +69,7 @@ SPACE_FIELDS: list[tuple[str, Any]] = [
 CONSTRAINT_WORDS = {"max_force": 6, "user_data": 12}
 ROW_WORDS = {"arm1": 18, "arm2": 20, "direction": 22, "mass": 24, "force": 25, "target": 26}
 DAMPER_WORDS = {"share": 22, "mass": 27, "force": 30}
-SHAPE_NOTES = 40  # the offset of the centre of mass in a `cpShape`
+SHAPE_NOTES, SHAPE_AREA = 40, 56  # the offsets of the centre of mass and the area in a `cpShape`
 
 _ADDRESS = ffi.typeof("uintptr_t")
 DO_NOTHING = int(ffi.cast("uintptr_t", ffi.addressof(lib, "DoNothing")))

@@ -73,10 +73,10 @@ def _prove_space(space: Any) -> Any:
 def _prove_shape(body: Any) -> None:
     shape = lib.cpCircleShapeNew(body, 1, (0, 0))
     notes = ffi.cast("double *", ffi.cast("char *", shape) + native.SHAPE_NOTES)
-    notes[0], notes[1] = 2, 3
-    center = lib.cpShapeGetCenterOfGravity(shape)
+    notes[0], notes[1], notes[(native.SHAPE_AREA - native.SHAPE_NOTES) // 8] = 2, 3, 4
+    center, area = lib.cpShapeGetCenterOfGravity(shape), lib.cpShapeGetArea(shape)
     lib.cpShapeFree(shape)
-    _require((center.x, center.y) == (2, 3))
+    _require((center.x, center.y, area) == (2, 3, 4))
 
 
 def _words(constraint: Any, names: dict[str, int], shift: int = 0) -> dict[str, Any]:

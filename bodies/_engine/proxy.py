@@ -16,6 +16,9 @@ class Surface(NamedTuple):
 
     friction: float
     restitution: float
+    friction_rule: int  # its place in `materials.RULES`
+    restitution_rule: int
+    impact_speed: float  # from which its hits are reported
     velocity: complex
     groups: int
     mask: int

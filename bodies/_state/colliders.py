@@ -1,10 +1,12 @@
 """Turn a collider into pieces in the engine. Its body's mass is the caller's business."""
 
+import math
 from cmath import rect
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from .._base.checks import RULES
 from .._base.limits import CCD_WIRE
 from .._engine import islands
 from .._engine.proxy import Surface
@@ -113,6 +115,9 @@ class Colliders:
         collider.surface = surface = _shared_surface(
             collider.friction,
             collider.restitution,
+            RULES.index(collider.friction_combine),
+            RULES.index(collider.restitution_combine),
+            math.inf if collider.impact_speed is None else collider.impact_speed,
             collider.surface_velocity,
             collider.groups,
             collider.mask,

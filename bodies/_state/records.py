@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from itertools import repeat
 from typing import Any
 
-from .._base.checks import ALL_BITS
+from .._base.checks import ALL_BITS, CombineRule
 from .._engine import space as engine
 from .._engine.links import AxisLock, Link
 from .._engine.proxy import Proxy, Surface
@@ -109,6 +109,9 @@ class ColliderRecord(Record):
     density: float
     friction: float
     restitution: float
+    friction_combine: CombineRule
+    restitution_combine: CombineRule
+    impact_speed: float | None
     sensor: bool
     events: bool
     groups: int

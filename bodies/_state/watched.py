@@ -7,6 +7,14 @@ from .records import ColliderRecord
 Pair: TypeAlias = tuple[ColliderRecord, ColliderRecord]  # the older first
 
 
+def pair_of(a: ColliderRecord, b: ColliderRecord) -> Pair:
+    return (a, b) if a.id < b.id else (b, a)
+
+
+def by_age(pair: Pair) -> tuple[int, int]:
+    return pair[0].id, pair[1].id
+
+
 def is_watched(collider: ColliderRecord) -> bool:
     return not collider.removed and (collider.sensor or collider.events)
 

@@ -11,6 +11,7 @@ from .edges import Edges
 from .effort import Effort
 from .forces import Forces
 from .gaps import Gaps
+from .impacts import Impacts
 from .jams import drop_carried_forces
 from .joints import JointStage
 from .margins import prepare_contacts
@@ -37,6 +38,7 @@ class Pipeline:
         self._targets = Targets(space, settings, edits, sleep)
         self._forces = Forces(space, settings, edits, self._plan)
         self._touches = Touches(space, index, contents, state.contacts, state.watched, events)
+        self._impacts = Impacts(space, events)
         self._solver = Solver(space, index, sleep, one_way)
         self._joints = JointStage(space, state.links)
         self._gaps = Gaps(space, settings)
@@ -76,6 +78,7 @@ class Pipeline:
             if plan.solves > 1:
                 self._motion.end_substep(plan.substep_dt)
         self._touches.end_step()
+        self._impacts.end_step()
         self.effort.end_step()
         self._breaking.break_overloaded(self._joints.rows)
         self._targets.land()
@@ -87,7 +90,7 @@ class Pipeline:
         self._forces.before_solve()
         self._solver.solve(self._plan)
         self._forces.after_solve()
-        self._state.space.impulses.after_solve(self._plan.move_dt)
+        self._state.space.impulses.after_solve(self._plan.move_dt, self._impacts.after_solve())
         self._touches.update()
         widest_gap = self._gaps.close(self._joints.rows)
         self._joints.after_solve(1 / self._plan.number)
@@ -103,6 +106,8 @@ class Pipeline:
             space.manifolds.find_points()
             points = prepare_contacts(space, self._state.settings.gravity)
             self._ccd.note_overlaps(points.gaps)
+            if space.callbacks.any_impacts:
+                self._impacts.observe(points)
             if plan.number == plan.count:
                 self.effort.observe_contacts(points)
         self._joints.prepare(new_substep=not plan.solve)
@@ -138,4 +143,5 @@ class Pipeline:
         state.space.impulses.begin_step(state.clock.dt, 1)
         warm_up(state, solve, bodies, joints)
         self._touches.forget_solve()
+        self._impacts.forget_solve()
         self.effort.load(effort)

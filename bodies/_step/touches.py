@@ -19,8 +19,9 @@ from .._geometry.convex import EPSILON
 from .._state.contacts import Contacts
 from .._state.contents import Contents
 from .._state.records import ColliderRecord, Piece, by_id
-from .._state.watched import Pair, Watched, is_watched
+from .._state.watched import Pair, Watched, by_age, is_watched, pair_of
 from ..events import CollisionEvent
+from .totals import total_impulses
 
 _ZERO = vec2d(0j)
 
@@ -31,10 +32,6 @@ def _is_resting(collider: ColliderRecord) -> bool:
 
 def _is_fixed(collider: ColliderRecord) -> bool:
     return collider.body is None or collider.body.body_type == "fixed"
-
-
-def _by_age(pair: Pair) -> tuple[int, int]:
-    return pair[0].id, pair[1].id
 
 
 class Touches:
@@ -67,7 +64,7 @@ class Touches:
     def saw(self, arbiter: Arbiter, first: Piece, second: Piece) -> Pair | None:
         """The engine has a contact of these two. Return their pair, if they count as touching."""
         a, b = first.collider, second.collider
-        pair, sensor = (a, b) if a.id < b.id else (b, a), a.sensor or b.sensor
+        pair, sensor = pair_of(a, b), a.sensor or b.sensor
         known = self._watched.pairs.get(pair) == sensor
         if sensor or not known:
             on_a, on_b, gap = arbiters.points(arbiter, first, second)
@@ -121,7 +118,7 @@ class Touches:
             watched.edited.clear()
             return
         self._revive_woken()
-        for pair in sorted(watched.live - self._seen, key=_by_age):
+        for pair in sorted(watched.live - self._seen, key=by_age):
             if pair in self._ids_by_pair:
                 continue
             if not self._holds(pair):
@@ -171,7 +168,7 @@ class Touches:
     def report(self) -> None:
         """Start the pairs that were found."""
         pairs = self._watched.pairs
-        for pair in sorted(self._starts, key=_by_age):
+        for pair in sorted(self._starts, key=by_age):
             a, b = pair
             sensor = a.sensor or b.sensor
             if pairs.get(pair) == sensor:
@@ -191,14 +188,11 @@ class Touches:
 
     def end_step(self) -> None:
         """Give the starts of a step of several solves the impulse of them all."""
-        while self._unfinished:
-            place, pair = self._unfinished.pop()
-            self._events[place] = replace(self._events[place], impulse=self._impulse_of(pair))
-
-    def _impulse_of(self, pair: Pair) -> float:
-        """Looked up from the side that is likely to have fewer contacts."""
-        own, other = sorted(pair, key=lambda collider: (_is_fixed(collider), len(collider.pieces)))
-        return self._space.impulses.between(own.pieces, lambda piece: piece.collider is other)
+        if self._unfinished:
+            impulses = total_impulses(self._space, (pair for _, pair in self._unfinished))
+            for place, pair in self._unfinished:
+                self._events[place] = replace(self._events[place], impulse=impulses[pair])
+            self._unfinished.clear()
 
     def _stop(self, pair: Pair) -> None:
         (a, b), sensor = pair, self._watched.stop(pair)
