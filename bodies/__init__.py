@@ -24,7 +24,7 @@ from .contacts import Contact
 from .errors import OverflowWarning, RemovedError, SnapshotError
 from .events import CollisionEvent, Event, Hit, ImpactEvent, JointBroken, ProjectileHit
 from .group import BodyGroup
-from .joint_specs import JointSpec, Prismatic, Revolute, Rope, Spring, Weld
+from .joint_specs import Gear, Grab, JointSpec, Prismatic, Revolute, Rod, Rope, Spring, Weld, Wheel
 from .joints import Joint
 from .projectiles import Projectile
 from .queries import QueryOptions, RayHits
@@ -48,6 +48,8 @@ __all__ = [
     "Contact",
     "Cuboid",
     "Event",
+    "Gear",
+    "Grab",
     "Hit",
     "ImpactEvent",
     "Joint",
@@ -64,6 +66,7 @@ __all__ = [
     "RemovedError",
     "Revolute",
     "RigidBody",
+    "Rod",
     "Rope",
     "Segment",
     "Shape",
@@ -72,6 +75,7 @@ __all__ = [
     "Tiles",
     "Vec2d",
     "Weld",
+    "Wheel",
     "World",
     "angle_difference",
     "angle_to",

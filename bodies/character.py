@@ -10,11 +10,13 @@ from ._base import checks as check
 from ._base.checks import VecLike, vec2d
 from ._base.interrupts import whole_calls
 from ._base.options import HasOptions, Option
-from ._character.walk import Gait, Walk
+from ._character import room
+from ._character.walk import Gait, Walk, gap_of
 from .body import RigidBody
 from .body_type import BodyType
 from .collider import Collider
 from .events import Hit
+from .shapes import Shape, check_shape
 
 __all__ = ["CharacterController", "CharacterMove"]
 
@@ -39,7 +41,7 @@ class CharacterMove:
 class CharacterController(HasOptions):
     """Moves a position-based body as far as the level lets it. Every option is a property too.
 
-    It keeps nothing from one move to the next, so after a restore just make a new one.
+    All that lasts from one move to the next is in the world, so after a restore make a new one.
     """
 
     _offset: float
@@ -49,9 +51,14 @@ class CharacterController(HasOptions):
     _push_mass: float
     _up: complex | None
 
-    @Option[float, float](0.01, check.length)
+    def _set_offset(self, offset: float) -> None:
+        self._offset, state = offset, self._body._state
+        if self._body.body_type is BodyType.KINEMATIC_POSITION:
+            state.contents.set_halo(self._body._record, gap_of(state, offset))
+
+    @Option[float, float](0.01, check.length, write=_set_offset)
     def offset(self) -> float:
-        """The gap in metres that it keeps to everything. Default: 1 cm."""
+        """The gap in metres that it keeps. What is that close counts as touching. Default: 1 cm."""
         self._check()
         return self._offset
 
@@ -100,12 +107,12 @@ class CharacterController(HasOptions):
         self._check_body()
         if offset is None:
             offset = CharacterController.offset.default * body._state.space.unit
-        self.offset = offset
         self.max_slope = max_slope
         self.step_height = step_height
         self.snap_to_ground = snap_to_ground
         self.push_mass = push_mass
         self.up = up
+        self.offset = offset  # last, since it changes the world
 
     def __repr__(self) -> str:
         return f"<CharacterController of {self._body!r}>"
@@ -132,7 +139,10 @@ class CharacterController(HasOptions):
         gait = Gait(
             self._offset, self._max_slope, self._step_height, self._snap_to_ground, self._up
         )
+        self._set_offset(self._offset)
         walk = Walk(body._state, body._record, gait, wish)
+        if body._record.dropping and walk.ends_a_drop(wish):
+            body._record.dropping = ()
         body.set_next_kinematic_translation(vec2d(walk.position))
         if self._push_mass:
             walk.push(wish / body._state.clock.coming_dt, self._push_mass)
@@ -144,3 +154,26 @@ class CharacterController(HasOptions):
             [touch.hit(walk.start) for touch in reversed(hits.values())],
             walk.crushed,
         )
+
+    def drop_through(self) -> bool:
+        """Let go of the one-way platform underfoot, and of no other. The next moves fall through.
+
+        Return False, and do nothing, if it stands on anything else or on nothing.
+        """
+        self._check_body()
+        state, body = self._body._state, self._body._record
+        gap = gap_of(state, self._offset)
+        if not (self._up and (platforms := room.platforms_underfoot(state, body, gap, self._up))):
+            return False
+        self._set_offset(self._offset)
+        body.dropping = platforms
+        return True
+
+    def fits(self, shape: Shape, translation: VecLike = (0, 0)) -> bool:
+        """Whether a shape, at this local place in metres, would be clear of all that blocks it.
+
+        Ask before giving a collider a larger shape, as when getting up from a crouch.
+        """
+        self._check_body()
+        parts, place = check_shape("shape", shape)._parts, check.vector("translation", translation)
+        return room.fits(self._body._state, self._body._record, [p.moved(place) for p in parts])

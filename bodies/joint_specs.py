@@ -8,6 +8,8 @@ from pymunk import Vec2d
 from ._base import checks as check
 from ._base.checks import VecLike, vec2d
 
+_LARGEST_RATIO = _HIGHEST_FREQUENCY = 1e6
+
 
 def _limits(limits: Any) -> tuple[float, float] | None:
     if limits is None:
@@ -35,14 +37,23 @@ class JointSpec:
 
 @dataclass(frozen=True, init=False)
 class Revolute(JointSpec):
-    """A hinge. `limits` bound body2's rotation minus body1's, in radians."""
+    """A hinge. Its position is body2's rotation minus body1's, less `reference_angle`.
+
+    `limits` bound that position. All are in radians.
+    """
 
     limits: tuple[float, float] | None
+    reference_angle: float = 0.0  # older pickles lack it
 
     def __init__(
-        self, anchor1: VecLike = (0, 0), anchor2: VecLike = (0, 0), limits: VecLike | None = None
+        self,
+        anchor1: VecLike = (0, 0),
+        anchor2: VecLike = (0, 0),
+        limits: VecLike | None = None,
+        reference_angle: float = 0,
     ) -> None:
-        self._define(anchor1, anchor2, limits=_limits(limits))
+        reference = check.angle("reference_angle", reference_angle)
+        self._define(anchor1, anchor2, limits=_limits(limits), reference_angle=reference)
 
 
 @dataclass(frozen=True, init=False)
@@ -106,4 +117,88 @@ class Spring(JointSpec):
             rest_length=check.length("rest_length", rest_length),
             stiffness=check.number("stiffness", stiffness, 0),
             damping=check.number("damping", damping, 0),
+        )
+
+
+@dataclass(frozen=True, init=False)
+class Wheel(JointSpec):
+    """Body2 turns freely, and rides a spring along `axis`, in body1's frame.
+
+    The spring has `stiffness` N/m and `damping` N·s/m, and is at rest where the anchors meet.
+    The joint's position is the travel from there, which `limits` bound in metres.
+    """
+
+    stiffness: float
+    damping: float
+    axis: Vec2d
+    limits: tuple[float, float] | None
+
+    def __init__(
+        self,
+        stiffness: float,
+        damping: float,
+        anchor1: VecLike = (0, 0),
+        anchor2: VecLike = (0, 0),
+        axis: VecLike = (0, 1),
+        limits: VecLike | None = None,
+    ) -> None:
+        self._define(
+            anchor1,
+            anchor2,
+            stiffness=check.spring("stiffness", stiffness),
+            damping=check.spring("damping", damping),
+            axis=vec2d(check.direction("axis", axis)),
+            limits=_limits(limits),
+        )
+
+
+@dataclass(frozen=True, init=False)
+class Rod(JointSpec):
+    """Keeps the anchors `length` metres apart, by pushing and by pulling."""
+
+    length: float
+
+    def __init__(self, length: float, anchor1: VecLike = (0, 0), anchor2: VecLike = (0, 0)) -> None:
+        self._define(anchor1, anchor2, length=check.size("length", length))
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Gear(JointSpec):
+    """Body2 turns `ratio` times as fast as body1. Meshing teeth have a negative ratio.
+
+    It holds nothing in place, so its anchors are always (0, 0).
+    """
+
+    ratio: float
+
+    def __init__(self, ratio: float) -> None:
+        ratio = check.number("ratio", ratio, -_LARGEST_RATIO, _LARGEST_RATIO)
+        self._define((0, 0), (0, 0), ratio=ratio)
+
+    def __repr__(self) -> str:
+        return f"Gear(ratio={self.ratio})"
+
+
+@dataclass(frozen=True, init=False)
+class Grab(JointSpec):
+    """Softly pulls the anchors together with at most `max_force` newtons, as a cursor drags.
+
+    It is a critically damped spring of `frequency` Hz, whatever the masses.
+    """
+
+    max_force: float
+    frequency: float
+
+    def __init__(
+        self,
+        max_force: float,
+        anchor1: VecLike = (0, 0),
+        anchor2: VecLike = (0, 0),
+        frequency: float = 5,
+    ) -> None:
+        self._define(
+            anchor1,
+            anchor2,
+            max_force=check.amount("max_force", max_force),
+            frequency=check.number("frequency", frequency, 1e-6, _HIGHEST_FREQUENCY),
         )

@@ -7,6 +7,7 @@ from ._base.interrupts import uninterrupted, whole_calls
 from ._base.options import Option
 from ._handle import Handle
 from ._state.joint_kinds import KINDS, kind_of
+from ._state.joints import motor, servo
 from ._state.records import JointRecord
 from .body import RigidBody
 from .joint_specs import JointSpec
@@ -39,6 +40,11 @@ class Joint(Handle[JointRecord]):
         """The `force` in newtons above which it breaks. Default: infinity."""
         return self._live().break_force
 
+    @Option[float, float](math.inf, check.amount, _update_breakable)
+    def break_torque(self) -> float:
+        """The size of `torque` in N·m above which it breaks. Default: infinity."""
+        return self._live().break_torque
+
     @property
     def body1(self) -> RigidBody:
         """The first body. It stays readable after the joint has broken or been removed."""
@@ -60,8 +66,8 @@ class Joint(Handle[JointRecord]):
     @uninterrupted
     def spec(self, spec: JointSpec) -> None:
         kind = type(self.spec)
-        self._record.spec = check.instance("spec", spec, kind, f"a {kind.__name__}, as it was")
-        self._state.joints.relink(self._record)
+        check.instance("spec", spec, kind, f"a {kind.__name__}, as it was")
+        self._state.joints.set_spec(self._record, spec)
 
     @property
     def force(self) -> float:
@@ -70,25 +76,54 @@ class Joint(Handle[JointRecord]):
         return 0.0 if link is None else abs(link.load)
 
     @property
+    def torque(self) -> float:
+        """The mean torque on body2 about its anchor in that step, motor included, in N·m."""
+        link = self._live().link
+        return 0.0 if link is None else link.twist
+
+    @property
     def position(self) -> float:
-        """Body2 relative to body1: a hinge's angle in radians, or a slider's offset in metres."""
-        joint = self._movable("position")
+        """A hinge's angle in radians, or a slider's or a wheel's travel in metres."""
+        joint = self._able("position")
         return kind_of(joint).position(joint.spec, joint)
 
-    @uninterrupted
-    def set_motor(self, velocity: float, max_force: float) -> None:
-        """Drive `position` at `velocity` (rad/s or m/s) with at most `max_force` (N·m or N).
+    @property
+    def velocity(self) -> float:
+        """The rate of `position`, in rad/s or m/s."""
+        joint = self._able("velocity")
+        return kind_of(joint).velocity(joint.spec, joint)
 
+    def set_motor(self, velocity: float, max_force: float) -> None:
+        """Drive it at `velocity` (rad/s or m/s) with at most `max_force` (N·m or N).
+
+        It drives `position`, or turns a wheel. It replaces a servo.
         A velocity of 0 is a brake, and a `max_force` of 0 turns the motor off.
         """
-        joint = self._movable("set_motor")
-        motor = check.speed("velocity", velocity), check.amount("max_force", max_force)
-        self._state.joints.set_motor(joint, *motor)
+        joint = self._able("set_motor")
+        drive = motor(check.speed("velocity", velocity), check.amount("max_force", max_force))
+        self._state.joints.set_drive(joint, drive)
 
-    def _movable(self, name: str) -> JointRecord:
-        if not kind_of(self._live()).is_movable:
-            kinds = " or ".join(spec.__name__ for spec, kind in KINDS.items() if kind.is_movable)
-            raise TypeError(f"{name} needs a {kinds} joint, got {self!r}")
+    def set_servo(
+        self, position: float, stiffness: float, damping: float, max_force: float = math.inf
+    ) -> None:
+        """Pull a hinge or a slider toward `position` with a spring. It replaces a motor.
+
+        The torque in N·m, or the force in N, is `stiffness * error - damping * velocity`, up to
+        `max_force`. At 0, the servo is off.
+        """
+        joint = self._able("set_servo", "takes_servo")
+        drive = servo(
+            check.angle("position", position),
+            check.spring("stiffness", stiffness),
+            check.spring("damping", damping),
+            check.amount("max_force", max_force),
+        )
+        self._state.joints.set_drive(joint, drive)
+
+    def _able(self, name: str, ability: str = "is_movable") -> JointRecord:
+        if not getattr(kind_of(self._live()), ability):
+            kinds = [spec.__name__ for spec, kind in KINDS.items() if getattr(kind, ability)]
+            raise TypeError(f"{name} needs a {' or '.join(kinds)} joint, got {self!r}")
         return self._record
 
     def _describe(self) -> str:

@@ -255,16 +255,21 @@ class World(WorldWithOptions, Queries):
         *,
         collide: bool = False,
         break_force: float = math.inf,
+        break_torque: float = math.inf,
         user_data: Any = None,
     ) -> Joint:
-        """Join two bodies. They touch only if `collide`; above `break_force` newtons it breaks."""
+        """Join two bodies. They touch only if `collide`.
+
+        The joint breaks above `break_force` newtons, or above `break_torque` N·m.
+        """
         state, example = self._world_state, "a kind of joint such as Revolute() or Rope(2)"
         values = {
             "spec": check.instance("spec", spec, JointSpec, example),
             "body1": self._own_body("body1", body1),
             "body2": self._own_body("body2", body2),
         }
-        options = {"collide": collide, "break_force": break_force, "user_data": user_data}
+        options = {"collide": collide, "user_data": user_data}
+        options |= {"break_force": break_force, "break_torque": break_torque}
         values |= check.options(options, checks_of(Joint))
         if body1 is body2:
             raise ValueError(f"body1 and body2 must be two bodies, got {body1!r} for both")

@@ -105,7 +105,11 @@ class Dice:
         limits = self.pick([None, (-1, 1), (0, 0), (1, -1)])
         return self.pick(
             [
-                lambda: bd.Revolute(self.vector(1), self.vector(1), limits),
+                lambda: bd.Revolute(self.vector(1), self.vector(1), limits, self.number()),
+                lambda: bd.Wheel(self.number(0, 1e4), self.number(), self.vector(1), limits=limits),
+                lambda: bd.Rod(self.number(), self.vector(1), self.vector(1)),
+                lambda: bd.Gear(self.number(-3, 3)),
+                lambda: bd.Grab(self.number(0, 100), self.vector(1), frequency=self.number(0, 40)),
                 lambda: bd.Prismatic(self.vector(1), self.vector(1), self.vector(1), limits),
                 lambda: bd.Weld(self.vector(1), self.vector(1)),
                 lambda: bd.Rope(self.number(), self.vector(1)),
@@ -160,6 +164,10 @@ class Side:
         self.joints = [self.world.add_joint(bd.Rope(2), *self.bodies, collide=True)]
         self.groups = [self.world.group(self.bodies)]
         self.shots = [self.world.add_projectile((9, 9), (1, 0))]
+        self.bodies.append(self.world.add_body("kinematic_position", SHAPES[5], translation=(3, 2)))
+        self.controllers = [bd.CharacterController(self.bodies[-1])]
+        self.colliders.append(self.world.add_collider(SHAPES[9], translation=(2.6, 0.39)))
+        self.colliders[-1].one_way = (0, 1)
         self.world.run(0.7)
 
     def add_body(self, d):
@@ -202,10 +210,16 @@ class Side:
 
     def set_joint(self, d):
         joint = d.pick(self.joints)
-        if d.pick([True, False]):
-            joint.set_motor(d.number(-3, 3), d.number(0, 100))
-        else:
-            setattr(joint, *d.pick([("collide", d.flag()), ("spec", d.spec())]))
+        d.pick(
+            [
+                lambda: joint.set_motor(d.number(-3, 3), d.number(0, 100)),
+                lambda: joint.set_servo(d.number(), d.number(0, 1e3), d.number(), d.number(0, 99)),
+                lambda: joint.set_servo(d.number(), d.number(0, 1e6), 0),
+                lambda: setattr(joint, "collide", d.flag()),
+                lambda: setattr(joint, "spec", d.spec()),
+                lambda: setattr(joint, "break_torque", d.number(0, 50)),
+            ]
+        )()
 
     def set_world(self, d):
         bounds = bd.Bounds((-4, -1), (4, 5), wrap=d.pick([True, False]))
@@ -255,8 +269,19 @@ class Side:
             body.set_next_kinematic_rotation(d.number(-9, 9))
 
     def walk(self, d):
+        controller = d.pick(self.controllers)
+        d.pick(
+            [
+                *[lambda: controller.move(d.vector(0.5))] * 3,
+                controller.drop_through,
+                lambda: controller.fits(d.shape(), d.vector(1)),
+                lambda: setattr(controller, "offset", d.number(0, 0.1)),
+            ]
+        )()
+
+    def add_controller(self, d):
         options = {"step_height": d.number(0, 0.4), "push_mass": d.number()}
-        bd.CharacterController(self._position_based(d), **options).move(d.vector(0.5))
+        self.controllers.append(bd.CharacterController(self._position_based(d), **options))
 
     def _position_based(self, d):
         fit = [b for b in self.world.bodies if b.body_type == "kinematic_position"]

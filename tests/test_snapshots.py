@@ -180,7 +180,7 @@ def test_a_resaved_file_loads_the_same(resave):
         (lambda data: pickle.dumps(print), "not JSON"),
         (lambda data: b"[" * 10**6, "not JSON"),
         (lambda data: b'{"format": "tiled"}', "no bodies snapshot"),
-        (lambda data: data.replace(b'"version":2', b'"version":3'), "version 3, newer"),
+        (lambda data: data.replace(b'"version":3', b'"version":4'), "version 4, newer"),
         (lambda data: data.replace(b'"friction":0.5', b'"friction":NaN'), "damaged: friction"),
         (lambda data: data.replace(b'"joints"', b'"joins"'), "'joints' is missing"),
         (lambda data: data.replace(b'"kind":"Ball"', b'"kind":"eval"'), "damaged"),

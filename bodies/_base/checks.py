@@ -229,6 +229,7 @@ factor = partial(number, low=0, high=MAX_FACTOR)
 signed_factor = partial(number, low=-MAX_FACTOR, high=MAX_FACTOR)
 angle = partial(number, low=-MAX_ANGLE, high=MAX_ANGLE)
 speed = partial(number, low=-MAX_SPEED, high=MAX_SPEED)
+spring = partial(number, low=0, high=MAX_MASS)  # a stiffness or a damping
 mass = partial(zero_or, low=MIN_MASS, high=MAX_MASS)
 density = partial(zero_or, low=MIN_FACTOR, high=MAX_FACTOR)
 

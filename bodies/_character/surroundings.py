@@ -7,6 +7,7 @@ point and every test is a distance or a cast. A position is a place for the body
 from __future__ import annotations
 
 from cmath import rect
+from collections.abc import Callable
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
@@ -37,7 +38,7 @@ _difference = lru_cache(1024)(Convex.minus)
 _turned = lru_cache(256)(Convex.moved)
 
 
-def _coming_path(row: int, dt: float) -> Path:
+def coming_path(row: int, dt: float) -> Path:
     center, angle, flags = table.center.item(row), table.angle.item(row), table.flags.item(row)
     if flags & table.POSITION_BASED:
         motion, spin = table.target.item(row) - center, table.target_angle.item(row) - angle
@@ -55,7 +56,7 @@ class _Obstacle:
         self.piece, self.own, self.shape = piece, own, piece.placed()
         self.before = self.after = _difference(self.shape, own)
         flags = table.flags.item(piece.row)
-        self.path = path = _coming_path(piece.row, dt) if flags else _AT_REST
+        self.path = path = coming_path(piece.row, dt) if flags else _AT_REST
         # Where a dynamic body will be is the solver's business, so it counts as standing still.
         self.loose = bool(flags & table.DYNAMIC)
         self.moves = path.moves and not self.loose
@@ -149,6 +150,8 @@ class Surroundings:
         self._known: set[Piece] = set()
         self._obstacles: list[_Obstacle] = []
         self.anything_moves = False
+        self._released: list[_Obstacle] = []
+        self._lets_by: Callable[[_Obstacle], bool] | None = None
 
     def look(self, start: complex, motion: complex, margin: float = 0.0) -> None:
         """Make sure that everything near this path is known."""
@@ -166,9 +169,39 @@ class Surroundings:
                 self._known.add(piece)
                 for collider, shape in self._own:
                     if collider.meets(piece.collider):
-                        self._obstacles.append(obstacle := _Obstacle(piece, shape, self.dt))
+                        obstacle = _Obstacle(piece, shape, self.dt)
+                        if self._lets_by is not None and self._lets_by(obstacle):
+                            continue
+                        self._obstacles.append(obstacle)
                         path, belt = obstacle.path, piece.collider.surface_velocity
                         self.anything_moves |= path.moves or bool(belt)
+
+    def release(self, ids: tuple[int, ...], up: complex) -> None:
+        """Overlook the first of these one-way colliders below, and others that reach as high."""
+        below = {
+            obstacle: found[0]
+            for obstacle in self._obstacles
+            if obstacle.one_way and obstacle.piece.collider.id in ids
+            if dot((found := obstacle.before.distance(self.start))[1], up) > 0
+            if found[0] >= -abs(obstacle.path.motion) - self._gap
+        }
+        if not below:
+            return
+        level = dot(self.start, up) - min(below.values()) - self._gap
+
+        def lets_by(obstacle: _Obstacle) -> bool:
+            return obstacle.one_way and obstacle.before.support(up) >= level
+
+        self._lets_by, self._released = lets_by, list(filter(lets_by, below))
+        self._obstacles = [obstacle for obstacle in self._obstacles if not lets_by(obstacle)]
+
+    def has_entered(self, position: complex) -> bool:
+        """Whether it has sunk so far into what was released, that this lets it through anyway."""
+        way, least = position - self.start, self._gap * _TOGETHER
+        return any(
+            each.after.cast(self.start, way, -least - abs(each.path.motion), 1.0, solid=True)
+            for each in self._released
+        )
 
     def _arriving(self, box: Box) -> list[Piece]:
         """The pieces of kinematic bodies that may enter a box in the coming step."""
@@ -184,7 +217,7 @@ class Surroundings:
             rows = rows[np.abs(centers - middle) <= size + table.reach[rows] + np.abs(motions)]
         for row in rows.tolist():
             if row != self._row and table.flags.item(row) & table.KINEMATIC:
-                path = _coming_path(row, self.dt)
+                path = coming_path(row, self.dt)
                 if overlap(swept(around(path.center, table.reach.item(row)), path.motion), box):
                     swing = min(abs(path.spin), 2) * table.spin_radius.item(row)
                     pieces = state.contents.pieces_of(row)

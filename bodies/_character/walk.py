@@ -46,6 +46,10 @@ class Gait(NamedTuple):
         return low and any(map(self.is_walkable, faces))
 
 
+def gap_of(state: State, offset: float) -> float:
+    return max(offset, state.space.slop * _LEAST_GAP)
+
+
 class Walk:
     """One move, worked out. `position` is where the body's origin has got to."""
 
@@ -53,10 +57,12 @@ class Walk:
         self._edits = state.edits
         self._gait = gait
         self._reach = table.reach.item(body.row)
-        self._gap = gap = max(gait.offset, state.space.slop * _LEAST_GAP)
+        self._gap = gap = gap_of(state, gait.offset)
         self._near = Surroundings(state, body, gap)
         self.start = self.position = self._near.start
         self._near.look(self.start, wish, max(gait.step_height, gait.snap_to_ground) + 3 * gap)
+        if body.dropping and gait.up:
+            self._near.release(body.dropping, gait.up)
         self.touches: list[Touch] = []
         self.crushed = False
         self.ground: Touch | None = None
@@ -71,6 +77,11 @@ class Walk:
             self.position = self.start
         if self._near.anything_moves:
             self.crushed |= self._near.is_crushed(self.position)
+
+    def ends_a_drop(self, wish: complex) -> bool:
+        """It has landed, jumped, or sunk into the platform that it let go of."""
+        jumps = dot(wish, self._gait.up or 0j) > 0
+        return jumps or self.ground is not None or self._near.has_entered(self.position)
 
     @cached_property
     def _stood(self) -> Touch | None:

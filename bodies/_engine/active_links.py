@@ -7,12 +7,28 @@ from numpy.typing import NDArray
 
 from .._base.checks import Rows
 from . import constraints, table
-from .links import ALONG, ANGLE, ONE_WAY, Axis, Links, Role
+from .links import (
+    ALONG,
+    ANGLE,
+    DAMPING,
+    MOTOR_FORCE,
+    ONE_WAY,
+    SERVO_FORCE,
+    SOFT,
+    SPEED,
+    STIFFNESS,
+    TARGET,
+    Axis,
+    Links,
+    Role,
+)
 from .memory import ids_of
+
+_ENDLESS = [[-np.inf], [np.inf]]
 
 
 class ActiveLinks:
-    """Arrays by link, in the order of `slots`, and by row, in that of `ids`."""
+    """Arrays by link, in the order of `slots`, and by row, in that of `ids` or `soft_ids`."""
 
     def __init__(self, links: Links, listed: bytes) -> None:
         self._links = links
@@ -21,7 +37,7 @@ class ActiveLinks:
         slots, roles = np.divmod(constraints.tag.get(everything), len(Role))
         one_way = np.isin(roles, ONE_WAY)
         everything = everything + constraints.ONE_WAY_SHIFT * one_way
-        self.all_ids = everything[roles != Role.DAMPER]  # axis locks too
+        self.all_ids = everything[(roles <= Role.MOTOR) | (roles == Role.NONE)]  # axis locks too
 
         self.slots = np.unique(slots[slots != 0])
         entries = links.table[self.slots]
@@ -30,6 +46,7 @@ class ActiveLinks:
         self.arms = entries["arms"].T.copy()
         self.axes = entries["axis"]
         self.rests = entries["rest"].T.copy()
+        self.ratios = entries["ratio"]
         self.locked = entries["locked"].T.astype(float)
         self.on_body = _mask(entries["axis_kind"] == Axis.BODY)
         self.on_anchors = _mask(entries["axis_kind"] == Axis.ANCHORS)
@@ -39,8 +56,9 @@ class ActiveLinks:
         # How much stiffer a pull makes the bodies in a chain, against a turn and against a shift.
         in_chain = (counts > 1)[self.body_of].reshape(2, -1)
         self.levers = _mask(np.abs(self.arms) * in_chain * (table.inv_inertia[self.ends] > 0))
-        ropes = (entries["axis_kind"] == Axis.ANCHORS) & (entries["limits"][:, 1] > 0)
-        bends = np.divide(1, entries["limits"][:, 1], np.zeros(len(ropes)), where=ropes)
+        lengths = np.where(self.locked[ALONG], self.rests[ALONG], entries["limits"][:, 1])
+        ropes = (entries["axis_kind"] == Axis.ANCHORS) & (lengths > 0)
+        bends = np.divide(1, lengths, np.zeros(len(ropes)), where=ropes)
         self.bends = _mask(bends * in_chain * (table.inv_mass[self.ends] > 0))
         self.has_chains = self.levers is not None or self.bends is not None
         # Whose row is made independent of the other's: the angle's, unless only it is locked.
@@ -51,25 +69,47 @@ class ActiveLinks:
         self.ids, self.link_of, role = everything[chosen], places[chosen], roles[chosen]
         self.slot_of = slots[chosen]
         is_lock = role < Role.LOWER
-        self.coordinates = np.where(is_lock, role, entries["free"][self.link_of])
-        self.lows, self.highs = np.where(is_lock, 0.0, entries["limits"][self.link_of].T)
+        free, driven = entries["free"][self.link_of], entries["driven"][self.link_of]
+        self.coordinates = np.select([is_lock, role == Role.MOTOR], [role, driven], free)
+        limits = np.where(self.coordinates == free, entries["limits"][self.link_of].T, _ENDLESS)
+        self.lows, self.highs = np.where(is_lock, 0.0, limits)
         self.signs = np.where(role == Role.LOWER, -1.0, 1.0)
         # Each row wants this speed, as far as its limits allow.
         self.speeds = np.select([role == Role.LOWER, role == Role.UPPER], [-np.inf, np.inf])
         self.motors = np.flatnonzero(role == Role.MOTOR)
-        self._motor_revision = -1
+        self._drive_revision = -1
 
         chosen = roles == Role.DAMPER
         self.damper_ids, self.springs = everything[chosen], places[chosen]
-        self.stiffnesses, self.dampings = entries["spring"][self.springs].T
+        self.stiffnesses, self.dampings, _ = entries["spring"][self.springs].T
 
-    def read_motors(self) -> None:
-        """Bring `speeds`, `max_forces` and `running` up to date."""
-        if self._motor_revision != self._links.motor_revision:
-            self._motor_revision = self._links.motor_revision
-            speeds, self.max_forces = self._links.table["motor"][self.slot_of[self.motors]].T
+        chosen = np.flatnonzero(np.isin(roles, SOFT))
+        self.soft_ids, self.soft_links = everything[chosen], places[chosen]
+        self.soft_slots, self.soft_roles = slots[chosen], roles[chosen] - SOFT[0]
+        is_servo = roles[chosen] == Role.SERVO
+        self._servos = np.flatnonzero(is_servo)
+        driven = entries["driven"][self.soft_links]
+        self.soft_coordinates = np.where(is_servo, driven, self.soft_roles)
+        chained = (in_chain & (table.inv_mass[self.ends] > 0)).any(axis=0)
+        self.chained_servos = np.flatnonzero(is_servo & chained[self.soft_links])
+        # The target, the stiffness, the damping and the most force of each.
+        self.soft = np.vstack([np.zeros(len(chosen)), entries["spring"][self.soft_links].T])
+        # Those that pull both ways share one limit. These are their two rows.
+        order = np.lexsort((self.soft_roles, self.soft_links))
+        across = np.flatnonzero(roles[chosen[order]] == Role.SOFT_ACROSS)
+        self.grabs = np.array([order[across], order[across + 1]])
+
+    def read_drives(self) -> None:
+        """Bring `speeds`, `max_forces`, `running` and `soft` up to date."""
+        if self._drive_revision != self._links.drive_revision:
+            self._drive_revision, drives = self._links.drive_revision, self._links.drives
+            motors = drives[self.slot_of[self.motors]]
+            speeds, self.max_forces = motors[:, SPEED], motors[:, MOTOR_FORCE]
             self.speeds[self.motors] = speeds
             self.running = self.motors[(speeds != 0) & (self.max_forces != 0)]
+            if len(self._servos):
+                servos = drives[self.soft_slots[self._servos]]
+                self.soft[:, self._servos] = servos.T[[TARGET, STIFFNESS, DAMPING, SERVO_FORCE]]
 
 
 def _mask(chosen: NDArray[Any]) -> NDArray[Any] | None:

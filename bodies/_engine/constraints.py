@@ -37,10 +37,14 @@ mass = _of(ROW_WORDS, "mass")
 force = _of(ROW_WORDS, "force")
 target = _of(ROW_WORDS, "target")
 
-# Of a damper, which keeps the geometry that the engine gives it.
-damper_share = _of(DAMPER_WORDS, "share")  # of the speed, that it takes away
+# Of a damper. It is a soft row: its target gives way by as much as its force pushes.
+damper_arm1 = _of(DAMPER_WORDS, "arm1", complex)
+damper_arm2 = _of(DAMPER_WORDS, "arm2", complex)
+damper_direction = _of(DAMPER_WORDS, "direction", complex)
+damper_share = _of(DAMPER_WORDS, "share")  # of the way to the target, that an iteration goes
 damper_mass = _of(DAMPER_WORDS, "mass")
-damper_force = _of(DAMPER_WORDS, "force")
+damper_force = _of(DAMPER_WORDS, "force")  # the engine starts it at 0 in each solve
+damper_target = _of(DAMPER_WORDS, "target")
 
 
 def _xy(point: complex) -> tuple[float, float]:
@@ -56,7 +60,7 @@ def one_way_row(first: Any, second: Any) -> Any:
     return lib.cpSlideJointNew(first, second, (0, 0), (0, 0), -1, -1)
 
 
-def damper(first: Any, second: Any, anchor1: complex, anchor2: complex) -> Any:
+def damper(first: Any, second: Any, anchor1: complex = 0j, anchor2: complex = 1) -> Any:
     return lib.cpDampedSpringNew(first, second, _xy(anchor1), _xy(anchor2), 0, 0, 0)
 
 

@@ -1,7 +1,7 @@
 """Links: joints as the engine holds them, each a few rows between two bodies.
 
 A link has three coordinates: the offset of its second anchor `ACROSS` its axis and `ALONG` it, and
-the `ANGLE` between its bodies. Any may be locked, and one that is free may have limits and a motor.
+the `ANGLE` between its bodies. Each may be locked or sprung. One may have limits, and one a drive.
 """
 
 import math
@@ -12,6 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base import checks as check
+from .._base.checks import Floats
+from .._base.interrupts import uninterrupted
 from . import constraints, table
 from .memory import ids_of
 from .native import address, lib
@@ -29,12 +31,14 @@ class Axis(IntEnum):
 
 
 class Role(IntEnum):
-    """What a row does. The first three lock the coordinate of the same number."""
+    """What a row does. Locks and springs come in the order of their coordinates."""
 
-    LOCK_ACROSS, LOCK_ALONG, LOCK_ANGLE, LOWER, UPPER, MOTOR, DAMPER, NONE = range(8)
+    LOCK_ACROSS, LOCK_ALONG, LOCK_ANGLE, LOWER, UPPER, MOTOR = range(6)
+    SOFT_ACROSS, SOFT_ALONG, SERVO, DAMPER, NONE = range(6, 11)
 
 
 ONE_WAY = (Role.LOWER, Role.UPPER)
+SOFT = (Role.SOFT_ACROSS, Role.SOFT_ALONG, Role.SERVO)
 _FIELDS = np.dtype(
     [
         ("ends", np.intp, 2),  # the bodies' rows in the table
@@ -42,41 +46,55 @@ _FIELDS = np.dtype(
         ("axis_kind", np.intp),
         ("axis", complex),
         ("rest", float, 3),  # the value of each coordinate that counts as zero
+        ("ratio", float),  # the angle is the second body's, less this times the first's
         ("locked", bool, 3),
-        ("free", np.intp),  # the coordinate of the limits and the motor
+        ("free", np.intp),  # the coordinate of the limits and the position
         ("limits", float, 2),
-        ("motor", float, 2),  # speed and force
-        ("spring", float, 2),  # stiffness and damping, along the axis
-        ("strength", float),  # the load above which it breaks
+        ("driven", np.intp),  # that of the motor or the servo
+        ("spring", float, 3),  # stiffness, damping and the most force, between the anchors
+        ("strength", float, 2),  # the load and the twist above which it breaks
         ("load", complex),  # the mean force on the second body, in the latest step that solved it
+        ("twist", float),  # the same for the torque about its anchor
+        ("soft_forces", float, len(SOFT)),  # in the latest solve
+        ("rows", np.intp),  # a bit for each role that it has; 0 while its joint is idle
     ],
     align=True,
 )
 _BLANK = np.zeros((), _FIELDS)
 _BLANK["axis"], _BLANK["limits"], _BLANK["strength"] = 1, (-math.inf, math.inf), math.inf
+_BLANK["ratio"] = 1
+
+# The columns of a drive. A motor has a speed, and a servo the next three.
+SPEED, TARGET, STIFFNESS, DAMPING, MOTOR_FORCE, SERVO_FORCE = range(6)
 
 
 class Links:
-    """The table of one space's links. A row's tag is its link's slot times 8, plus its role."""
+    """The table of one space's links. A row's tag tells its link's slot and its role.
+
+    A joint keeps its slot and its drive for life, even while it has no link.
+    """
 
     def __init__(self, space: Space[Any]) -> None:
         self.space = space
         self.table: NDArray[Any] = np.zeros(8, _FIELDS)
+        self.drives: Floats = np.zeros((len(self.table), 6))
         self._free = list(range(len(self.table) - 1, 0, -1))  # slot 0 stands for axis locks
         self.count = 0
-        self.revision = 0  # a count of all changes but those to motors
-        self.motor_revision = 0
+        self.revision = 0  # a count of all changes but those to drives
+        self.drive_revision = 0
 
     def allocate(self) -> int:
         if not self._free:
             size = len(self.table)
             self.table = np.concatenate([self.table, np.zeros(size, _FIELDS)])
+            self.drives = np.concatenate([self.drives, np.zeros_like(self.drives)])
             self._free = list(range(2 * size - 1, size - 1, -1))
         self.count += 1
         return self._free.pop()
 
     def release(self, slot: int) -> None:
         self.count -= 1
+        self.drives[slot] = 0
         self._free.append(slot)
 
     def add_row(self, constraint: Any, slot: int, role: Role, collide: bool = True) -> Any:
@@ -120,14 +138,19 @@ class Link:
     """One link. The solver divides by the inverse masses, so one of its bodies must be dynamic."""
 
     def __init__(
-        self, links: Links, rows: tuple[int, int], anchors: tuple[complex, complex], collide: bool
+        self,
+        links: Links,
+        slot: int,
+        rows: tuple[int, int],
+        anchors: tuple[complex, complex],
+        collide: bool,
     ) -> None:
         self._links = links
         self._collide = collide
         self._anchors = anchors
         self._bodies = table.pointer(rows[0]), table.pointer(rows[1])
         self._rows: dict[Role, Any] = {}
-        self.slot = links.allocate()
+        self.slot = slot
         arms = [anchor - table.cog.item(row) for anchor, row in zip(anchors, rows, strict=True)]
         links.table[self.slot] = _BLANK
         self._set("ends", rows)
@@ -136,13 +159,15 @@ class Link:
     def _set(self, name: str, value: Any) -> None:
         self._links.table[name][self.slot] = value
 
+    @uninterrupted
     def _add(self, role: Role, constraint: Any) -> None:
         self._rows[role] = self._links.add_row(constraint, self.slot, role, self._collide)
+        self._links.table["rows"][self.slot] |= 1 << role
 
     def destroy(self) -> None:
         while self._rows:
             self._links.remove_row(self._rows.popitem()[1])
-        self._links.release(self.slot)
+        self._links.table[self.slot] = _BLANK
 
     def set_axis(self, kind: Axis, local: complex = 1) -> None:
         self._set("axis_kind", kind)
@@ -151,53 +176,87 @@ class Link:
     def set_rest(self, coordinate: int, value: float) -> None:
         self._links.table["rest"][self.slot, coordinate] = value
 
+    def set_ratio(self, ratio: float) -> None:
+        self._set("ratio", ratio)
+
     def lock(self, *coordinates: int) -> None:
         for coordinate in coordinates:
             self._links.table["locked"][self.slot, coordinate] = True
             self._add(Role(coordinate), constraints.two_way_row(*self._bodies))
 
-    def free(self, coordinate: int, limits: tuple[float, float] | None) -> None:
-        """Name the coordinate that may move, within these limits."""
+    def free(
+        self, coordinate: int, limits: tuple[float, float] | None, driven: int | None = None
+    ) -> None:
+        """Name the coordinate that may move within limits, and the driven one if it is another."""
         self._set("free", coordinate)
+        self._set("driven", coordinate if driven is None else driven)
         if limits is not None:
             self._set("limits", limits)
             for role, limit in zip((Role.LOWER, Role.UPPER), limits, strict=True):
                 if math.isfinite(limit):
                     self._add(role, constraints.one_way_row(*self._bodies))
 
-    def set_motor(self, speed: float, max_force: float) -> None:
-        self._set("motor", (speed, max_force))
-        self._links.motor_revision += 1
-        if max_force and Role.MOTOR not in self._rows:
+    def equip(self) -> None:
+        """Give it the row that its drive needs. Once there, a row stays, idle at no force."""
+        drives, slot = self._links.drives, self.slot
+        if drives.item(slot, MOTOR_FORCE) and Role.MOTOR not in self._rows:
             self._add(Role.MOTOR, constraints.two_way_row(*self._bodies))
+        if drives.item(slot, SERVO_FORCE) and Role.SERVO not in self._rows:
+            self._add(Role.SERVO, constraints.damper(*self._bodies))
 
-    def set_strength(self, force: float) -> None:
-        self._set("strength", force)
+    def set_strength(self, force: float, torque: float) -> None:
+        self._set("strength", (force, torque))
 
     def set_spring(self, stiffness: float, damping: float) -> None:
-        self._set("spring", (stiffness, damping))
+        """A spring whose pull is a force like any other."""
+        self._set("spring", (stiffness, damping, math.inf))
         self._links.revision += 1
         if Role.DAMPER not in self._rows:
             self._add(Role.DAMPER, constraints.damper(*self._bodies, *self._anchors))
+
+    def soften(self, *coordinates: int, spring: tuple[float, float, float]) -> None:
+        """A spring that the solver works out, and that is stable at any stiffness."""
+        self._set("spring", spring)
+        for coordinate in coordinates:
+            self._add(SOFT[coordinate], constraints.damper(*self._bodies))
+
+    @property
+    def motor_speed(self) -> float:
+        """That of its motor, if it has any force."""
+        drives = self._links.drives
+        return drives.item(self.slot, SPEED) if drives.item(self.slot, MOTOR_FORCE) else 0.0
 
     @property
     def load(self) -> complex:
         return complex(self._links.table["load"][self.slot])
 
+    @property
+    def twist(self) -> float:
+        return float(self._links.table["twist"][self.slot])
+
     def _force_ids(self) -> dict[Role, int]:
         return {
             role: ids_of(address(row)) + constraints.ONE_WAY_SHIFT * (role in ONE_WAY)
             for role, row in self._rows.items()
-            if role != Role.DAMPER
+            if role <= Role.MOTOR
         }
 
     def dump(self) -> dict[str, Any]:
         """Its load, and the force of each row that has one, from which the next solve starts."""
         found = {role: float(constraints.force.get(id)) for role, id in self._force_ids().items()}
-        return {"load": self.load} | {r.name.lower(): found[r] for r in sorted(found) if found[r]}
+        found |= zip(SOFT, self._links.table["soft_forces"][self.slot].tolist(), strict=True)
+        for role, column in ((Role.MOTOR, MOTOR_FORCE), (Role.SERVO, SERVO_FORCE)):
+            if not self._links.drives.item(self.slot, column):
+                found[role] = 0
+        forces = {role.name.lower(): found[role] for role in sorted(found) if found[role]}
+        return {"load": self.load, "twist": self.twist} | forces
 
     def load_saved(self, saved: dict[str, Any]) -> None:
+        def number(name: str) -> float:
+            return check.number(name, saved.get(name, 0))
+
         self._set("load", check.vector("load", saved["load"], check.HUGE))
+        self._set("twist", number("twist"))
+        self._set("soft_forces", [number(role.name.lower()) for role in SOFT])
         for role, id in self._force_ids().items():
-            name = role.name.lower()
-            constraints.force.set(id, check.number(name, saved.get(name, 0)))
+            constraints.force.set(id, number(role.name.lower()))

@@ -68,7 +68,8 @@ SPACE_FIELDS: list[tuple[str, Any]] = [
 # Offsets in words: in a `cpConstraint`, a `cpPinJoint` and a `cpDampedSpring`.
 CONSTRAINT_WORDS = {"max_force": 6, "user_data": 12}
 ROW_WORDS = {"arm1": 18, "arm2": 20, "direction": 22, "mass": 24, "force": 25, "target": 26}
-DAMPER_WORDS = {"share": 22, "mass": 27, "force": 30}
+DAMPER_WORDS = {"target": 21, "share": 22, "arm1": 23, "arm2": 25, "mass": 27}
+DAMPER_WORDS |= {"direction": 28, "force": 30}
 SHAPE_NOTES, SHAPE_AREA = 40, 56  # the offsets of the centre of mass and the area in a `cpShape`
 
 _ADDRESS = ffi.typeof("uintptr_t")

@@ -112,7 +112,8 @@ def _prove_constraints(space: Any, body: Any, undo: ExitStack) -> None:
         _expect(_words(constraint, common), max_force=99)
         if shift is None:
             found = _words(constraint, native.DAMPER_WORDS)
-            _require(np.allclose([found[n] for n in ("share", "mass", "force")], (0.75, 2, -9)))
+            _expect(found, arm1=3, arm2=-2, direction=1, mass=2)
+            _require(np.allclose([found[n] for n in ("share", "target", "force")], (0.75, 1.5, -9)))
         else:
             found = _words(constraint, native.ROW_WORDS, shift)
             _expect(found, arm1=3, arm2=-2, direction=1, mass=2, force=-13, target=-0.5)

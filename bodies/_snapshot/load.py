@@ -54,6 +54,9 @@ class _Loader:
         if (shape := entry["additional_shape"]) is not None:
             center, inertia = shape
             body.additional_shape = check.vector("center", center), check.mass("inertia", inertia)
+        if (character := entry["character"]) and body_type == "kinematic_position":
+            body.dropping = tuple(check.integer("id", id, 1, 2**62) for id in character["dropping"])
+            self._state.contents.set_halo(body, check.length("gap", character["gap"]))
         self._state.edits.load(row, entry, takes_forces=body_type == "dynamic")
         return body
 
@@ -68,7 +71,7 @@ class _Loader:
             "body1": self.find(entry["body1"], BodyRecord),
             "body2": self.find(entry["body2"], BodyRecord),
             "spec": load_value(SPECS, entry["spec"]),
-            "angle": check.number("angle", entry["angle"], -1e16, 1e16),
+            "angle": check.number("angle", entry["angle"], -1e22, 1e22),
         }
         if values["body1"] is values["body2"]:
             raise ValueError(f"joint {entry['id']} joins a body to itself")
@@ -76,6 +79,9 @@ class _Loader:
         velocity, max_force = entry["motor"]
         if velocity or max_force != 0:
             joint.handle.set_motor(velocity, load_amount(max_force))
+        if entry["servo"] is not None:
+            *spring, max_force = entry["servo"]
+            joint.handle.set_servo(*spring, max_force=load_amount(max_force))
         return joint
 
     def projectile(self, entry: Entry) -> None:

@@ -75,6 +75,7 @@ class _Saver:
 
     def body(self, body: BodyRecord) -> Entry:
         entry = self.common(body) | {"additional_shape": body.additional_shape}
+        entry["character"] = {"gap": body.halo, "dropping": body.dropping} if body.halo else None
         return entry | self._state.edits.dump(body.row) | self._state.sleep.dump(body)
 
     def collider(self, collider: ColliderRecord) -> Entry:
@@ -83,12 +84,14 @@ class _Saver:
         return self.common(collider) | {"shape": self._numbers[key]}
 
     def joint(self, joint: JointRecord) -> Entry:
+        speed, *servo, motor_force, servo_force = self._state.joints.drive_of(joint)
         return self.common(joint) | {
             "spec": dump_value(SPECS, joint.spec),
             "body1": joint.body1.id,
             "body2": joint.body2.id,
             "angle": joint.angle,
-            "motor": (joint.motor[0], dump_amount(joint.motor[1])),
+            "motor": (speed, dump_amount(motor_force)),
+            "servo": (*servo, dump_amount(servo_force)) if servo_force else None,
             "solved": joint.link and joint.link.dump(),
         }
 

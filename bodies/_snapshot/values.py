@@ -1,8 +1,9 @@
 """Options, shapes, joint specs and bounds, to JSON and back."""
 
-import dataclasses
+import inspect
 import math
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -26,17 +27,24 @@ def load_amount(value: Any) -> Any:
     return math.inf if value is None else value
 
 
+@cache
+def _arguments_of(kind: type) -> list[str]:
+    return list(inspect.signature(kind).parameters)
+
+
 def dump_value(kinds: Mapping[str, type], value: Any) -> Entry:
     """An immutable value, as its kind and its arguments."""
-    fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    names = (kind.__name__ for kind in type(value).__mro__)
-    return {"kind": next(name for name in names if name in kinds), **fields}
+    name = next(kind.__name__ for kind in type(value).__mro__ if kind.__name__ in kinds)
+    arguments = {key: dump_amount(getattr(value, key)) for key in _arguments_of(kinds[name])}
+    return {"kind": name, **arguments}
 
 
 def load_value(kinds: Mapping[str, Any], entry: Entry) -> Any:
     values = dict(entry)
     if "grid" in values:
         values["grid"] = [np.frombuffer(row.encode(), "S1") == b"1" for row in values["grid"]]
+    if "max_force" in values:
+        values["max_force"] = load_amount(values["max_force"])
     return kinds[values.pop("kind")](**values)
 
 

@@ -68,6 +68,7 @@ class Bodies:
         for collider in body.colliders:
             self._colliders.forget(collider)
         body.colliders, body.lumps = {}, None
+        self._contents.set_halo(body, 0.0)
         self._edits.forget(body.row)
         self._joints.forget(body)
         self._contents.bodies.discard(body)
@@ -78,6 +79,7 @@ class Bodies:
 
     def update_type(self, body: BodyRecord) -> None:
         row = body.row
+        self._contents.set_halo(body, 0.0)
         if body.body_type in ("fixed", "kinematic_position"):
             table.linvel[row] = table.angvel[row] = 0
         table.target[row], table.target_angle[row] = table.origin[row], table.angle[row]

@@ -1,12 +1,13 @@
 """What touches what right now, worked out from geometry, so that it holds for sleepers too."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from .._engine.index import Index
 from .._engine.space import Space
 from .._geometry.convex import EPSILON, separation, swept, touch_point
+from .contents import Contents
 from .one_way import OneWay
 from .records import BodyRecord, ColliderRecord, Piece
 
@@ -20,26 +21,39 @@ class Touch(NamedTuple):
     normal: complex
 
 
+def _halo_between(a: ColliderRecord, b: ColliderRecord) -> float:
+    if a.sensor or b.sensor:
+        return 0.0
+    return max(a.body.halo if a.body else 0.0, b.body.halo if b.body else 0.0)
+
+
 class Contacts:
     """Finds the touches of a collider or a body."""
 
-    def __init__(self, space: Space[Piece], index: Index[Piece], one_way: OneWay) -> None:
+    def __init__(
+        self, space: Space[Piece], index: Index[Piece], contents: Contents, one_way: OneWay
+    ) -> None:
+        self._contents = contents
         self._space = space
         self._index = index
         self._one_way = one_way
 
     def of_collider(
-        self, collider: ColliderRecord, margin: float, only: ColliderRecord | None = None
+        self,
+        collider: ColliderRecord,
+        margin: float,
+        accept: Callable[[ColliderRecord], bool] | None = None,
     ) -> Iterator[Touch]:
-        """A touch for each collider within `margin`."""
-        seen = set()
+        """A touch for each collider within `margin`, beyond the gap that a character keeps."""
+        seen, widest = set(), self._contents.widest_halo
         for piece in collider.pieces if collider.is_active else ():
             mine = piece.placed()
-            for near in self._index.in_box(swept(mine.box, 0j, margin)):
+            for near in self._index.in_box(swept(mine.box, 0j, margin + widest)):
                 other = near.collider
-                if (only is None or other is only) and other not in seen and collider.meets(other):
+                if other not in seen and (not accept or accept(other)) and collider.meets(other):
                     gap, normal = separation(near.placed(), mine)
-                    if gap <= margin and not self._one_way.passes(piece, near, normal, gap):
+                    close = gap <= margin + (widest and _halo_between(collider, other))
+                    if close and not self._one_way.passes(piece, near, normal, gap):
                         seen.add(other)
                         point = touch_point(near.placed(), mine, normal, margin + EPSILON)
                         yield Touch(collider, other, point, normal)

@@ -61,6 +61,8 @@ class Contents:
         self.projectiles = Registry[ProjectileRecord]()
         self.by_row: dict[int, BodyRecord] = {}
         self.ccd_rows: set[int] = set()
+        self.characters: dict[BodyRecord, None] = {}  # those with a halo
+        self.widest_halo = 0.0  # that there ever was
         self.last_id = 0
         self.piece_count = 0
         self.removed_bodies = 0  # a count that tells groups to look again
@@ -91,6 +93,16 @@ class Contents:
         if id not in self._tombstones:
             self._tombstones[id] = self.identify(kind({"removed": True}), id)
         return self._tombstones[id]
+
+    def set_halo(self, body: BodyRecord, halo: float) -> None:
+        """Make a body a character, or at 0 an ordinary one."""
+        body.halo = halo
+        if halo:
+            self.characters[body] = None
+            self.widest_halo = max(self.widest_halo, halo)
+        else:
+            self.characters.pop(body, None)
+            body.dropping = ()
 
     def pieces_of(self, row: int) -> list[Piece]:
         body = self.by_row.get(row)

@@ -3,16 +3,28 @@
 import math
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from typing import Any, TypeAlias
 
+from .._base.rows import Values
 from .._engine import table
 from .._engine.links import ANGLE, Link, Links
+from ..joint_specs import JointSpec
 from .contents import Contents
 from .edits import Edits
 from .joint_kinds import anchors_of, kind_of
 from .records import BodyRecord, JointRecord
 from .sleep import Sleep
 from .watched import Watched
+
+Drive: TypeAlias = tuple[float, float, float, float, float, float]  # by the columns of `links`
+
+
+def motor(velocity: Values, max_force: Values) -> Drive:
+    return velocity, 0.0, 0.0, 0.0, max_force, 0.0
+
+
+def servo(position: Values, stiffness: Values, damping: Values, max_force: Values) -> Drive:
+    return 0.0, position, stiffness, damping, 0.0, max_force
 
 
 class Joints:
@@ -32,8 +44,8 @@ class Joints:
     def add(self, values: Mapping[str, Any], id: int | None = None) -> JointRecord:
         joint = self._contents.identify(JointRecord(values), id)
         if "angle" not in values:
-            angle = table.angle.item(joint.body2.row) - table.angle.item(joint.body1.row)
-            joint.angle = kind_of(joint).zero_angle(joint.spec, angle)
+            joint.angle = kind_of(joint).zero_angle(joint.spec, joint)
+        joint.slot = self._links.allocate()
         self._contents.joints.add(joint)
         joint.body1.joints[joint] = joint.body2.joints[joint] = None
         self.update_filter(joint)
@@ -41,6 +53,7 @@ class Joints:
 
     def remove(self, joint: JointRecord) -> None:
         self.unlink(joint)
+        self._links.release(joint.slot)
         del joint.body1.joints[joint], joint.body2.joints[joint]
         self._contents.joints.discard(joint)
         self._note_colliders(joint)
@@ -48,13 +61,22 @@ class Joints:
     def forget(self, body: BodyRecord) -> None:
         self._untuned.pop(body, None)
 
-    def set_motor(self, joint: JointRecord, velocity: float, max_force: float) -> None:
-        if (velocity, max_force) == joint.motor:
+    def drive_of(self, joint: JointRecord) -> Drive:
+        return tuple(self._links.drives[joint.slot].tolist())
+
+    def set_drive(self, joint: JointRecord, drive: Drive) -> None:
+        if drive == self.drive_of(joint):
             return
-        joint.motor = velocity, max_force
+        self._links.drives[joint.slot] = drive
+        self._links.drive_revision += 1
         if joint.link is not None:
             self._sleep.wake_ends(joint)
-            joint.link.set_motor(velocity, max_force)
+            joint.link.equip()
+
+    def set_spec(self, joint: JointRecord, spec: JointSpec) -> None:
+        joint.angle = kind_of(joint).angle_for(spec, joint)
+        joint.spec = spec
+        self.relink(joint)
 
     def update_filter(self, joint: JointRecord) -> None:
         """Follow a change of whether its bodies can touch."""
@@ -64,8 +86,8 @@ class Joints:
     def update_breakable(self, joint: JointRecord) -> None:
         if joint.link is None:
             return
-        joint.link.set_strength(joint.break_force)
-        if joint.break_force < math.inf:
+        joint.link.set_strength(joint.break_force, joint.break_torque)
+        if min(joint.break_force, joint.break_torque) < math.inf:
             self.breakable[joint.link.slot] = joint
             self._sleep.wake_ends(joint)
         else:
@@ -87,10 +109,12 @@ class Joints:
             return
         self._sleep.wake_ends(joint)
         rows = first.row, second.row
-        joint.link = link = Link(self._links, rows, anchors_of(joint.spec), joint.collide)
+        joint.link = link = Link(
+            self._links, joint.slot, rows, anchors_of(joint.spec), joint.collide
+        )
         link.set_rest(ANGLE, joint.angle)
-        link.set_motor(*joint.motor)
-        kind_of(joint).build(joint.spec, link)
+        link.equip()
+        kind_of(joint).build(joint.spec, link, joint)
         self._mark_untuned(joint)
         self.update_breakable(joint)
 

@@ -60,6 +60,8 @@ class BodyRecord(Record):
     lumps: Lumps | None  # once it has many colliders
     mass: Mass | None  # None until a fixed body's is asked for
     additional_shape: tuple[complex, float] | None  # the extra mass's centre and inertia, if given
+    halo: float  # of a character: the gap that it keeps, within which it counts as touching
+    dropping: tuple[int, ...]  # of a character: the ids of the platforms that it has let go of
 
     body_type: str
     additional_mass: float
@@ -76,6 +78,7 @@ class BodyRecord(Record):
     def __init__(self, values: Mapping[str, Any]) -> None:
         self.kind = engine.DYNAMIC
         self.in_space = False
+        self.halo, self.dropping = 0.0, ()
         self.colliders = {}
         self.joints = {}
         self.lock = self.lumps = self.mass = self.additional_shape = None
@@ -160,14 +163,14 @@ class JointRecord(Record):
     body1: BodyRecord
     body2: BodyRecord
     angle: float  # body2's rotation minus body1's that counts as zero
-    motor: tuple[float, float]  # velocity and force
+    slot: int  # in the table of links, which holds its motor or servo
     link: Link | None
 
     collide: bool
     break_force: float
+    break_torque: float
 
     def __init__(self, values: Mapping[str, Any]) -> None:
-        self.motor = (0.0, 0.0)
         self.link = None
         super().__init__(values)
 

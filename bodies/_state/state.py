@@ -36,7 +36,7 @@ class State:
         self.search = Search(space, index)
         self.one_way = one_way = OneWay(space, contents)
         self.watched = watched = Watched()
-        self.contacts = Contacts(space, index, one_way)
+        self.contacts = Contacts(space, index, contents, one_way)
         self.sleep = sleep = Sleep(space, index, contents, self.contacts, settings, watched)
         self.edits = Edits(space, index, contents, settings, sleep, one_way, watched)
         self.colliders = Colliders(space, contents, sleep, one_way, watched)

@@ -23,7 +23,9 @@ class Breaking:
         if rows is None or not (breakable := self._joints.breakable):
             return
         slots, links = rows.active.slots, self._links.table
-        overloaded = slots[np.abs(links["load"][slots]) > links["strength"][slots]]
+        force, torque = links["strength"][slots].T
+        too_much = (np.abs(links["load"][slots]) > force) | (np.abs(links["twist"][slots]) > torque)
+        overloaded = slots[too_much]
         joints = (breakable[slot] for slot in overloaded.tolist() if slot in breakable)
         for joint in sorted(joints, key=by_id):
             self._events.append(JointBroken(joint.handle))

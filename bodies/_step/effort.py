@@ -80,9 +80,12 @@ class Effort:
         elif np.count_nonzero(sinking > _CREEPING * scale) > _MANY * len(sinking):
             self._verdict = max(self._verdict, _UNSETTLED)
 
-    def observe_joints(self, widest_gap: float) -> None:
-        if widest_gap > _AJAR:
-            self._verdict = max(self._verdict, _STRAINED if widest_gap > _OPEN else _UNSETTLED)
+    def observe_joints(self, widest_gap: float, strain: float) -> None:
+        """At a `strain` above 1, a spring is too stiff. Half the solves would make it fourfold."""
+        if widest_gap > _OPEN or strain > 1:
+            self._verdict = _STRAINED
+        elif widest_gap > _AJAR or strain > 1 / 4:
+            self._verdict = max(self._verdict, _UNSETTLED)
 
     def end_step(self) -> None:
         if self._verdict == _STRAINED:

@@ -1,6 +1,6 @@
 """Report the hardest hit of each pair in a step, for the colliders that have an `impact_speed`.
 
-A hit is a point of contact that closes fast enough when a solve begins, in a contact that then pushes.
+A hit is a point that closes fast enough as a solve begins, in a contact that then pushes.
 """
 
 from typing import Any, NamedTuple

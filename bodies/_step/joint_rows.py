@@ -5,9 +5,11 @@ pin far from a light body's centre, that takes hundreds of iterations to settle.
 independent of the locked rows before it, and a single pass solves a joint whole.
 """
 
+from typing import Any, NamedTuple
+
 import numpy as np
 
-from .._base.checks import Floats, Vectors
+from .._base.checks import Floats, Rows, Vectors
 from .._engine import constraints, table
 from .._engine.active_links import ActiveLinks
 from .._engine.links import ACROSS, ALONG, ANGLE
@@ -31,6 +33,17 @@ def _part_along(rows: Floats, other: Floats, weights: Floats) -> Floats:
     return _inner(rows, weighted) / (_inner(other, weighted) + _TINY)
 
 
+class Geometry(NamedTuple):
+    """Some rows, as the engine takes them."""
+
+    directions: Vectors
+    levers: Vectors  # of both bodies
+    spins: Floats  # the weights on both bodies' spins that the levers stand for
+    masses: Floats
+    curves: Floats  # what is added to their targets for velocities
+    gaps: Floats  # and for closing gaps
+
+
 class JointRows:
     """The rows of the active links, for one solve of `dt` seconds."""
 
@@ -45,11 +58,16 @@ class JointRows:
         self.axes = self._axes(turns[0], offsets)
         self._offsets = offsets = offsets / self.axes
         angles = table.angle[ends]
-        self.values = np.array([offsets.imag, offsets.real, angles[1] - angles[0]]) - active.rests
-        if len(active.ids):
+        turned = angles[1] - angles[0] * active.ratios
+        self.values = np.array([offsets.imag, offsets.real, turned]) - active.rests
+        if len(active.ids) or len(active.soft_ids):
             inv_mass = table.solver_inv_mass[ends].sum(axis=0)
             self._weights = np.array([inv_mass, inv_mass, *table.solver_inv_inertia[ends]])
-            self._pick(self._independent(self._plain_rows()))
+            self._by_coordinate = self._independent(self._plain_rows())
+        if len(active.ids):
+            self.hard = self.pick(active.coordinates, active.link_of, active.signs)
+            values = self.values[active.coordinates, active.link_of]
+            self.below, self.above = active.lows - values, active.highs - values
 
     def _axes(self, turns: Vectors, offsets: Vectors) -> Vectors:
         active = self.active
@@ -68,7 +86,8 @@ class JointRows:
         curves = self._curves(arms)
         if active.on_body is not None:
             arms[0] += self._offsets * active.on_body
-        rows[ALONG, _ALONG] = rows[ACROSS, _ACROSS] = rows[ANGLE, _SPIN1:_CURVE] = 1
+        rows[ALONG, _ALONG] = rows[ACROSS, _ACROSS] = rows[ANGLE, _SPIN2] = 1
+        rows[ANGLE, _SPIN1] = active.ratios
         rows[ALONG, _SPIN1:_CURVE] = -arms.imag
         rows[ACROSS, _SPIN1:_CURVE] = arms.real
         rows[ALONG, _CURVE] = curves.real
@@ -108,25 +127,21 @@ class JointRows:
             along -= angle * (_part_along(along, angle, self._weights) * active.slide_yields)
         return rows
 
-    def _pick(self, by_coordinate: Floats) -> None:
-        """Turn the coordinates' rows into those of the engine."""
-        active = self.active
-        links, signs = active.link_of, active.signs
-        rows = by_coordinate[active.coordinates, :, links].T
+    def pick(self, coordinates: Rows, links: Rows, signs: Any = 1.0) -> Geometry:
+        """Turn the rows of some links' coordinates into those of the engine."""
+        rows = self._by_coordinate[coordinates, :, links].T
         ease = _inner(rows, rows[_WEIGHTS] * self._weights[:, links])
-        self.masses = (ease > 0) / (ease + _TINY)
         rows *= signs
-        self.directions = (rows[_ALONG] + 1j * rows[_ACROSS]) * self.axes[links] + _TINY
-        self._levers = rows[_SPIN1:_CURVE] * (-1j / self.directions.conj())
-        self._curve, self._gap = rows[_CURVE], rows[_GAP]
-        values = self.values[active.coordinates, links]
-        self.below, self.above = active.lows - values, active.highs - values
+        directions = (rows[_ALONG] + 1j * rows[_ACROSS]) * self.axes[links] + _TINY
+        spins, masses = rows[_SPIN1:_CURVE], (ease > 0) / (ease + _TINY)
+        levers = spins * (-1j / directions.conj())
+        return Geometry(directions, levers, spins, masses, rows[_CURVE], rows[_GAP])
 
     def _write(self, masses: Floats, targets: Floats) -> None:
         ids = self.active.ids
-        constraints.arm1.set(ids, self._levers[0])
-        constraints.arm2.set(ids, self._levers[1])
-        constraints.direction.set(ids, self.directions)
+        constraints.arm1.set(ids, self.hard.levers[0])
+        constraints.arm2.set(ids, self.hard.levers[1])
+        constraints.direction.set(ids, self.hard.directions)
         constraints.mass.set(ids, masses)
         constraints.target.set(ids, targets)
 
@@ -135,7 +150,7 @@ class JointRows:
         active = self.active
         least, most = np.minimum(self.below, 0) / self._dt, np.maximum(self.above, 0) / self._dt
         self._speeds = np.minimum(np.maximum(active.speeds, least), most) * active.signs
-        self._write(self.masses, self._speeds + self._curve)
+        self._write(self.hard.masses, self._speeds + self.hard.curves)
 
     def errors(self) -> Floats:
         """How far each row's coordinate is from where it may be."""
@@ -147,7 +162,7 @@ class JointRows:
         active = self.active
         limits = np.isinf(active.speeds)
         passed = np.where(active.signs > 0, np.minimum(self.above, 0), -np.maximum(self.below, 0))
-        ways = (passed * limits - self._gap) * shares[active.link_of]
-        masses = self.masses.copy()
+        ways = (passed * limits - self.hard.gaps) * shares[active.link_of]
+        masses = self.hard.masses.copy()
         masses[active.motors] = 0
-        self._write(masses, self._speeds + self._curve + ways / self._dt)
+        self._write(masses, self._speeds + self.hard.curves + ways / self._dt)

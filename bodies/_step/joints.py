@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from .._base.checks import Floats
+from .._base.checks import Floats, Rows
 from .._base.limits import STALL
 from .._engine import constraints, islands, table
 from .._engine.active_links import ActiveLinks
 from .._engine.links import ALONG, Links
 from .._engine.space import Space
 from .._state.records import Piece
-from .joint_rows import JointRows
+from .._state.settings import Settings
+from .joint_rows import Geometry, JointRows
+from .soft_rows import SoftRows
 
 _STEADINESS = 2  # a quarter would be just stable, if a solve were exact
 
@@ -17,17 +19,19 @@ _STEADINESS = 2  # a quarter would be just stable, if a solve were exact
 class JointStage:
     """Rows hold velocities only. What gaps are left, `gaps` closes without adding any speed."""
 
-    def __init__(self, space: Space[Piece], links: Links) -> None:
+    def __init__(self, space: Space[Piece], links: Links, settings: Settings) -> None:
+        self._settings = settings
         self._space = space
         self._links = links
         self._active: ActiveLinks | None = None
         self._pulled: ActiveLinks | None = None  # those whose springs' pulls are in the table
         self._pulls: Floats = np.empty(0)
         self.rows: JointRows | None = None  # of the latest solve
+        self._soft: SoftRows | None = None
 
     def prepare(self, new_substep: bool) -> None:
         """Runs in the hook, before the forces."""
-        self.rows = None
+        self.rows = self._soft = None
         if not (self._links.count and (listed := self._space.listed_constraints())):
             return
         if self._active is None or self._active.key != (listed, self._links.revision):
@@ -37,6 +41,7 @@ class JointStage:
         if active.has_chains:
             self._steady(active)
         self.rows = rows = JointRows(active, self._space.dt)
+        active.read_drives()
         if len(active.motors):
             self._run_motors(rows)
         if len(active.ids):
@@ -45,6 +50,17 @@ class JointStage:
             self._damp(active)
             if new_substep or active is not self._pulled:
                 self._pull(rows)
+        if len(active.soft_ids):
+            self._soft = SoftRows(self._links, rows, self._settings.iterations)
+
+    @property
+    def strain(self) -> float:
+        return 0.0 if self._soft is None else self._soft.strain
+
+    def start_warm(self) -> None:
+        """Runs in the hook, after the forces."""
+        if self._soft is not None:
+            self._soft.start_warm()
 
     def _steady(self, active: ActiveLinks) -> None:
         """A taut chain twangs faster than a solve can follow, which would tear it apart.
@@ -63,7 +79,6 @@ class JointStage:
 
     def _run_motors(self, rows: JointRows) -> None:
         active = rows.active
-        active.read_motors()
         constraints.max_force.set(active.ids[active.motors], active.max_forces / self._space.dt)
         if len(running := active.running):  # only a motor that is stalled at its limit may sleep
             room = np.where(active.speeds[running] > 0, rows.above[running], -rows.below[running])
@@ -86,17 +101,30 @@ class JointStage:
         np.add.at(table.spring_force, ends, forces)
         np.add.at(table.spring_torque, ends, (rows.arms[:, springs].conj() * forces).imag)
 
-    def after_solve(self, weight: float) -> None:
+    def measure(self, weight: float) -> None:
         """Blend the solve's forces into the loads, with this weight."""
         if (rows := self.rows) is None:
             return
-        active, loads = rows.active, self._links.table["load"]
-        if active.has_chains:
-            self._space.reset_solver_masses(active.bodies)
-        loads[active.slots] = 0 if weight == 1 else loads[active.slots] * (1 - weight)
+        active, links = rows.active, self._links.table
+        loads, moments = np.zeros(len(active.slots), complex), np.zeros(len(active.slots))
+
+        def add(places: Rows, forces: Floats, geometry: Geometry) -> None:
+            np.add.at(loads, places, forces * geometry.directions)
+            np.add.at(moments, places, forces * geometry.spins[1])
+
         if len(active.ids):
-            forces = constraints.force.get(active.ids)
-            np.add.at(loads, active.slot_of, forces * weight * rows.directions)
+            add(active.link_of, constraints.force.get(active.ids), rows.hard)
+        if self._soft is not None:
+            add(active.soft_links, self._soft.forces(), self._soft.geometry)
+        moments -= (rows.arms[1].conj() * loads).imag
         if len(springs := active.springs):
             forces = self._pulls + constraints.damper_force.get(active.damper_ids)
-            loads[active.slots[springs]] += forces * weight * rows.axes[springs]
+            loads[springs] += forces * rows.axes[springs]
+        for column, values in ((links["load"], loads), (links["twist"], moments)):
+            if weight < 1:
+                values = values * weight + column[active.slots] * (1 - weight)
+            column[active.slots] = values
+
+    def end_solve(self) -> None:
+        if self.rows is not None and self.rows.active.has_chains:
+            self._space.reset_solver_masses(self.rows.active.bodies)

@@ -40,7 +40,7 @@ class Pipeline:
         self._touches = Touches(space, index, contents, state.contacts, state.watched, events)
         self._impacts = Impacts(space, events)
         self._solver = Solver(space, index, sleep, one_way)
-        self._joints = JointStage(space, state.links)
+        self._joints = JointStage(space, state.links, settings)
         self._gaps = Gaps(space, settings)
         self.effort = Effort(space, index, contents, settings)
         self._motion = Motion(space, index, edits)
@@ -91,10 +91,10 @@ class Pipeline:
         self._solver.solve(self._plan)
         self._forces.after_solve()
         self._state.space.impulses.after_solve(self._plan.move_dt, self._impacts.after_solve())
-        self._touches.update()
-        widest_gap = self._gaps.close(self._joints.rows)
-        self._joints.after_solve(1 / self._plan.number)
-        self.effort.observe_joints(widest_gap)
+        self._touches.update(first=self._plan.number == 1)
+        self._joints.measure(1 / self._plan.number)
+        self.effort.observe_joints(self._gaps.close(self._joints.rows), self._joints.strain)
+        self._joints.end_solve()
 
     def _prepare_solve(self) -> None:
         """The hook: the engine has found the contacts and tested for sleep, and solves next."""
@@ -114,6 +114,7 @@ class Pipeline:
         if self._ccd.jammed:
             drop_carried_forces(self._ccd.jammed, space.manifolds, self._joints.rows)
         self._forces.integrate()
+        self._joints.start_warm()
 
     def _move(self) -> None:
         plan, motion = self._plan, self._motion
@@ -136,7 +137,7 @@ class Pipeline:
         def solve() -> None:
             self._solver.run_engine(plan.solve_dt)
             self._forces.after_solve()
-            self._joints.after_solve(1)
+            self._joints.end_solve()
 
         plan.begin_step(state.clock.dt, state.clock, state.settings.substeps * effort["solves"])
         plan.divide(1)

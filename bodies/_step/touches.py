@@ -24,6 +24,7 @@ from ..events import CollisionEvent
 from .totals import total_impulses
 
 _ZERO = vec2d(0j)
+_FEELING = 0.01  # slops: how far past its gap a character feels, against rounding
 
 
 def _is_resting(collider: ColliderRecord) -> bool:
@@ -49,6 +50,7 @@ class Touches:
         self._space = space
         self._index = index
         self._by_row = contents.by_row
+        self._characters = contents.characters
         self._handle_of = contents.handle_of
         self._contacts = contacts
         self._watched = watched
@@ -111,8 +113,8 @@ class Touches:
         self._pair_by_id.clear()
         self._ids_by_pair.clear()
 
-    def update(self) -> None:
-        """Bring the pairs up to date after a solve, before anything moves."""
+    def update(self, first: bool) -> None:
+        """Bring the pairs up to date after a solve, perhaps a step's `first`, before the move."""
         watched = self._watched
         if not (watched.colliders or watched.pairs):
             watched.edited.clear()
@@ -128,6 +130,9 @@ class Touches:
         for collider in sorted(watched.edited, key=by_id):
             self._look_around(collider)
         watched.edited.clear()
+        for body in self._characters if first else ():
+            for collider in body.colliders:
+                self._feel_around(collider)
         self.report()
         watched.live |= self._seen
         watched.live -= watched.live & self._ids_by_pair.keys()
@@ -147,7 +152,7 @@ class Touches:
         sensor = a.sensor or b.sensor
         margin = EPSILON if sensor else self._space.slop  # so that a contact cannot flicker
         same_kind = sensor == self._watched.pairs[pair]
-        return same_kind and any(self._contacts.of_collider(a, margin, only=b))
+        return same_kind and any(self._contacts.of_collider(a, margin, lambda other: other is b))
 
     def _look_around(self, collider: ColliderRecord) -> None:
         """Find the pairs of an edited collider that the engine skips because both are at rest."""
@@ -159,6 +164,22 @@ class Touches:
                     scenery = _is_fixed(collider) and _is_fixed(other) and not sensed
                     if (watched or is_watched(other)) and not scenery:
                         self.found(other, collider, point, normal)
+
+    def _feel_around(self, own: ColliderRecord) -> None:
+        """A character keeps a gap to everything, so the engine never sees it touch."""
+        pairs = self._watched.pairs
+
+        def is_news(other: ColliderRecord) -> bool:
+            return (
+                (own.events or other.events)
+                and not other.sensor
+                and pair_of(own, other) not in pairs
+            )
+
+        if not own.sensor:
+            margin = self._space.slop * _FEELING
+            for _, other, point, normal in self._contacts.of_collider(own, margin, is_news):
+                self.found(other, own, point, normal)
 
     def _is_near_a_watcher(self, collider: ColliderRecord) -> bool:
         boxes = (piece.placed().box for piece in collider.pieces)
