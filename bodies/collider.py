@@ -5,20 +5,23 @@ A new option is declared here, listed in both dictionaries, and given a field in
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypedDict
 
+import numpy as np
 from numpy.typing import ArrayLike
 from pymunk import Vec2d
 
 from ._base import checks as check
-from ._base.checks import ALL_BITS, CombineRule, VecLike, vec2d
-from ._base.interrupts import uninterrupted, whole_calls
+from ._base.checks import ALL_BITS, CombineRule, Floats, VecLike, vec2d
+from ._base.interrupts import uninterrupted, whole, whole_calls
 from ._base.options import Option, checks_of, defaults_of
 from ._handle import Handle
+from ._state import reading
 from ._state.records import BodyRecord, ColliderRecord
 from ._state.state import State
-from .shapes import Shape, check_shape
+from .shapes import Shape, Tiles, check_shape
 
 if TYPE_CHECKING:
     from .body import RigidBody
@@ -178,6 +181,55 @@ class Collider(Handle[ColliderRecord]):
         self._state.contents.check_room_for_pieces(more)
         collider.shape = shape
         self._update_geometry()
+
+    @property
+    @whole
+    def aabb(self) -> tuple[Vec2d, Vec2d]:
+        """The lower and upper corner of the least upright rectangle around it, in world metres."""
+        collider = self._live()
+        origin, turn = reading.frame_of(collider)
+        corners, radius = collider.shape._corners, collider.shape._radius
+        points = check.xy(origin + turn * corners if len(corners) else np.array([origin]))
+        lower, upper = (
+            (points.min(axis=0) - radius).tolist(),
+            (points.max(axis=0) + radius).tolist(),
+        )
+        return Vec2d(*lower), Vec2d(*upper)
+
+    def outlines(self) -> list[Floats]:
+        """Its edges as (N, 2) loops in world metres, with the solid on their left and no seams.
+
+        Curves become short edges. A line of no width is a loop that goes there and back.
+        """
+        collider = self._live()
+        origin, turn = reading.frame_of(collider)
+        return [check.xy(origin + turn * np.array(loop)) for loop in collider.shape._loops]
+
+    def tile_at(self, point: VecLike) -> tuple[int, int] | None:
+        """The (row, column) of the `Tiles` cell at a world point, solid or not. Outside: None."""
+        tiles, (origin, turn) = self._tiles("tile_at"), reading.frame_of(self._record)
+        local, cell = (check.vector("point", point) - origin) / turn, tiles._cell
+        column, rise = math.floor(local.real / cell.real), math.floor(local.imag / cell.imag)
+        inside = 0 <= column < len(tiles.grid[0]) and 0 <= rise < len(tiles.grid)
+        return (len(tiles.grid) - 1 - rise, column) if inside else None
+
+    @uninterrupted
+    def set_tile(self, row: int, column: int, solid: bool) -> None:
+        """Fill or clear one cell of `Tiles`, and wake only what is near it.
+
+        `shape` becomes new `Tiles`, so other colliders that share the old ones are unchanged.
+        """
+        tiles = self._tiles("set_tile")
+        row = check.integer("row", row, 0, len(tiles.grid) - 1)
+        column = check.integer("column", column, 0, len(tiles.grid[0]) - 1)
+        if (solid := check.flag("solid", solid)) != tiles.grid[row][column]:
+            self._state.colliders.set_tile(self._record, tiles, row, column, solid)
+            self._reweigh()
+
+    def _tiles(self, method: str) -> Tiles:
+        if not isinstance(shape := self._live().shape, Tiles):
+            raise TypeError(f"{method} needs a collider whose shape is Tiles, got {self!r}")
+        return shape
 
     def _describe(self) -> str:
         owner = "no body" if self.body is None else f"body {self.body.id}"

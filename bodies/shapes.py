@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,9 +20,11 @@ from ._base.limits import (
     MAX_TILES,
     MIN_SIZE,
 )
-from ._geometry import decompose
+from ._geometry import decompose, rings, tiling
 from ._geometry.convex import Convex
-from ._geometry.mass import Mass, area_of, combine, wire_of
+from ._geometry.mass import Mass, area_of, combine, overlap_at, wire_of
+
+_TRUTHS = bytes(map(bool, range(256)))
 
 
 @dataclass(frozen=True, init=False)
@@ -60,7 +62,11 @@ class Shape:
         """How far the corners reach from the centre of area, and the radius around them."""
         center = self._area.center
         corners = (abs(p - center) for part in self._parts for p in part.points)
-        return max(corners, default=0.0), self._parts[0].radius if self._parts else 0.0
+        return max(corners, default=0.0), self._radius
+
+    @property
+    def _radius(self) -> float:
+        return self._parts[0].radius if self._parts else 0.0
 
     @cached_property
     def _thickness(self) -> float:
@@ -70,8 +76,16 @@ class Shape:
     @cached_property
     def _outline(self) -> tuple[Vectors, Vectors]:
         """Starts and ends of the outer edges, without the cuts between the parts."""
-        starts = np.array(self._parts[0].points)
-        return starts, np.roll(starts, -1)
+        return rings.edges_of([self._parts[0].points])
+
+    @cached_property
+    def _loops(self) -> list[rings.Ring]:
+        """Its true outlines, with the radius."""
+        return [rings.grown(self._parts[0].points, self._parts[0].radius)]
+
+    @cached_property
+    def _corners(self) -> Vectors:
+        return np.array([point for part in self._parts for point in part.points], complex)
 
 
 def check_shape(name: str, value: Any) -> Shape:
@@ -88,16 +102,16 @@ def _radius(radius: float) -> float:
 
 
 def _points(
-    points: Any, least: int, most: int, closed: bool
+    points: Any, least: int, most: int, closed: bool, name: str = "points"
 ) -> tuple[list[complex], list[complex]]:
     """The points as given, and those among them that are corners."""
     if isinstance(points, Iterable) and not isinstance(points, Sequence | np.ndarray):
         points = list(points)
-    given: list[complex] = check.vectors("points", points).tolist()
+    given: list[complex] = check.vectors(name, points).tolist()
     check.room("points", len(given), most)
     if len(set(given)) < least or max(abs(p - given[0]) for p in given) < MIN_SIZE:
-        raise ValueError(f"points must hold {least} different points, got {check.show(points)}")
-    return given, decompose.without_repeats(given, closed)
+        raise ValueError(f"{name} must hold {least} different points, got {check.show(points)}")
+    return given, rings.without_repeats(given, closed)
 
 
 @dataclass(frozen=True, init=False)
@@ -166,67 +180,149 @@ class Segment(Shape):
 
 @dataclass(frozen=True, init=False)
 class Polygon(Shape):
-    """The solid inside a simple outline in metres: convex or not, either winding, closed or not."""
+    """The solid inside an outline in metres, less any `holes`, which are outlines too.
+
+    Each may be convex or not, either way round, and closed or not. They may touch, but not cross.
+    """
 
     points: tuple[Vec2d, ...]
+    holes: tuple[tuple[Vec2d, ...], ...]
 
-    def __init__(self, points: Iterable[VecLike]) -> None:
+    def __init__(self, points: Iterable[VecLike], holes: Iterable[Iterable[VecLike]] = ()) -> None:
         given, corners = _points(points, 3, MAX_POLYGON_POINTS, closed=True)
-        self._define(decompose.split_outline(corners), points=tuple(map(vec2d, given)))
+        check.instance("holes", holes, Iterable, "a list of outlines")  # type: ignore[type-abstract]
+        inner = [
+            _points(h, 3, MAX_POLYGON_POINTS, True, f"holes[{i}]") for i, h in enumerate(holes)
+        ]
+        check.room("points", len(given) + sum(len(hole) for hole, _ in inner), MAX_POLYGON_POINTS)
+        loops = rings.untangle(corners, [hole for _, hole in inner])
+        self._define(
+            decompose.split(loops),
+            points=tuple(map(vec2d, given)),
+            holes=tuple(tuple(map(vec2d, hole)) for hole, _ in inner),
+            _loops=loops,
+        )
 
     @cached_property
     def _outline(self) -> tuple[Vectors, Vectors]:
-        starts = np.array(decompose.without_repeats([complex(*p) for p in self.points], True))
-        return starts, np.roll(starts, -1)
+        return rings.edges_of(self._loops)
 
 
 @dataclass(frozen=True, init=False)
 class Polyline(Shape):
-    """Thin, two-sided walls through points in metres. Nothing catches on the inner joints."""
+    """Two-sided walls through points, thickened by `radius` metres. Nothing catches on a joint.
+
+    Without a radius they have no mass.
+    """
 
     points: tuple[Vec2d, ...]
     closed: bool
+    radius: float
 
-    def __init__(self, points: Iterable[VecLike], closed: bool = False) -> None:
-        closed = check.flag("closed", closed)
+    def __init__(self, points: Iterable[VecLike], closed: bool = False, radius: float = 0) -> None:
+        closed, radius = check.flag("closed", closed), _radius(radius)
         given, corners = _points(points, 3 if closed else 2, MAX_POLYLINE_POINTS, closed)
-        parts = [Convex([a, b]) for a, b in pairwise(corners + corners[:1] * closed)]
-        self._define(parts, points=tuple(map(vec2d, given)), closed=closed)
+        parts = [Convex([a, b], radius) for a, b in pairwise(corners + corners[:1] * closed)]
+        self._define(parts, points=tuple(map(vec2d, given)), closed=closed, radius=radius)
+
+    @cached_property
+    def _area(self) -> Mass:
+        parts = self._parts
+        joints = pairwise(parts + parts[:1] * self.closed) if self.radius else ()
+        return combine([*map(area_of, parts), *(overlap_at(*pair).scaled(-1) for pair in joints)])
 
     @cached_property
     def _outline(self) -> tuple[Vectors, Vectors]:
         ends = np.array([part.points for part in self._parts])
         return ends[:, 0], ends[:, 1]
 
+    @cached_property
+    def _loops(self) -> list[rings.Ring]:
+        path = [part.points[0] for part in self._parts]
+        paths = (
+            [path, path[::-1]]
+            if self.closed
+            else [[*path, self._parts[-1].points[1], *path[:0:-1]]]
+        )
+        if not self.radius:
+            return paths[:1]
+        loops = (rings.on_surface(rings.grown(each, self.radius), self._parts) for each in paths)
+        return [loop for loop in loops if len(loop) > 2]
+
 
 @dataclass(frozen=True, init=False)
 class Tiles(Shape):
-    """Square cells `size` metres wide, solid where `grid` is truthy. Nothing catches on a seam.
+    """Cells that are solid where `grid` is truthy. Nothing catches on a seam.
 
-    The first row is on top, and the origin is at the lower left.
+    `size` is a cell's side in metres, or its width and height. The first row is on top, and the
+    origin is at the lower left.
     """
 
     grid: tuple[bytes, ...]
-    size: float
+    size: float | Vec2d
 
-    def __init__(self, grid: Iterable[Iterable[Any]], size: float = 1) -> None:
-        size, cells = check.size("size", size), _cells(grid)
-        check.length("size times the grid's longer side", size * max(cells.shape))
-        check.room("convex pieces in these tiles", decompose.fewest_rectangles(cells), MAX_PIECES)
-        boxes = decompose.rectangles(cells[::-1])
-        check.room("convex pieces in these tiles", len(boxes), MAX_PIECES)
-        parts = [_rectangle(*box) for box in (boxes * size).tolist()]
-        self._define(parts, grid=tuple(map(bytes, cells)), size=size)
+    def __init__(self, grid: Iterable[Iterable[Any]], size: float | VecLike = 1) -> None:
+        if np.iterable(size) and not isinstance(size, str):
+            size = vec2d(check.vector("size", size))
+            width, height = check.size("size", size.x), check.size("size", size.y)
+        else:
+            size = width = height = check.size("size", size)
+        cells = _cells(grid)
+        longer = max(width * cells.shape[1], height * cells.shape[0])
+        check.length("size times the grid's longer side", longer)
+        check.room("convex pieces in these tiles", tiling.fewest_rectangles(cells), MAX_PIECES)
+        covers = tiling.rectangles(cells[::-1])
+        check.room("convex pieces in these tiles", len(covers), MAX_PIECES)
+        parts = [_rectangle(*box) for box in (covers * ((width, height) * 2)).tolist()]
+        self._define(parts, grid=tuple(map(bytes, cells)), size=size, _keys=_keys(covers))
 
     def __repr__(self) -> str:
-        return f"Tiles(<{len(self.grid[0])} by {len(self.grid)}>, size={self.size})"
+        size = tuple(self.size) if isinstance(self.size, Vec2d) else self.size
+        return f"Tiles(<{len(self.grid[0])} by {len(self.grid)}>, size={size})"
+
+    @property
+    def _cell(self) -> complex:
+        return complex(*self.size) if isinstance(self.size, Vec2d) else self.size * (1 + 1j)
+
+    @cached_property
+    def _keys(self) -> NDArray[np.intp]:
+        """The lower left cell of each part, as one number."""
+        raise NotImplementedError
+
+    def _with_cell(self, row: int, column: int, solid: bool) -> tuple[Self, list[int], int]:
+        """Tiles with one cell changed, the parts that went, last first, and the count of new."""
+        line = self.grid[row]
+        line = line[:column] + bytes([solid]) + line[column + 1 :]
+        grid = (*self.grid[:row], line, *self.grid[row + 1 :])
+        gone, new = (
+            np.array(c, np.intp).reshape(-1, 4)
+            for c in tiling.recover(self.grid, grid, row, column)
+        )
+        places = sorted((int((self._keys == key).argmax()) for key in _keys(gone)), reverse=True)
+        parts, cell = self._parts.copy(), self._cell
+        for place in places:
+            del parts[place]
+        parts += [_rectangle(*box) for box in (new * ((cell.real, cell.imag) * 2)).tolist()]
+        bounds = pairwise([-1, *places[::-1], len(self._keys)])
+        keys = np.concatenate([*(self._keys[a + 1 : b] for a, b in bounds), _keys(new)])
+        tiles = object.__new__(type(self))
+        tiles._define(parts, grid=grid, size=self.size, _keys=keys)
+        return tiles, places, len(new)
 
     @cached_property
     def _outline(self) -> tuple[Vectors, Vectors]:
-        cells = np.pad(_cells(self.grid)[::-1], 1)
-        y, left, right = decompose.runs(np.diff(cells[:, 1:-1], axis=0)).T * self.size
-        x, bottom, top = decompose.runs(np.diff(cells[1:-1].T, axis=0)).T * self.size
-        return np.r_[left + 1j * y, x + 1j * bottom], np.r_[right + 1j * y, x + 1j * top]
+        ends, cell = tiling.edges(_cells(self.grid)[::-1]), self._cell
+        starts, ends = ends.real * cell.real + 1j * (ends.imag * cell.imag)
+        return starts, ends
+
+    @cached_property
+    def _loops(self) -> list[rings.Ring]:
+        return rings.trace(list(zip(*(ends.tolist() for ends in self._outline), strict=True)))
+
+
+def _keys(covers: NDArray[np.intp]) -> NDArray[np.intp]:
+    keys: NDArray[np.intp] = covers[:, 0] * MAX_TILES + covers[:, 1]
+    return keys
 
 
 def _cells(grid: Any) -> NDArray[np.bool_]:
@@ -241,7 +337,9 @@ def _cells(grid: Any) -> NDArray[np.bool_]:
                     f"grid must be rows of truthy cells, but row {number} is {check.show(row)}; "
                     "for text, use [[cell == '#' for cell in line] for line in lines]"
                 )
-            rows[number] = row = bytes(map(bool, row))
+            rows[number] = row = (
+                row.translate(_TRUTHS) if type(row) is bytes else bytes(map(bool, row))
+            )
             check.room("tiles", len(rows) * len(row), MAX_TILES)
             if len(row) != len(rows[0]):
                 raise ValueError(

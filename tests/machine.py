@@ -39,8 +39,12 @@ SHAPES = [
     bd.Polygon([(0, 0), (1, 0), (1, 1), (0.5, 0.3), (0, 1)]),
     bd.Polyline([(-2, 1), (0, 0), (2, 1)]),
     bd.Tiles([[1, 0], [1, 1]], 0.5),
+    bd.Tiles([[1] * 4] * 2, (1, 0.25)),
+    bd.Polyline([(-1, 0), (0, 0), (0, 1)], radius=0.1),
+    bd.Polygon([(-1, -1), (1, -1), (0, 2)], holes=[[(-0.4, -0.5), (0.4, -0.5), (0, 0.5)]]),
 ]
 RULES = ["average", "min", "multiply", "max", "geometric_mean"]
+FLOOR = bd.Tiles([[1] * 20] * 2, (2, 1))
 CALLS = Counter()
 
 
@@ -157,7 +161,7 @@ class Side:
 
     def __init__(self):
         self.world = bd.World()
-        self.colliders = [self.world.add_collider(bd.Cuboid(20, 1), translation=(0, -1))]
+        self.colliders = [self.world.add_collider(FLOOR, translation=(-20, -2))]
         self.bodies = [
             self.world.add_body("dynamic", SHAPES[2], translation=(0, 0.5 + y)) for y in range(2)
         ]
@@ -207,6 +211,12 @@ class Side:
 
     def set_collider(self, d):
         setattr(d.pick(self.colliders), *d.pick([d.collider_option()] * 5 + [("shape", d.shape())]))
+
+    def dig(self, d):
+        maps = [each for each in self.world.colliders if isinstance(each.shape, bd.Tiles)]
+        collider = d.pick(maps + self.colliders[:1])
+        cell = collider.tile_at(d.vector()) or d.rng.integers(0, (2, 4))
+        collider.set_tile(*cell, d.flag())
 
     def set_joint(self, d):
         joint = d.pick(self.joints)
@@ -317,6 +327,7 @@ class Side:
                 lambda: [world.project_point(d.vector(), sensors=sensors)],
                 lambda: world.intersect_shape(d.shape(), d.vector(), d.number())[:0],
                 lambda: d.pick(self.bodies).contacts,
+                lambda: [(c := d.pick(self.colliders)).aabb, c.outlines()][:0],
             ]
         )()
         assert all(np.isfinite([*hit.point, *hit.normal]).all() for hit in hits if hit)

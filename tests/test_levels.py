@@ -100,7 +100,7 @@ def test_a_polygon_is_the_inside_of_its_outline(seed):
     [
         ([(0, 0), (1, 1), (1, 0), (0, 1)], "cross"),
         ([bd.heading(i * 2 * math.tau / 5) for i in range(5)], "cross"),
-        ([(0, 0), (2, 0), (2, 2), (1, 0), (0, 2)], "cross or touch"),
+        ([(0, 0), (1, 1), (3, 3), (3, 0), (1.5, 1.5), (0, 3), (-1, 1)], "cross"),
         ([(0, 0), (1, 0), (2, 0)], "one line"),
         ([(0, 0), (1, 0), (0, 0)], "3 different"),
     ],

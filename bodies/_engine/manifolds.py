@@ -13,7 +13,7 @@ from .._base.checks import Floats, Rows, Vectors
 from . import table
 from .arbiters import Arbiter
 from .memory import WORD, Field, Ids, field, ids_of, listed_in, pointer_to
-from .native import SHAPE_AREA, SHAPE_NOTES, address, array_at, ffi
+from .native import SHAPE_AREA, SHAPE_NOTES, address, array_at, ffi, lib
 from .proxy import Proxy
 
 
@@ -143,6 +143,17 @@ class Manifolds:
 
 def arbiter_of(id: int) -> Arbiter:
     return pointer_to(_ARBITER, id)
+
+
+def shapes_in_contact(row: int) -> set[int]:
+    """The addresses of the shapes in a body's contacts, those with sleepers too."""
+    found: list[int] = []
+    collect = ffi.callback("void(size_t, size_t)", found.insert)  # the body stands for the end
+    lib.cpBodyEachArbiter(
+        table.pointer(row), ffi.cast("cpBodyArbiterIteratorFunc", collect), ffi.NULL
+    )
+    ids = ids_of(np.array(found, np.intp))
+    return {*_shape1.get(ids).tolist(), *_shape2.get(ids).tolist()}
 
 
 def write_notes(proxy: Proxy, has_seams: bool) -> None:

@@ -26,9 +26,9 @@ from . import stack, table
 from .callbacks import Callbacks
 from .crowding import room_after
 from .impulses import Impulses
-from .manifolds import Manifolds
+from .manifolds import Manifolds, shapes_in_contact
 from .memory import listed_in
-from .native import SPACE_FIELDS, array_at, ffi, lib, record_at
+from .native import SPACE_FIELDS, address, array_at, ffi, lib, record_at
 from .order import FEW, shuffled
 from .proxy import P
 from .removals import CONTACT_LIFE, Removals
@@ -204,6 +204,20 @@ class Space(Generic[P]):
             self._awake = None
             if for_good:
                 self._removals.remove_row(row)
+
+    def retire(self, proxies: list[P]) -> list[P]:
+        """Take proxies of one body out, without waking what touches them.
+
+        The engine would wake all that rests on a shape that it removes. So those that are part of
+        a contact are only kept from making more. They are returned, to be passed in again later.
+        """
+        in_use = shapes_in_contact(proxies[0].row) if proxies else set()
+        kept = [each for each in proxies if each.is_inserted and address(each.pointer) in in_use]
+        for proxy in kept:
+            lib.cpShapeSetFilter(proxy.pointer, (0, 0, 0))
+            self.trees.forget(proxy)
+        self.detach(None, [proxy for proxy in proxies if proxy not in kept])
+        return kept
 
     def _room_after(self, rows: Selection, origins: Values, limit: int = MAX_COINCIDENT) -> int:
         count = 1 if isinstance(rows, int) else len(rows)

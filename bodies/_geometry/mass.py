@@ -1,7 +1,7 @@
 """Mass, centre and inertia of rounded convex hulls, and of sums of them."""
 
 import math
-from cmath import phase
+from cmath import phase, rect
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -60,6 +60,18 @@ def area_of(shape: Convex) -> Mass:
     # A symmetric shape's centre is its origin exactly, not within rounding of it.
     center = 0j if abs(center + hub) < 1e-14 * abs(hub) else center + hub
     return Mass(mass, center, inertia)
+
+
+def overlap_at(first: Convex, second: Convex) -> Mass:
+    """What two thick lines share at their joint: a disc, and a wedge on the inside of the bend."""
+    (a, corner), (_, b), radius = first.points, second.points, first.radius
+    half = abs(angle := phase((b - corner) / (corner - a))) / 2
+    disc, reach = area_of(Convex([corner], radius)), radius * math.tan(half)
+    if reach > min(abs(corner - a), abs(b - corner)):  # the wedge is cut short, so it is left in
+        return disc
+    inward = (corner - a) / abs(corner - a) * rect(1, angle / 2) * math.copysign(1, angle) * 1j
+    center = corner + inward * radius * (3 + 1 / math.cos(half)) / 4
+    return combine([disc, Mass(radius * (reach - radius * half), center, 0.0)])
 
 
 def wire_of(shape: Convex) -> Mass:

@@ -117,7 +117,9 @@ class Bodies:
     def reweigh_owner(self, collider: ColliderRecord) -> None:
         if collider.body is not None:
             collider.body.note_change(collider)
-            self.rebuild(collider.body)
+            collider.body.mass = None
+            if collider.body.body_type != "fixed":
+                self.rebuild(collider.body)
 
     def rebuild(self, body: BodyRecord) -> None:
         """Bring the engine up to date after any change of type, mass, locks or colliders."""
@@ -221,6 +223,8 @@ class Bodies:
         """The engine survives only this order: joints, shapes, body."""
         self._sleep.wake_around_body(body)
         self._unlink(body)
+        for collider in body.colliders:
+            self._colliders.drop_retired(collider)
         self._space.detach(body.row, body.pieces(), for_good)
         self._contents.ccd_rows.discard(body.row)
         body.in_space = False

@@ -9,10 +9,11 @@ from typing import Any
 from .._base.checks import RULES
 from .._base.limits import CCD_WIRE
 from .._engine import islands
+from .._engine.index import Index
 from .._engine.proxy import Surface
 from .._engine.space import Space
 from .._geometry.convex import Convex
-from ..shapes import Shape
+from ..shapes import Shape, Tiles
 from .contents import Contents
 from .one_way import OneWay
 from .records import BodyRecord, ColliderRecord, Piece
@@ -22,18 +23,27 @@ from .watched import Watched
 _shared_surface = lru_cache(256)(Surface)
 
 
+def _on_body(collider: ColliderRecord, parts: list[Convex]) -> list[Convex]:
+    if not (collider.translation or collider.rotation):
+        return parts
+    turn = rect(1, collider.rotation)
+    return [part.moved(collider.translation, turn) for part in parts]
+
+
 class Colliders:
     """Adds, changes and removes the colliders of one world."""
 
     def __init__(
         self,
         space: Space[Piece],
+        index: Index[Piece],
         contents: Contents,
         sleep: Sleep,
         one_way: OneWay,
         watched: Watched,
     ) -> None:
         self._space = space
+        self._index = index
         self._contents = contents
         self._sleep = sleep
         self._one_way = one_way
@@ -70,6 +80,39 @@ class Colliders:
             self._space.callbacks.apply_surface(piece)
         self._space.manifolds.forget()
 
+    def set_tile(
+        self, collider: ColliderRecord, tiles: Tiles, row: int, column: int, solid: bool
+    ) -> None:
+        """Replace the few pieces that a cell changes. What is far from the cell sees no edit."""
+        tiles, places, count = tiles._with_cell(row, column, solid)
+        self._contents.check_room_for_pieces(count - len(places))
+        cell, rise = tiles._cell, len(tiles.grid) - 1 - row
+        corner = complex(column * cell.real, rise * cell.imag)
+        outline = Convex([corner + p for p in (0, cell.real, cell, cell.imag * 1j)])
+        parts = [outline, *tiles._parts[len(tiles._parts) - count :]]
+        spot, *new = (Piece(collider, part) for part in _on_body(collider, parts))
+        collider.shape = tiles
+        gone = [collider.pieces.pop(place) for place in places]
+        collider.pieces += new
+        for piece in new:
+            piece.surface = collider.surface
+        self._contents.piece_count += count - len(gone)
+        self._contents.revision += 1
+        if collider.body is not None:
+            collider.body.note_change(collider)
+        if collider.is_active:
+            self._sleep.wake(collider.row)
+            self._sleep.wake_near([spot])
+            for near in self._index.indexed_in(spot.placed().box, self._space.slop):
+                if near.collider is not collider:
+                    self._watched.note(near.collider)
+            collider.retired = self._space.retire([*collider.retired, *gone])
+            self._space.attach(None, new)
+
+    def drop_retired(self, collider: ColliderRecord) -> None:
+        self._space.detach(None, collider.retired)
+        collider.retired = ()
+
     def remove(self, collider: ColliderRecord) -> None:
         self._remove_pieces(collider, for_good=collider.body is None)
         self.forget(collider)
@@ -87,10 +130,7 @@ class Colliders:
         self._contents.revision += 1
 
     def _add_pieces(self, collider: ColliderRecord) -> None:
-        parts, body = collider.shape._parts, collider.body
-        if collider.translation or collider.rotation:
-            turn = rect(1, collider.rotation)
-            parts = [part.moved(collider.translation, turn) for part in parts]
+        parts, body = _on_body(collider, collider.shape._parts), collider.body
         if body is not None and body.ccd_enabled and not collider.shape.area:
             # Two lines of no width have no depth at which they could be made to touch.
             parts = [Convex(part.points, CCD_WIRE * self._space.unit) for part in parts]
@@ -106,6 +146,7 @@ class Colliders:
 
     def _remove_pieces(self, collider: ColliderRecord, for_good: bool = False) -> None:
         self._sleep.wake_around_collider(collider)
+        self.drop_retired(collider)
         self._space.detach(None, collider.pieces, for_good)
         self._contents.piece_count -= len(collider.pieces)
         collider.pieces = []
@@ -122,7 +163,7 @@ class Colliders:
             collider.groups,
             collider.mask,
             collider.sensor,
-            len(collider.pieces) > 1,
+            len(collider.pieces) > 1 or isinstance(collider.shape, Tiles),
             collider.events,
             special,
         )

@@ -1,5 +1,6 @@
 """Read the table, for the public classes, which do not know its columns."""
 
+from cmath import rect
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -10,7 +11,7 @@ from .._base.checks import Floats, Rows, Vectors
 from .._engine import islands, table
 from .._engine.space import Awake, Space
 from .edits import Edits
-from .records import Piece
+from .records import ColliderRecord, Piece
 
 T = TypeVar("T", bound=np.generic)
 
@@ -39,6 +40,12 @@ local_centers = _reader(table.cog)
 linvels = _reader(table.linvel)
 angvels = _reader(table.angvel)
 is_asleep = islands.is_asleep
+
+
+def frame_of(collider: ColliderRecord) -> tuple[complex, complex]:
+    """The origin and the turn of its shape in the world."""
+    row = collider.row
+    return to_world(row, collider.translation), turn(row) * rect(1, collider.rotation)
 
 
 def first_not_position_based(rows: Rows) -> int | None:

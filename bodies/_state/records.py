@@ -5,7 +5,7 @@ An option's value is kept in the attribute of its name. Its public class declare
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import repeat
 from typing import Any
 
@@ -105,6 +105,7 @@ class ColliderRecord(Record):
     row: int  # of its body, or of the ground
     shape: Shape
     pieces: list[Piece]
+    retired: Sequence[Piece]  # replaced by `set_tile`, but still part of someone's contacts
     surface: Surface  # as the engine was last told
 
     translation: complex
@@ -124,7 +125,7 @@ class ColliderRecord(Record):
 
     def __init__(self, values: Mapping[str, Any]) -> None:
         self.body = None
-        self.pieces = []
+        self.pieces, self.retired = [], ()
         super().__init__(values)
 
     @property

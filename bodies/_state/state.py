@@ -39,7 +39,7 @@ class State:
         self.contacts = Contacts(space, index, contents, one_way)
         self.sleep = sleep = Sleep(space, index, contents, self.contacts, settings, watched)
         self.edits = Edits(space, index, contents, settings, sleep, one_way, watched)
-        self.colliders = Colliders(space, contents, sleep, one_way, watched)
+        self.colliders = Colliders(space, index, contents, sleep, one_way, watched)
         self.joints = Joints(links, contents, sleep, watched, self.edits)
         self.bodies = Bodies(
             links,
