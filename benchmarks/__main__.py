@@ -5,7 +5,7 @@ import platform
 import sys
 from importlib.metadata import version
 
-from . import chart, restoring, scaling, solidity, tasks
+from . import chart, games, restoring, scaling, solidity, tasks
 from .engines import ENGINES, Floor, Plain
 from .rigs import RIGS
 from .scenes import SCENES, Scene
@@ -36,7 +36,7 @@ def frames(scene: Scene) -> dict[str, float]:
 
 
 def main() -> None:
-    everything = ["solidity", *SCENES, *tasks.TASKS, "memory", "scaling", "restoring"]
+    everything = ["solidity", *SCENES, "collapse", *tasks.TASKS, "memory", "scaling", "restoring"]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", help="any of " + ", ".join(everything))
     parser.add_argument("--chart", metavar="FILE", help="draw the frame times into this image")
@@ -69,6 +69,12 @@ def main() -> None:
         row(f"{scene.name}: {scene.title}", duration(ours), duration(times[Plain.name]), *cells)
     if arguments.chart:
         chart.draw(results, arguments.chart)
+
+    for number, (title, times) in enumerate(games.collapse() if "collapse" in names else ()):
+        plain = times.pop("plain")
+        if not number:
+            header("105 planks and", "plain", *(f"{name} (over plain)" for name in times))
+        row(title, duration(plain), *(f"{duration(t)} ({t / plain:.2f})" for t in times.values()))
 
     if {*tasks.TASKS, "memory"} & set(names):
         header("job", "bodies", "by hand", "ratio")

@@ -14,6 +14,7 @@ import pymunk
 import bodies as bd
 
 from .engines import Bodies, Pymunk
+from .games import digging
 from .scenes import DT, Scene, grid, headings, pyramid, swarm
 from .timing import Clock, race
 
@@ -256,6 +257,6 @@ TASKS = {
     task.__name__: task
     for task in (steering, materials, one_body, ccd_pile, ray, first_ray, projectiles, tiles)
 }
-TASKS |= {"creation": creation, "character": character}
+TASKS |= {"creation": creation, "character": character, "digging": digging}
 DRAWING = {"drawing": drawing, "rasterising": rasterising}
 TASKS |= DRAWING

@@ -17,7 +17,10 @@ _SHAPE = ffi.typeof("cpShape *")
 
 def _among(shapes: Ids, proxies: Iterable[P]) -> Any:
     own = [address(proxy.pointer) for proxy in proxies if proxy.is_inserted]
-    return shapes == own[0] if len(own) == 1 else np.isin(shapes, own)
+    if len(own) <= 1:
+        return shapes == (own or [0])[0]
+    ranked = np.sort(own)
+    return ranked.take(ranked.searchsorted(shapes), mode="clip") == shapes
 
 
 class Impulses(Generic[P]):

@@ -58,6 +58,17 @@ class Contacts:
                         point = touch_point(near.placed(), mine, normal, margin + EPSILON)
                         yield Touch(collider, other, point, normal)
 
+    def touch(self, a: ColliderRecord, b: ColliderRecord, margin: float) -> bool:
+        """Whether `of_collider` would find one from the other. `a` should have fewer pieces."""
+        if not len(a.pieces) == len(b.pieces) == 1:
+            return any(self.of_collider(a, margin, lambda other: other is b))
+        if not (a.is_active and b.is_active and a.meets(b)):
+            return False
+        (piece,), (near,) = a.pieces, b.pieces
+        gap, normal = separation(near.placed(), piece.placed())
+        close = gap <= margin + _halo_between(a, b)
+        return close and not self._one_way.passes(piece, near, normal, gap)
+
     def of_body(self, body: BodyRecord) -> Iterator[Touch]:
         """The touches between solid colliders."""
         for own in body.colliders:

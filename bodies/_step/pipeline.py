@@ -91,7 +91,7 @@ class Pipeline:
         self._solver.solve(self._plan)
         self._forces.after_solve()
         self._state.space.impulses.after_solve(self._plan.move_dt, self._impacts.after_solve())
-        self._touches.update(first=self._plan.number == 1)
+        self._touches.update(self._plan.number == 1, self._plan.number == self._plan.count)
         self._joints.measure(1 / self._plan.number)
         self.effort.observe_joints(self._gaps.close(self._joints.rows), self._joints.strain)
         self._joints.end_solve()

@@ -113,15 +113,15 @@ class Touches:
         self._pair_by_id.clear()
         self._ids_by_pair.clear()
 
-    def update(self, first: bool) -> None:
-        """Bring the pairs up to date after a solve, perhaps a step's `first`, before the move."""
+    def update(self, first: bool, last: bool) -> None:
+        """Bring the pairs up to date after a solve, perhaps a step's `first` or `last`."""
         watched = self._watched
         if not (watched.colliders or watched.pairs):
             watched.edited.clear()
             return
         self._revive_woken()
         for pair in sorted(watched.live - self._seen, key=by_age):
-            if pair in self._ids_by_pair:
+            if pair in self._ids_by_pair or not (last or self._is_urgent(pair)):
                 continue
             if not self._holds(pair):
                 self._stop(pair)
@@ -138,6 +138,12 @@ class Touches:
         watched.live -= watched.live & self._ids_by_pair.keys()
         self._seen.clear()
 
+    def _is_urgent(self, pair: Pair) -> bool:
+        """Solids that drift apart are measured only once a step."""
+        a, b = pair
+        edited = self._watched.edited
+        return self._watched.pairs[pair] or a.removed or b.removed or a in edited or b in edited
+
     def _revive_woken(self) -> None:
         before, self._awake = self._awake, self._space.awake()
         if before is not self._awake and len(self._watched.live) < len(self._watched.pairs):
@@ -152,7 +158,7 @@ class Touches:
         sensor = a.sensor or b.sensor
         margin = EPSILON if sensor else self._space.slop  # so that a contact cannot flicker
         same_kind = sensor == self._watched.pairs[pair]
-        return same_kind and any(self._contacts.of_collider(a, margin, lambda other: other is b))
+        return same_kind and self._contacts.touch(a, b, margin)
 
     def _look_around(self, collider: ColliderRecord) -> None:
         """Find the pairs of an edited collider that the engine skips because both are at rest."""
