@@ -8,9 +8,11 @@ from .crowd import Crowd
 from .demo import Demo
 from .integrators import Integrators
 from .joints import Joints
+from .pinball import Pinball
 from .platform import Platform
 from .platformer import Platformer
 from .ship import Ship
+from .siege import Siege
 from .sleep import Sleep
 
 DEMOS: dict[str, Callable[[], Demo]] = {
@@ -23,4 +25,6 @@ DEMOS: dict[str, Callable[[], Demo]] = {
     "crowd": Crowd,
     "platformer": Platformer,
     "joints": Joints,
+    "siege": Siege,
+    "pinball": Pinball,
 }

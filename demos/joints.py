@@ -91,14 +91,10 @@ class Joints(Demo):
         self.car = self.world.add_body("dynamic", bd.Polygon(outline), translation=at)
         self.motors = []
         for x in (-0.75, 0.75):
-            hub = self.world.add_body("dynamic", bd.Ball(0.1), translation=at + (x, -0.55))
-            hub.additional_mass, hub.colliders[0].mask = 0.5, 0
-            strut = bd.Prismatic((x, -0.55), axis=(0, 1), limits=(-0.1, 0.15))
-            self.world.add_joint(strut, self.car, hub)
-            self.world.add_joint(bd.Spring(0.55, 120, 8, (x, 0)), self.car, hub)
-            wheel = self.world.add_body("dynamic", translation=hub.translation)
-            wheel.add_collider(bd.Ball(0.34), friction=1.5)
-            self.motors.append(self.join(hub, wheel, hub.translation))
+            wheel = self.world.add_body("dynamic", translation=at + (x, -0.55))
+            wheel.add_collider(bd.Ball(0.34), density=2, friction=1.5)
+            spring = bd.Wheel(120, 8, (x, -0.55), limits=(-0.1, 0.15))
+            self.motors.append(self.world.add_joint(spring, self.car, wheel))
 
     def build_rope(self, top: bd.Vec2d) -> None:
         above, anchor = self.fixed, top
@@ -134,7 +130,7 @@ class Joints(Demo):
         self.driver |= key in ("left", "right")
 
     def draw(self, overlay: Overlay) -> None:
-        overlay.text(self.car.translation + (0, 1.2), "motors and springs", FAINT)
+        overlay.text(self.car.translation + (0, 1.2), "sprung wheels", FAINT)
         overlay.text((20, 12), "rope", FAINT)
         overlay.text((28.1, 12.2), "ragdoll on a spring", FAINT)
         state = f"hinges broken: {self.broken}" if self.broken else "hinges with a break_force"

@@ -8,27 +8,28 @@ from bodies.view import Overlay
 from .demo import GOLD, GOOD, WHITE, Demo
 
 MAP = """\
-#......................................................#
-#......................................................#
-#......................................................#
-#......................o.o.......................oF....#
-#.......................###.....o...........o..#########
-#................o......###..........#####.....#########
-#..........o............###..........#####.....#########
-#.......................###..........###################
-#....o..................###..........###################
-###########################..........###################
-###########################..........###################
-###########################..........###################
-###########################..........###################
-###########################..........###################
-###########################..........###################
-###########################..........###################
+#..................................................%%..........#
+#..................................................%%..........#
+#..................................................%%..........#
+#......................o.o........................o%%.....o.F..#
+#.......................###.....o...........o..#################
+#................o......###..........#####.....#################
+#..........o............###..........#####.....#################
+#.......................###..........###########################
+#....o..................###..........###########################
+###########################..........###########################
+###########################..........###########################
+###########################..........###########################
+###########################..........###########################
+###########################..........###########################
+###########################..........###########################
+###########################..........###########################
 """
 GROUND = -7  # the y of the map's lower edge, so that the first floor is at 0
 CLIFF = 16  # tiles of rock beyond each end
 RUN, JUMP, GRAVITY = 5.0, 10.5, 24.0
-JUMP_AT = [20.6, 22.3]  # where the script stops and jumps straight up
+STOPS = [(20.6, "space"), (20.6, "down"), (20.6, "space"), (22.3, "space")]  # of the script: x, key
+STANDING, CROUCHING = bd.Capsule(0.4, 0.35), bd.Capsule(0.05, 0.35)
 START = (2.5, 0.8)
 LABELS = {
     "steps": (8, -0.7),
@@ -37,20 +38,26 @@ LABELS = {
     "moving platform": (32, 1.2),
     "crate": (39.5, 3.3),
     "conveyor": (44.5, 2.9),
+    "dig": (52, 4.3),
+    "crouch": (56, 4.3),
 }
 
 
 class Platformer(Demo):
     title = "A platformer: the character controller"
-    keys = "Arrows: run    Space: jump"
+    keys = "Arrows: run    Space: jump    Down: crouch or drop    D: dig"
     frame = ((0, 0), (28, 13))
-    steps = 840
+    steps = 930
 
     def __init__(self) -> None:
         super().__init__(world := bd.World(gravity=(0, -GRAVITY)))
         rows = MAP.splitlines()
         solid = [[cell == "#" for cell in row.center(len(row) + 2 * CLIFF, "#")] for row in rows]
         world.add_collider(bd.Tiles(solid), translation=(-CLIFF, GROUND))
+        soil = bd.Tiles([[cell == "%" for cell in row] for row in rows])
+        self.soil = world.add_collider(soil, translation=(0, GROUND))
+        self.colors[self.soil] = (170, 120, 75)
+        world.add_collider(bd.Cuboid(1, 2), translation=(56, 8))
         for y, row in enumerate(reversed(rows)):
             for x, cell in enumerate(row):
                 if cell in "oF":
@@ -75,7 +82,7 @@ class Platformer(Demo):
         lantern = world.add_body("dynamic", bd.Ball(0.3), translation=(16, 6.5), can_sleep=False)
         world.add_joint(bd.Rope(2.5), hook, lantern)
 
-        self.hero = world.add_body("kinematic_position", bd.Capsule(0.4, 0.35), translation=START)
+        self.hero = world.add_body("kinematic_position", STANDING, translation=START)
         self.controller = bd.CharacterController(
             self.hero,
             max_slope=math.radians(50),
@@ -83,30 +90,51 @@ class Platformer(Demo):
             snap_to_ground=0.4,
             push_mass=60,
         )
-        self.follow, self.scripted, self.jumps = self.hero, True, list(JUMP_AT)
+        self.follow, self.scripted, self.stops = self.hero, True, list(STOPS)
         self.ground: bd.Collider | None = None
         self.rise, self.coins, self.finish, self.at_wall = 0.0, 0, math.inf, False
-        self.total = MAP.count("o")
+        self.total, self.facing = MAP.count("o"), 1
 
-    def script(self) -> tuple[float, bool]:
+    def script(self) -> set[str]:
         x, ferry = self.hero.translation.x, self.ferry.translation.x
-        if self.jumps and x > self.jumps[0]:
-            if self.ground is not None and self.hero.linvel.x == 0:
-                self.jumps.pop(0)
-                return 0, True
-            return 0, False
+        if self.stops and x > self.stops[0][0]:
+            still = self.ground is not None and self.hero.linvel.length == 0
+            return {self.stops.pop(0)[1]} if still else set()
         waiting = 26 < x < 26.3 and ferry > 28.8
         riding = 27 < x < 35.3 and x > ferry and ferry < 35.2
         if waiting or riding or self.finish < math.inf:
-            return 0, False
-        return 1, self.at_wall
+            return set()
+        if 54 < x < 55.5:
+            return {"right", "down"}
+        return {"right", "d" if x > 50 else "space"} if self.at_wall else {"right"}
+
+    def crouch(self, wanted: bool) -> None:
+        """The feet stay where they are. It gets up only where it has room."""
+        (body,) = self.hero.colliders
+        if wanted:
+            body.shape, body.translation = (
+                CROUCHING,
+                (0, CROUCHING.half_height - STANDING.half_height),
+            )
+        elif body.shape == CROUCHING and self.controller.fits(STANDING):
+            body.shape, body.translation = STANDING, (0, 0)
+
+    def dig(self) -> None:
+        for height in (-0.5, 0.5):
+            if cell := self.soil.tile_at(self.hero.translation + (0.8 * self.facing, height)):
+                self.soil.set_tile(*cell, False)
 
     def before_step(self, world: bd.World) -> None:
         swing = (1 - math.cos(world.time * 0.95)) / 2
         self.ferry.set_next_kinematic_translation((28.6 + 6.8 * swing, 4.8 - swing))
-        run, jump = ("right" in self.held) - ("left" in self.held), {"space", "up"} & self.held
-        steer, leap = self.script() if self.scripted else (run, bool(jump))
-        self.rise = JUMP if leap and self.ground else self.rise - GRAVITY * world.dt
+        keys = self.script() if self.scripted else self.held
+        steer = ("right" in keys) - ("left" in keys)
+        self.facing = steer or self.facing
+        self.crouch("down" in keys and not self.controller.drop_through())
+        if "d" in keys:
+            self.dig()
+        leap = {"space", "up"} & keys and self.ground
+        self.rise = JUMP if leap else self.rise - GRAVITY * world.dt
         move = self.controller.move((steer * RUN * world.dt, self.rise * world.dt))
         self.ground, self.at_wall = move.ground, move.translation.x < 1e-3 < steer
         if move.grounded or any(hit.normal.y < -0.7 and self.rise > 0 for hit in move.hits):
@@ -124,7 +152,7 @@ class Platformer(Demo):
                 self.finish = min(self.finish, self.world.time)
 
     def on_key(self, key: str) -> None:
-        self.scripted &= key not in ("left", "right", "up", "space")
+        self.scripted &= key not in ("left", "right", "up", "down", "space", "d")
 
     def draw(self, overlay: Overlay) -> None:
         self.caption = self.report() + (" Press an arrow key to take over." * self.scripted)
@@ -135,7 +163,7 @@ class Platformer(Demo):
         for x in range(5):
             tip = bd.Vec2d(42.3 + (x + 2 * self.world.time) % 5 * 0.92, 3.8)
             overlay.path([tip + (-0.15, 0.12), tip, tip + (-0.15, -0.12)], WHITE)
-        overlay.text((50.5, 8.5), "goal", GOOD, 13, bold=True)
+        overlay.text((60.5, 8.5), "goal", GOOD, 13, bold=True)
 
     def report(self) -> str:
         state = f"Finished in {self.finish:.1f} s" if self.finish < math.inf else "On the way"

@@ -398,7 +398,7 @@ class Twins(RuleBasedStateMachine):
             if not any(body.removed for body in group):
                 assert group.poses().tolist() == [[*b.translation, b.rotation] for b in group]
         if not accepted:
-            assert world.snapshot() == self.twin.world.snapshot()  # it refuses NaN and infinity too
+            self.compare_snapshots()
         if action in STEPS and accepted:
             assert fixed_poses(world) == fixed
             self.pair_up(world.events)
@@ -415,6 +415,15 @@ class Twins(RuleBasedStateMachine):
                 side.world.step()
             assert side.world.snapshot()  # it refuses NaN and infinity
 
+    def compare_snapshots(self):
+        """Saving refuses NaN and infinity too."""
+        ours, theirs = (side.world.snapshot() for side in (self.side, self.twin))
+        if ours != theirs:
+            place = next(i for i, byte in enumerate(ours) if byte != theirs[i])
+            raise AssertionError(
+                [each[max(place - 200, 0) : place + 80] for each in (ours, theirs)]
+            )
+
     def pair_up(self, events):
         for event in events:
             if isinstance(event, bd.CollisionEvent):
@@ -428,7 +437,7 @@ class Twins(RuleBasedStateMachine):
     def teardown(self):
         if hasattr(self, "side"):
             world = self.side.world
-            assert world.snapshot() == self.twin.world.snapshot()
+            self.compare_snapshots()
             for thing in (*world.bodies, *world.colliders):
                 world.remove(thing)
             world.step()

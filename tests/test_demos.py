@@ -1,6 +1,7 @@
 """The demos show what they say, and their command line works."""
 
 import os
+import random
 import re
 import subprocess
 import sys
@@ -83,6 +84,7 @@ def test_crowd_keeps_its_distance_inside_walls_and_on_a_torus():
 def test_platformer_the_scripted_player_finishes_with_every_coin():
     demo = finish("platformer")
     assert demo.finish < demo.world.time and demo.coins == demo.total
+    assert demo.soil.shape.area == 4 and not demo.stops
 
 
 def test_platformer_a_key_takes_over_from_the_script():
@@ -98,8 +100,38 @@ def test_joints_the_bridge_bears_the_car_and_not_the_boulder():
     assert demo.car.translation.x > 18 and demo.car.translation.y > 3 and demo.broken
 
 
+def test_siege_the_towers_stand_until_the_script_brings_them_down():
+    calm = DEMOS["siege"]()
+    calm.on_key("up")
+    for _ in range(180):
+        calm.advance(calm.world.dt)
+    assert (calm.broken, calm.guards, calm.world.active_bodies) == (0, 5, ())
+    demo = finish("siege")
+    assert (demo.guards, len(demo.blasts)) == (0, 1) and demo.broken > 10
+
+
+def test_pinball_the_script_launches_scores_and_flips():
+    demo = finish("pinball")
+    assert demo.score >= 1000 and demo.lost < 4
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_pinball_no_ball_escapes_a_wild_player(seed):
+    demo, dice = DEMOS["pinball"](), random.Random(seed)
+    demo.on_key("space")
+    inside = bd.World()
+    inside.add_collider(bd.Polygon(demo.table.colliders[0].shape.points))
+    for step in range(1500):
+        if step % 7 == 0:
+            demo.held = {key for key in ("left", "right", "space") if dice.random() < 0.5}
+        if step % 50 == 0:
+            demo.ball.linvel = bd.heading(dice.uniform(0, 7)) * dice.uniform(20, 200)
+        demo.advance(demo.world.dt)
+        assert inside.project_point(demo.ball.translation).distance < -0.3
+
+
 def test_the_command_lists_the_demos_and_suggests_the_nearest():
-    assert all(name in command().stdout for name in DEMOS) and len(DEMOS) == 9
+    assert all(name in command().stdout for name in DEMOS) and len(DEMOS) == 11
     done = command("platfrom")
     assert done.returncode == 2 and "did you mean 'platform'?" in done.stderr
 

@@ -10,17 +10,16 @@ import pyglet
 from pymunk import Vec2d
 
 from .._base import checks as check
-from ..body import RigidBody
 from ..world import BeforeStep, World
 from . import _hud, _paint, _png
 from ._display import density, open_window
+from ._grip import Grip
 from .camera import Camera
-from .overlay import INK, Overlay
+from .overlay import Overlay
 from .renderer import Renderer
 from .scene import Scene
 
 _SLOW = 0.2
-_PULL = 14.0  # 1/s: how quickly a dragged body closes on the pointer
 _CLICK = 4  # pixels that the pointer may move during a click
 
 
@@ -62,7 +61,7 @@ class View:
     ) -> None:
         self._makers: Sequence[Callable[[], Scene]]
         self.scene: Scene
-        self._grip: tuple[RigidBody, Vec2d] | None = None
+        self._grip: Grip | None = None
         if isinstance(world, World):
             self._plain = _PlainScene(world)
             self._makers, self.scene = [self._plain.restart], self._plain
@@ -103,16 +102,19 @@ class View:
         finally:
             pyglet.clock.unschedule(self.update)
             self._steps_left = math.inf
+            self._let_go()
 
     def close(self) -> None:
         """Close the window, which ends `run`."""
+        self._let_go()
         if self.window.context is not None:
             self.window.close()
 
     def update(self, frame_time: float) -> None:
         """Play one frame of this many seconds. `run` calls it."""
         if not self.paused:
-            self._pull(frame_time)
+            if self._grip is not None:
+                self._grip.pull(self.camera.screen_to_world(self._pointer), frame_time)
             world, seconds = self.scene.world, frame_time * (_SLOW if self.slow_motion else 1)
             self._steps_left -= self.scene.advance(min(seconds, self._steps_left * world.dt))
         if self._steps_left <= 0:
@@ -132,9 +134,6 @@ class View:
         # A scene's labels are laid out for its frame, so they grow and shrink with the picture.
         overlay = Overlay(self.camera, self.camera.zoom / self._design_zoom)
         scene.draw(overlay)
-        if self._grip is not None and not self._grip[0].removed:
-            held = self._grip[0].local_to_world(self._grip[1])
-            overlay.lines(held, self.camera.screen_to_world(self._pointer), INK)
         overlay._paint(self._painter)
 
         size = self.camera.size / scale
@@ -168,12 +167,13 @@ class View:
     # Scenes and the camera
 
     def _show(self, scene: Scene) -> None:
-        self.scene, self._grip = scene, None
+        self.scene = scene
         self.renderer._world, self.renderer._built = scene.world, None
         self.window.set_caption(scene.title)
         self._frame()
 
     def _switch(self, by: int) -> None:
+        self._let_go()
         self._number = (self._number + by) % len(self._makers)
         self._show(self._makers[self._number]())
 
@@ -233,8 +233,9 @@ class View:
         self._pointer = self._pressed = Vec2d(x, y)
         point, world = self.camera.screen_to_world(self._pointer), self.scene.world
         hit = world.project_point(point, _CLICK / self.camera.zoom, predicate=_is_dynamic)
+        self._let_go()
         if hit and hit.body and button == pyglet.window.mouse.LEFT:
-            self._grip = hit.body, hit.body.world_to_local(point)
+            self._grip = Grip(world, hit.body, point)
 
     def _on_mouse_drag(self, x: int, y: int, *_: int) -> None:
         before, self._pointer = self._pointer, Vec2d(x, y)
@@ -243,7 +244,7 @@ class View:
             self._steered = True
 
     def _on_mouse_release(self, x: int, y: int, button: int, _modifiers: int) -> None:
-        self._grip = None
+        self._let_go()
         if button == pyglet.window.mouse.LEFT and self._pressed.get_distance((x, y)) <= _CLICK:
             self.scene.on_click(self.camera.screen_to_world((x, y)))
 
@@ -251,18 +252,10 @@ class View:
         self.camera.zoom_at((x, y), 1.15 ** min(max(notches, -10), 10))
         self._steered = True
 
-    def _pull(self, frame_time: float) -> None:
-        """Give the held point a velocity toward the pointer."""
-        if self._grip is None or self._grip[0].removed:
-            return
-        body, local = self._grip
-        point = body.local_to_world(local)
-        rate = min(_PULL, 0.5 / max(frame_time, self.scene.world.dt))
-        wanted = (self.camera.screen_to_world(self._pointer) - point) * rate
-        arm = (point - body.center_of_mass).length_squared
-        mass = body.mass / (1 + arm * body.mass / (body.inertia or math.inf))
-        body.apply_impulse_at_point((wanted - body.velocity_at_point(point)) * mass, point)
-        body.apply_torque_impulse(-0.1 * body.angular_momentum)
+    def _let_go(self) -> None:
+        if self._grip is not None:
+            self._grip.release()
+            self._grip = None
 
 
 def _is_dynamic(collider: Any) -> bool:
