@@ -137,6 +137,8 @@ class Manifolds:
 
     def touches_all(self, proxy: Proxy, others: Iterable[Proxy]) -> bool:
         """Whether the latest solve had a manifold of one proxy with each of these others."""
+        if self._listed is None:
+            return False
         partners = self.shapes[::-1][self.shapes == address(proxy.pointer)].tolist()
         return all(address(other.pointer) in partners for other in others)
 

@@ -225,6 +225,7 @@ class Bodies:
         self._unlink(body)
         for collider in body.colliders:
             self._colliders.drop_retired(collider)
+            self._watched.revive(collider)
         self._space.detach(body.row, body.pieces(), for_good)
         self._contents.ccd_rows.discard(body.row)
         body.in_space = False
