@@ -19,11 +19,13 @@ from .body import RigidBody
 from .body_type import BodyOptions, BodyType
 from .bounds import Bounds
 from .character import CharacterController, CharacterMove
+from .checkpoint import Checkpoint
 from .collider import Collider, ColliderOptions
 from .contacts import Contact
 from .errors import OverflowWarning, RemovedError, SnapshotError
 from .events import CollisionEvent, Event, Hit, ImpactEvent, JointBroken, ProjectileHit
 from .group import BodyGroup
+from .joint_group import JointGroup
 from .joint_specs import Gear, Grab, JointSpec, Prismatic, Revolute, Rod, Rope, Spring, Weld, Wheel
 from .joints import Joint
 from .projectiles import Projectile
@@ -42,6 +44,7 @@ __all__ = [
     "Capsule",
     "CharacterController",
     "CharacterMove",
+    "Checkpoint",
     "Collider",
     "ColliderOptions",
     "CollisionEvent",
@@ -54,6 +57,7 @@ __all__ = [
     "ImpactEvent",
     "Joint",
     "JointBroken",
+    "JointGroup",
     "JointSpec",
     "OverflowWarning",
     "Polygon",

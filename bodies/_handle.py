@@ -37,7 +37,7 @@ class Handle(HasOptions, Generic[R]):
 
     @property
     def id(self) -> int:
-        """A number that nothing else in this world ever has. Snapshots keep it."""
+        """A number that nothing else in this world has. Snapshots keep it; a rewind frees it."""
         return self._record.id
 
     @property
@@ -87,7 +87,7 @@ class Handle(HasOptions, Generic[R]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         state = (None, self._remains()) if self.removed else None
-        return _reattach, (type(self), self._world, self.id), state
+        return _reattach, (type(self), self._world, self.id, self.removed), state
 
     def _remains(self) -> dict[str, Any]:
         return {"_" + name: getattr(self, name) for name in self._lasting}
@@ -107,7 +107,7 @@ def state_of(world: Any) -> State:
     return state
 
 
-def _reattach(kind: type[Handle[Any]], world: Any, id: int) -> Any:
-    """The same object in an unpickled world."""
+def _reattach(kind: type[Handle[Any]], world: Any, id: int, removed: bool = False) -> Any:
+    """The same object in an unpickled world. After a rewind, a removed one's id may be taken."""
     contents = state_of(world).contents
-    return (contents.get(id) or contents.tombstone(kind._record_class, id)).handle
+    return ((not removed and contents.get(id)) or contents.tombstone(kind._record_class, id)).handle

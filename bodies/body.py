@@ -180,6 +180,12 @@ class RigidBody(BodyWithOptions, Pushable):
 
     @property
     @whole
+    def is_touching(self) -> bool:
+        """Whether it has any `contacts`. This is the cheaper question."""
+        return self._state.touching.of_row(self._live().row)
+
+    @property
+    @whole
     def contacts(self) -> list[Contact]:
         """What it touches now, asleep or not: one for each pair of solid colliders."""
         touches = self._state.contacts.with_impulses(self._live())

@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Unpack, overload
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._api.body_options import BodiesOptions, check_can_move
+from ._api.members import Members
 from ._api.spread import spread
 from ._base import checks as check
-from ._base.checks import HUGE, Floats, Rows, Vectors, xy
-from ._base.interrupts import uninterrupted, whole_calls
+from ._base.checks import HUGE, Floats, Vectors, xy
+from ._base.interrupts import uninterrupted, whole, whole_calls
 from ._base.limits import MAX_ANGLE, MAX_SPEED
 from ._geometry.pairs import close_points, separating_shifts
-from ._handle import state_of
 from ._state import confinement, reading
 from .body import RigidBody
 from .collider import Collider, CollidersOptions, add_collider, check_collider
-from .errors import RemovedError
 from .shapes import Shape, check_shape
 
 if TYPE_CHECKING:
@@ -29,56 +28,18 @@ __all__ = ["BodiesOptions", "BodyGroup", "CollidersOptions"]
 
 
 @whole_calls
-class BodyGroup(Sequence[RigidBody]):
+class BodyGroup(Members[RigidBody]):
     """Bodies in an order that never changes. Make one with `World.add_bodies` or `World.group`.
 
     Reads return new arrays, so assign to write: `group.linvels = values`. A write takes one row
-    for each body, or one row for all.
+    for each body, or one row for all. A slice, a mask or a list of rows gives a group.
     """
 
+    _noun, _place = "bodies", "row"
+
     def __init__(self, world: World, bodies: Iterable[RigidBody]) -> None:
-        self._world = world
-        self._state = state = state_of(world)
-        self._bodies = tuple(bodies)
-        self._members = np.array([0 if b.removed else b._record.row for b in self._bodies], np.intp)
-        self._removals = -1  # the world's count when the members were last found alive
-        self._poses = reading.PoseReader(state.space, state.edits, self._members)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return BodyGroup, (self._world, self._bodies)
-
-    def __repr__(self) -> str:
-        return f"<BodyGroup of {len(self):,} bodies>"
-
-    def __len__(self) -> int:
-        return len(self._bodies)
-
-    def __iter__(self) -> Iterator[RigidBody]:
-        return iter(self._bodies)
-
-    @overload
-    def __getitem__(self, index: int) -> RigidBody: ...
-    @overload
-    def __getitem__(self, index: slice) -> BodyGroup: ...
-    def __getitem__(self, index: int | slice) -> RigidBody | BodyGroup:
-        if isinstance(index, slice):
-            return BodyGroup(self._world, self._bodies[index])
-        return self._bodies[index]
-
-    def survivors(self) -> BodyGroup:
-        """A new group of the bodies that have not been removed."""
-        return BodyGroup(self._world, (body for body in self._bodies if not body.removed))
-
-    def _rows(self) -> Rows:
-        """The members' rows in the table, unless any has been removed."""
-        if self._removals != self._state.contents.removed_bodies:
-            if gone := next((body for body in self._bodies if body._record.removed), None):
-                raise RemovedError(
-                    f"row {self._bodies.index(gone)} of this group was removed ({gone!r}); "
-                    "get a group of the rest with group.survivors()"
-                )
-            self._removals = self._state.contents.removed_bodies
-        return self._members
+        super().__init__(world, bodies)
+        self._poses = reading.PoseReader(self._state.space, self._state.edits)
 
     # Poses
 
@@ -87,9 +48,8 @@ class BodyGroup(Sequence[RigidBody]):
 
         Interpolated, they lie `world.alpha` of the way from the step before to the latest.
         """
-        self._rows()
-        interpolate = check.flag("interpolate", interpolate)
-        return self._poses.read((1 - self._state.clock.alpha) * interpolate)
+        rows, interpolate = self._rows(), check.flag("interpolate", interpolate)
+        return self._poses.read(rows, (1 - self._state.clock.alpha) * interpolate)
 
     @property
     def translations(self) -> Floats:
@@ -116,10 +76,19 @@ class BodyGroup(Sequence[RigidBody]):
         """Give position-based bodies their (N, 2) targets for the next step, in metres."""
         rows = self._rows()
         targets = check.vectors("translations", translations, len(rows))
-        if (row := reading.first_not_position_based(rows)) is not None:
-            method = f"row {row}: set_next_kinematic_translations"
-            self._bodies[row]._refuse_target(method, "linvel")
+        self._check_position_based("set_next_kinematic_translations", "linvel")
         self._state.edits.set_target(rows, targets)
+
+    def set_next_kinematic_rotations(self, angles: ArrayLike) -> None:
+        """Give position-based bodies their (N,) next angles in radians. They turn the short way."""
+        rows = self._rows()
+        targets = check.scalars("angles", angles, len(rows), MAX_ANGLE)
+        self._check_position_based("set_next_kinematic_rotations", "angvel")
+        self._state.edits.set_target_angle(rows, targets)
+
+    def _check_position_based(self, method: str, velocity: str) -> None:
+        if (row := reading.first_not_position_based(self._places)) is not None:
+            self._handles[row]._refuse_target(f"row {row}: {method}", velocity)
 
     # Velocities
 
@@ -148,14 +117,20 @@ class BodyGroup(Sequence[RigidBody]):
         self._state.edits.set_angvel(rows, angvels)
 
     def _check_can_move(self, name: str, values: Vectors | Floats) -> None:
-        if (row := reading.first_without_own_velocity(self._members, values)) is not None:
-            check_can_move(self._bodies[row].body_type, f"{name} in row {row}", values.item(row))
+        if (row := reading.first_without_own_velocity(self._places, values)) is not None:
+            check_can_move(self._handles[row].body_type, f"{name} in row {row}", values.item(row))
 
     @property
     def sleeping(self) -> NDArray[np.bool_]:
         """(N,) whether each body is asleep."""
         asleep: NDArray[np.bool_] = reading.is_asleep(self._rows())
         return asleep
+
+    @property
+    @whole
+    def touching(self) -> NDArray[np.bool_]:
+        """(N,) whether each body has any `contacts`."""
+        return self._state.touching.of_rows(self._rows())
 
     def apply_forces(self, forces: ArrayLike, wake_up: bool = True) -> None:
         """Apply (N, 2) forces in newtons at the centres of mass, for the next step only."""
@@ -171,13 +146,31 @@ class BodyGroup(Sequence[RigidBody]):
         with np.errstate(all="ignore"):
             self._state.edits.apply_impulse(rows, values, 0.0, wake_up)
 
+    def apply_torques(self, torques: ArrayLike, wake_up: bool = True) -> None:
+        """Apply (N,) torques in N·m, for the next step only."""
+        rows, wake_up = self._rows(), check.flag("wake_up", wake_up)
+        values = check.scalars("torques", torques, len(rows))
+        with np.errstate(all="ignore"):
+            self._state.edits.add_force(rows, 0j, values, True, wake_up)
+
+    def apply_impulses_at_points(
+        self, impulses: ArrayLike, points: ArrayLike, wake_up: bool = True
+    ) -> None:
+        """Change velocities and spins now, by (N, 2) impulses in N·s at (N, 2) world points."""
+        rows, wake_up = self._rows(), check.flag("wake_up", wake_up)
+        values = check.vectors("impulses", impulses, len(rows), HUGE)
+        arms = check.vectors("points", points, len(rows)) - reading.centers(rows)
+        with np.errstate(all="ignore"):
+            angular = arms.real * values.imag - arms.imag * values.real
+            self._state.edits.apply_impulse(rows, values, angular, wake_up)
+
     @uninterrupted
     def add_collider(self, shape: Shape, **options: Unpack[CollidersOptions]) -> list[Collider]:
         """Attach a shape to every body. Each option is one value, or one for each body."""
         state, count = self._state, len(self._rows())
         state.contents.check_room_for_pieces(count * len(check_shape("shape", shape)._parts))
         rows = spread(options, count, lambda row: check_collider(state, shape, row))
-        pairs = zip(self._bodies, rows, strict=True)
+        pairs = zip(self._handles, rows, strict=True)
         return [add_collider(state, body._record, shape, row) for body, row in pairs]
 
     # Neighbours

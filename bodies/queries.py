@@ -13,10 +13,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._api.exclude import Exclude, check_exclude
 from ._base import checks as check
-from ._base.checks import ALL_BITS, Floats, VecLike, vec2d
+from ._base.checks import ALL_BITS, Floats, VecLike, Vectors, vec2d
 from ._base.interrupts import whole_calls
 from ._base.limits import MAX_COORDINATE
 from ._geometry.convex import Convex
+from ._state.rays import Finds
 from ._state.records import ColliderRecord
 from ._state.search import Accept, Find
 from ._state.state import State
@@ -114,32 +115,30 @@ class Queries:
         **options: Unpack[QueryOptions],
     ) -> RayHits:
         """Cast N rays. Each argument is one value for all, or one for each ray, in metres."""
-        both = check.array("origins", origins), check.array("directions", directions)
-        count = next((len(array) for array in both[::-1] if array.ndim > 1), 1)
-        starts = check.vectors("origins", origins, count)
-        aims = check.vectors("directions", directions, count, check.HUGE)
-        lengths = check.scalars("max_distance", max_distance, count, math.inf)
-        for name, bad in (("directions", aims == 0), ("max_distance", lengths < 0)):
-            if bad.any():
-                raise ValueError(
-                    f"{name} must have a length above 0, but row {bad.argmax()} has none"
-                )
-        headings = [check.direction("directions", aim) for aim in check.xy(aims).tolist()]
-        accept = self._filter(options)
-        finds = [
-            self._world_state.search.first(None, start, heading, min(length, _FAR), accept)
-            for start, heading, length in zip(
-                starts.tolist(), headings, lengths.tolist(), strict=True
+        starts, headings, lengths = _rays(origins, directions, max_distance)
+        state, accept = self._world_state, self._filter(options)
+        if options.get("predicate") is None:
+            with np.errstate(all="ignore"):
+                finds = state.rays.cast(starts, headings, np.minimum(lengths, _FAR), accept)
+        else:  # it is asked only about what a ray does hit, and may edit the world
+            lines = zip(
+                starts.tolist(), headings.tolist(), lengths.clip(0, _FAR).tolist(), strict=True
             )
-        ]
-        distances = np.array([find.distance if find else math.inf for find in finds], float)
-        reached = np.minimum(distances, lengths)
+            each = [state.search.first(None, *line, accept) for line in lines]
+            finds = Finds(
+                np.array([find.distance if find else math.inf for find in each], float),
+                np.array([find.normal if find else 0 for find in each], complex),
+                [find and find.piece for find in each],
+            )
+        reached = np.minimum(finds.distances, lengths)
+        reached[reached > _FAR] = 0
+        handles = {p: self._handle_of(p.collider) if p else None for p in set(finds.pieces)}
         return RayHits(
-            distances < math.inf,
-            distances,
-            check.xy(starts + np.array(headings) * np.where(reached <= _FAR, reached, 0)),
-            check.xy(np.array([find.normal if find else 0 for find in finds], complex)),
-            [find and self._handle_of(find.piece.collider) for find in finds],
+            finds.distances < math.inf,
+            finds.distances,
+            check.xy(starts + headings * reached),
+            check.xy(finds.normals),
+            list(map(handles.__getitem__, finds.pieces)),
         )
 
     def cast_shape(
@@ -224,9 +223,8 @@ class Queries:
             self._callbacks -= 1
 
     def _handle_of(self, collider: ColliderRecord) -> Collider:
-        handle: Collider = self._world_state.contents.handle_of(
-            collider
-        )  # a predicate may remove it
+        """A predicate may have removed it."""
+        handle: Collider = self._world_state.contents.handle_of(collider)
         return handle
 
     def _hit(self, find: Find, start: complex, heading: complex) -> Hit:
@@ -240,3 +238,18 @@ class Queries:
 def _ray(origin: VecLike, direction: VecLike, distance: float) -> tuple[complex, complex, float]:
     start, heading = check.vector("origin", origin), check.direction("direction", direction)
     return start, heading, min(check.amount("max_distance", distance), _FAR)
+
+
+def _rays(origins: Any, directions: Any, distances: Any) -> tuple[Vectors, Vectors, Floats]:
+    aims = check.array("directions", directions)
+    many = aims if aims.ndim > 1 else check.array("origins", origins)
+    count = len(many) if many.ndim > 1 else 1
+    starts = check.vectors("origins", origins, count)
+    ways = check.as_vectors("directions", aims, count)
+    lengths = check.scalars("max_distance", distances, count, math.inf)
+    scales = np.maximum(np.abs(ways.real), np.abs(ways.imag))
+    for name, bad in (("directions", scales == 0), ("max_distance", lengths < 0)):
+        if np.count_nonzero(bad):
+            raise ValueError(f"{name} must have a length above 0, but row {bad.argmax()} has none")
+    ways = (check.xy(ways) / scales[:, None]).view(complex)[:, 0]
+    return starts, ways / np.abs(ways), lengths

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from ._api.body_options import BodiesOptions
 from ._api.exclude import Exclude, check_exclude
+from ._api.members import Members, gather
 from ._api.spread import spread
 from ._api.world_options import WorldWithOptions
 from ._base import checks as check
@@ -28,13 +29,16 @@ from ._state.blast import explode
 from ._state.records import BodyRecord, ProjectileRecord, Record
 from ._state.state import State
 from ._step.pipeline import Pipeline
+from ._step.rewind import Past
 from .body import RigidBody, check_body
 from .body_type import BodyOptions, BodyType, check_type
 from .bounds import Bounds
+from .checkpoint import Checkpoint
 from .collider import Collider, ColliderOptions, add_collider, check_collider
 from .errors import OverflowWarning
 from .events import Event
 from .group import BodyGroup
+from .joint_group import JointGroup
 from .joint_specs import JointSpec
 from .joints import Joint
 from .projectiles import Projectile
@@ -134,10 +138,7 @@ class World(WorldWithOptions, Queries):
     def _play(self, steps: Iterable[float], before_step: BeforeStep | None) -> int:
         check.callback("before_step", before_step)
         if self._callbacks:
-            raise RuntimeError(
-                "a world cannot step from inside its own before_step or predicate; "
-                "step after that call has returned"
-            )
+            self._check_outside_callbacks("step")
         state, overflowed = self._world_state, self._pipeline.overflow.unreported
         state.space.flush()  # it may refuse, and then the events must stay
         state.events.clear()
@@ -161,6 +162,13 @@ class World(WorldWithOptions, Queries):
                     stacklevel=3,
                 )
         return count
+
+    def _check_outside_callbacks(self, verb: str) -> None:
+        if self._callbacks:
+            raise RuntimeError(
+                f"a world cannot {verb} from inside its own before_step or predicate; "
+                f"{verb} after that call has returned"
+            )
 
     @uninterrupted
     def _take_step(self, dt: float) -> None:
@@ -230,15 +238,11 @@ class World(WorldWithOptions, Queries):
 
     def group(self, bodies: Iterable[RigidBody]) -> BodyGroup:
         """Gather bodies, in this order, to read and write them as arrays."""
-        if not isinstance(bodies, Iterable):
-            raise TypeError(f"bodies must be a list of bodies, got {check.show(bodies)}")
-        members: dict[RigidBody, None] = {}
-        for row, body in enumerate(bodies):
-            self._own_body(f"row {row} of bodies", body)
-            if body in members:
-                raise ValueError(f"row {row} of bodies repeats {body!r}; list each body once")
-            members[body] = None
-        return BodyGroup(self, members)
+        return BodyGroup(self, gather("bodies", bodies, RigidBody, self, "body"))
+
+    def joint_group(self, joints: Iterable[Joint]) -> JointGroup:
+        """Gather joints, in this order, to read and drive them as arrays."""
+        return JointGroup(self, gather("joints", joints, Joint, self, "joint"))
 
     @uninterrupted
     def add_collider(self, shape: Shape, **options: Unpack[ColliderOptions]) -> Collider:
@@ -309,16 +313,19 @@ class World(WorldWithOptions, Queries):
         return shot
 
     @uninterrupted
-    def remove(self, thing: RigidBody | Collider | Joint | Projectile | BodyGroup) -> None:
+    def remove(
+        self, thing: RigidBody | Collider | Joint | Projectile | BodyGroup | JointGroup
+    ) -> None:
         """Remove a body with its colliders and joints, or any other part. Twice does nothing."""
-        if not isinstance(thing, RigidBody | Collider | Joint | Projectile | BodyGroup):
+        if not isinstance(thing, RigidBody | Collider | Joint | Projectile | Members):
             raise TypeError(
                 "thing must be a body, collider, joint, projectile or group, "
                 f"got {check.show(thing)}"
             )
         if thing._state is not self._world_state:
             raise ValueError(f"thing belongs to another world: {thing!r}; remove it from that one")
-        for part in reversed(thing) if isinstance(thing, BodyGroup) else [thing]:
+        parts: Any = reversed(thing) if isinstance(thing, Members) else [thing]
+        for part in parts:
             if not part.removed:
                 part._remove()
 
@@ -383,6 +390,27 @@ class World(WorldWithOptions, Queries):
         return body._live()
 
     # Saving
+
+    @uninterrupted
+    def checkpoint(self) -> Checkpoint:
+        """Keep this moment in memory, for `rewind`. It may change the last bits of what follows."""
+        past = Past(self._world_state, self._pipeline)
+        past.put_back()
+        return Checkpoint(past)
+
+    @uninterrupted
+    def rewind(self, checkpoint: Checkpoint) -> None:
+        """Go back, or forward, to a checkpoint. The same calls then give the same bits and events.
+
+        Handles stay valid: what was removed since comes back, and what was added is removed.
+        """
+        check.instance("checkpoint", checkpoint, Checkpoint, "the result of World.checkpoint")
+        if checkpoint._past.state is not self._world_state:
+            raise ValueError(
+                f"checkpoint belongs to another world: {checkpoint!r}; rewind that one"
+            )
+        self._check_outside_callbacks("rewind")
+        checkpoint._past.put_back()
 
     def snapshot(self, user_data: bool = True) -> bytes:
         """The whole world as versioned JSON. With `user_data=False`, all user data is left out."""

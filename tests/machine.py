@@ -5,6 +5,7 @@ For a long run, in capped subprocesses: python tests/machine.py 1000000
 
 import contextlib
 import copy
+import dataclasses
 import gc
 import json
 import math
@@ -314,6 +315,12 @@ class Side:
                 lambda: group.set_next_kinematic_translations(rows),
                 lambda: group.add_collider(d.shape(), friction=[number] * len(group)),
                 lambda: group.separate(number),
+                lambda: group.apply_torques(number, d.flag()),
+                lambda: group.apply_impulses_at_points(rows, d.vector(), d.flag()),
+                lambda: group.set_next_kinematic_rotations(number),
+                lambda: self.groups.append(group[d.rng.random(len(group)) < 0.7]),
+                lambda: self.world.joint_group(self.joints[-2:]).set_motors(number, d.number()),
+                lambda: self.world.joint_group(self.joints[-1:]).set_servos(number, 99, d.number()),
             ]
         )()
 
@@ -331,6 +338,11 @@ class Side:
             ]
         )()
         assert all(np.isfinite([*hit.point, *hit.normal]).all() for hit in hits if hit)
+        scan = world.cast_rays(d.rows(3), d.vector(), sensors=sensors)
+        assert np.isfinite([scan.points, scan.normals]).all()
+        touching = [bool(body.contacts) for body in world.bodies]
+        assert world.group(world.bodies).touching.tolist() == touching
+        assert [body.is_touching for body in world.bodies] == touching
 
     def step(self, d):
         self.world.step()
@@ -347,6 +359,18 @@ class Side:
         vars(self).update(copy.deepcopy(vars(self)))
         assert json.loads(self.world.snapshot()) == json.loads(saved)
 
+    def _lists(self):
+        return {name: list(value) for name, value in vars(self).items() if type(value) is list}
+
+    def _perform(self, calls):
+        """What each call leaves behind, to the bit."""
+        trace = []
+        for action, number in calls:
+            with contextlib.suppress(ValueError, TypeError, bd.RemovedError):
+                getattr(self, action)(Dice([number, len(self.bodies)]))
+            trace.append((state(self.world), [describe(event) for event in self.world.events]))
+        return trace, self.world.snapshot()
+
 
 STEPS = ["step", "run", "advance"]
 ACTIONS = [name for name in vars(Side) if not name.startswith("_")]
@@ -361,6 +385,17 @@ def state(world):
     return values.tobytes()
 
 
+def describe(event):
+    values = (getattr(event, field.name) for field in dataclasses.fields(event))
+    return [describe(v) if isinstance(v, bd.Hit) else getattr(v, "id", v) for v in values]
+
+
+def assert_same(ours, theirs):
+    if ours != theirs:
+        place = next(i for i, byte in enumerate(ours) if byte != theirs[i])
+        raise AssertionError([each[max(place - 200, 0) : place + 80] for each in (ours, theirs)])
+
+
 def fixed_poses(world):
     return {b.id: (b.translation, b.rotation) for b in world.bodies if b.body_type == "fixed"}
 
@@ -372,13 +407,17 @@ class Twins(RuleBasedStateMachine):
 
     @initialize()
     def start(self):
-        self.side, self.twin, self.touching = Side(), Side(), set()
+        self.side, self.twin, self.touching, self.marks = Side(), Side(), set(), []
 
     @rule(action=st.sampled_from(ACTIONS), seed=st.integers(0, 2**32))
     def call(self, action, seed):
         CALLS["made"] += 1
         if seed % 29 == 7 and action != "restore":
             self.rehearse_among_finalisers(action, seed)
+        if action == "restore":
+            self.marks.clear()
+        elif seed % 23 == 5:
+            self.travel_in_time(Dice(seed))
         fixed = fixed_poses(self.side.world)
         with warnings.catch_warnings():
             warnings.simplefilter("error")
@@ -403,6 +442,35 @@ class Twins(RuleBasedStateMachine):
             assert fixed_poses(world) == fixed
             self.pair_up(world.events)
 
+    def travel_in_time(self, d):
+        """Keep this moment with a future of it. Then rewind to any moment, and replay that."""
+        sides, possible = (self.side, self.twin), [name for name in ACTIONS if name != "restore"]
+        calls = [(d.pick(d.pick([possible, STEPS])), int(d.rng.integers(2**32))) for _ in range(6)]
+        # A controller's options are no part of a world, so they are put back by hand.
+        offsets = [vars(controller).copy() for controller in self.side.controllers]
+        moments = [(side.world.checkpoint(), side._lists()) for side in sides]
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", bd.OverflowWarning)
+            future = self.side._perform(calls)
+            self.marks.append((moments, offsets, set(self.touching), calls, future))
+            moments, offsets, touching, calls, future = d.pick(self.marks)
+
+            def go_back(side, moment):
+                side.world.rewind(moment[0])
+                vars(side).update({name: list(things) for name, things in moment[1].items()})
+                for controller, saved in zip(side.controllers, offsets, strict=True):
+                    vars(controller)["_offset"] = saved["_offset"]
+
+            go_back(self.side, moments[0])
+            again = self.side._perform(calls)
+            assert again[0] == future[0]
+            assert_same(again[1], future[1])
+        for side, moment in zip(sides, moments, strict=True):
+            go_back(side, moment)
+        self.touching = set(touching)
+        CALLS["made"] += 2 * len(calls)
+        CALLS["replays"] += 1
+
     def rehearse_among_finalisers(self, action, seed):
         """Make the call on a copy, which finalisers edit until some time after it is dropped."""
         side, dice = copy.deepcopy(self.side), Dice(seed)
@@ -417,12 +485,7 @@ class Twins(RuleBasedStateMachine):
 
     def compare_snapshots(self):
         """Saving refuses NaN and infinity too."""
-        ours, theirs = (side.world.snapshot() for side in (self.side, self.twin))
-        if ours != theirs:
-            place = next(i for i, byte in enumerate(ours) if byte != theirs[i])
-            raise AssertionError(
-                [each[max(place - 200, 0) : place + 80] for each in (ours, theirs)]
-            )
+        assert_same(self.side.world.snapshot(), self.twin.world.snapshot())
 
     def pair_up(self, events):
         for event in events:

@@ -22,7 +22,7 @@ def test_what_kills_raw_pymunk_does_no_harm(trap, flags):
 def test_random_calls_keep_every_invariant():
     machine.drive(0, examples=50)
     assert machine.CALLS["made"] > 2 * machine.CALLS["refused"] > 500
-    assert machine.CALLS["finalisers"] > 100
+    assert machine.CALLS["finalisers"] > 100 and machine.CALLS["replays"] > 30
 
 
 OVERFLOWS = {

@@ -167,7 +167,7 @@ def test_the_version_1_pickle_opens_whole():
     ],
 )
 def test_a_resaved_file_loads_the_same(resave):
-    data = VERSION_2.read_text()
+    data = busy_world().snapshot().decode()
     assert json.loads(bd.World.restore(resave(data)).snapshot()) == json.loads(data)
 
 

@@ -153,7 +153,7 @@ def array(name: str, value: Any, limit: float = HUGE) -> Floats:
         raise TypeError(f"{name} must hold numbers, got {show(value)}")
     result = raw.astype(np.float64, order="C")
     good = np.abs(result) <= limit
-    if not good.all():
+    if np.count_nonzero(good) < good.size:
         within = f" and within ±{limit:g}" if limit < HUGE else ""
         if result.ndim == 0:
             raise ValueError(f"{name} must be finite{within}, got {show(value)}")
@@ -164,17 +164,33 @@ def array(name: str, value: Any, limit: float = HUGE) -> Floats:
 
 def scalars(name: str, value: Any, count: int, limit: float = HUGE) -> Floats:
     """`count` numbers, from that many or from one."""
+    if type(value) in _PLAIN and abs(value) <= min(limit, HUGE):
+        return np.full(count, float(value))
     result = array(name, value, limit)
     if result.shape not in ((), (count,)):
         raise ValueError(f"{name} must have shape ({count},) or be one number, got {result.shape}")
-    return np.broadcast_to(result, count)
+    return result if result.ndim else np.full(count, result)
 
 
 def vectors(
     name: str, value: Any, count: int | None = None, limit: float = MAX_COORDINATE
 ) -> Vectors:
     """The rows of an (N, 2) array. Where `count` is given, one pair stands for every row."""
-    result = array(name, value, limit)
+    if count is not None and type(value) in _PAIRS and _is_plain(value, limit):
+        return np.full(count, complex(*value))
+    return as_vectors(name, array(name, value, limit), count)
+
+
+_PAIRS = (tuple, Vec2d)
+
+
+def _is_plain(pair: Any, limit: float) -> bool:
+    x, y = pair if len(pair) == 2 else (None, None)
+    return type(x) in _PLAIN and type(y) in _PLAIN and abs(x or 0) <= limit >= abs(y or 0)
+
+
+def as_vectors(name: str, result: Floats, count: int | None) -> Vectors:
+    """`vectors`, of what `array` has checked."""
     if count is not None and result.shape == (2,):
         return np.full(count, complex(*result))
     if result.shape == (0,):

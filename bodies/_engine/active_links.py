@@ -39,9 +39,12 @@ class ActiveLinks:
         everything = everything + constraints.ONE_WAY_SHIFT * one_way
         self.all_ids = everything[(roles <= Role.MOTOR) | (roles == Role.NONE)]  # axis locks too
 
-        self.slots = np.unique(slots[slots != 0])
+        # In the order of their rows, so that no sum depends on which slots they happened to get.
+        self.slots: Rows = np.fromiter(dict.fromkeys(slots[slots != 0].tolist()), np.intp)
         entries = links.table[self.slots]
-        places: Rows = np.asarray(self.slots.searchsorted(slots))
+        place_of = np.zeros(len(links.table), np.intp)
+        place_of[self.slots] = np.arange(len(self.slots))
+        places = place_of[slots]
         self.ends = entries["ends"].T.copy()
         self.arms = entries["arms"].T.copy()
         self.axes = entries["axis"]

@@ -38,6 +38,7 @@ class Callbacks:
         self.any_restitution = self.any_impacts = False
         self._materials: set[tuple[Coefficient, Coefficient]] = set()
         self._types: dict[_Kind, int] = {}
+        self._handlers: list[tuple[int, int, Any]] = []
         self._latest: tuple[Surface | None, bool, int] = None, False, 0  # spares a row of equals
         self._mix = self._for_contacts(self.mix)
         self._special: Any = None
@@ -71,12 +72,22 @@ class Callbacks:
         """Give a contact the combination of its two materials."""
         a, b = self._proxies[arbiter.a].surface, self._proxies[arbiter.b].surface
         if a.friction_rule or b.friction_rule or a.restitution_rule or b.restitution_rule:
-            arbiter.u = MIXERS[max(a.friction_rule, b.friction_rule)](a.friction, b.friction)
-            mixer = MIXERS[max(a.restitution_rule, b.restitution_rule)]
-            arbiter.e = mixer(a.restitution, b.restitution) or _NO_BOUNCE
+            friction = MIXERS[max(a.friction_rule, b.friction_rule)](a.friction, b.friction)
+            bounce = MIXERS[max(a.restitution_rule, b.restitution_rule)](
+                a.restitution, b.restitution
+            )
         else:
-            arbiter.u = (a.friction + b.friction) / 2
-            arbiter.e = (a.restitution + b.restitution) / 2 or _NO_BOUNCE
+            friction, bounce = (a.friction + b.friction) / 2, (a.restitution + b.restitution) / 2
+        # A product that is right stays, so that no bit depends on whether this call was needed.
+        if abs(arbiter.u - friction) > 1e-13 * friction:
+            arbiter.u = friction
+        if (a.restitution or b.restitution) and abs(arbiter.e - bounce) > 1e-13 * bounce + 1e-30:
+            arbiter.e = bounce or _NO_BOUNCE
+
+    def install(self) -> None:
+        """Give an emptied space its handlers again."""
+        for first, second, callback in self._handlers:
+            lib.cpSpaceAddCollisionHandler(self._space, first, second).preSolveFunc = callback
 
     def _collision_type(self, surface: Surface, movable: bool) -> int:
         if self._latest[0] is surface and self._latest[1] == movable:
@@ -93,6 +104,7 @@ class Callbacks:
             for other, number in self._types.items():
                 if callback := self._callback_between(kind, other):
                     lib.cpSpaceAddCollisionHandler(self._space, number, new).preSolveFunc = callback
+                    self._handlers.append((number, new, callback))
         self._latest = surface, movable, self._types[kind]
         return self._types[kind]
 

@@ -25,6 +25,7 @@ def _of(words: dict[str, int], name: str, dtype: Any = float, shift: int = 0) ->
 
 
 # Of any constraint.
+space = _of(CONSTRAINT_WORDS, "space", np.intp)
 tag = _of(CONSTRAINT_WORDS, "user_data", np.intp)
 max_force = _of(CONSTRAINT_WORDS, "max_force")  # the engine multiplies it by the solve's length
 

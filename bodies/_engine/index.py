@@ -6,12 +6,12 @@ bodies have moved since, and the few that went further, the strays, are looked u
 """
 
 from collections.abc import Callable, Iterable
-from itertools import pairwise, repeat
+from itertools import chain, pairwise, repeat
 from typing import Any, Generic
 
 import numpy as np
 
-from .._base.checks import ALL_BITS, Floats, Rows
+from .._base.checks import ALL_BITS, Floats, Rows, Vectors
 from .._base.limits import INDEX_LAG
 from .._base.rows import Selection, listed
 from .._geometry.convex import Box, around
@@ -90,8 +90,7 @@ class Index(Generic[P]):
         self.stale = False
 
     def _take(self) -> list[P]:
-        proxies = self._space.proxies
-        return [proxies[shape] for shape in self._found]
+        return list(map(self._space.proxies.__getitem__, self._found))
 
     def _with_strays(self, proxies: list[P], rows: Rows) -> list[P]:
         for row in rows.tolist():
@@ -133,10 +132,10 @@ class Index(Generic[P]):
             return self._with_strays(proxies, self._strays[near])
         return proxies
 
-    def in_each(self, boxes: Floats) -> dict[int, list[P]]:
+    def in_each(self, boxes: Floats, owners: Rows | int = -1) -> dict[int, list[P]]:
         """`in_box` for many boxes. It also finds what passed through them in the latest move."""
         self._refresh()
-        result = self.indexed_in_each(boxes, self._lag)
+        result = self.indexed_in_each(boxes, self._lag, owners)
         if len(self._strays):
             numbers, near = overlapping(boxes, self._stray_boxes)
             for number, row in zip(numbers.tolist(), self._strays[near].tolist(), strict=True):
@@ -172,3 +171,37 @@ class Index(Generic[P]):
             apart = np.abs(local - np.clip(local.real, 0, length))
             rows = rows[apart <= table.reach[rows] + radius]
         return self._with_strays(self._take(), rows)
+
+    def along_each(
+        self, starts: Vectors, headings: Vectors, lengths: Floats
+    ) -> tuple[Rows, list[P]]:
+        """`along` for many lines of no width, as pairs of a line's number and a proxy."""
+        self._refresh()
+        found, ends = self._found, starts + headings * np.maximum(lengths, _SHORTEST_LINE)
+        space, points = (
+            repeat(self._space.pointer),
+            (ffi.from_buffer("cpVect[]", p) for p in (starts, ends)),
+        )
+        common = repeat(_FILTER), repeat(self._collect_line), repeat(ffi.NULL)
+        boxes = ffi.from_buffer("cpBB[]", boxes_along(ends, 0 * ends, self._lag))
+        searches = zip(
+            map(lib.cpSpaceSegmentQuery, space, *points, repeat(self._lag), *common),
+            map(lib.cpSpaceBBQuery, space, boxes, common[0], repeat(self._collect_box), common[2]),
+            strict=True,
+        )
+        found.clear()
+        counts = np.diff([0] + [len(found) for _ in searches])
+        numbers, proxies = np.repeat(np.arange(len(starts)), counts), self._take()
+        if len(rows := self._strays):
+            lines, near = overlapping(boxes_along(starts, ends - starts, 0.0), self._stray_boxes)
+            local, rows = (table.center[rows[near]] - starts[lines]) / headings[lines], rows[near]
+            close = (
+                np.abs(local - np.clip(local.real, 0, lengths[lines]))
+                <= table.reach[rows] + self._lag
+            )
+            own = [list(self._proxies_of(row)) for row in rows[close].tolist()]
+            numbers = np.concatenate(
+                [numbers, np.repeat(lines[close], [len(each) for each in own] or 0)]
+            )
+            proxies += chain.from_iterable(own)
+        return numbers, proxies

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base.checks import Rows
+from .._base.checks import Floats, Rows
 from .._base.rows import Selection, Values, listed, read, where
 from . import table
 from .memory import listed_in
@@ -49,6 +49,15 @@ def rest_time(row: int) -> float:
 
 def set_rest_time(row: int, seconds: float) -> None:
     table.idle[row] = seconds
+
+
+def timers(rows: Rows) -> Floats:
+    """With their sentinels, for `set_timers`."""
+    return table.idle[rows]
+
+
+def set_timers(rows: Rows, saved: Floats) -> None:
+    table.idle[rows] = saved
 
 
 def restart_timers(rows: Rows) -> None:

@@ -15,7 +15,7 @@ from .._base import checks as check
 from .._base.checks import Floats
 from .._base.interrupts import uninterrupted
 from . import constraints, table
-from .memory import ids_of
+from .memory import Ids, ids_of, ids_of_pointers
 from .native import address, lib
 from .space import Space
 
@@ -50,7 +50,7 @@ _FIELDS = np.dtype(
         ("locked", bool, 3),
         ("free", np.intp),  # the coordinate of the limits and the position
         ("limits", float, 2),
-        ("driven", np.intp),  # that of the motor or the servo
+        ("driven", np.intp),  # that of the motor or the servo, or -1 if it can have none
         ("spring", float, 3),  # stiffness, damping and the most force, between the anchors
         ("strength", float, 2),  # the load and the twist above which it breaks
         ("load", complex),  # the mean force on the second body, in the latest step that solved it
@@ -62,10 +62,12 @@ _FIELDS = np.dtype(
 )
 _BLANK = np.zeros((), _FIELDS)
 _BLANK["axis"], _BLANK["limits"], _BLANK["strength"] = 1, (-math.inf, math.inf), math.inf
-_BLANK["ratio"] = 1
+_BLANK["ratio"], _BLANK["driven"] = 1, -1
 
 # The columns of a drive. A motor has a speed, and a servo the next three.
 SPEED, TARGET, STIFFNESS, DAMPING, MOTOR_FORCE, SERVO_FORCE = range(6)
+DRIVES = (Role.MOTOR, MOTOR_FORCE), (Role.SERVO, SERVO_FORCE)
+_ORDER = sorted(Role, key=lambda role: (role < Role.LOWER, role in ONE_WAY))  # the firmest last
 
 
 class Links:
@@ -90,6 +92,7 @@ class Links:
             self.drives = np.concatenate([self.drives, np.zeros_like(self.drives)])
             self._free = list(range(2 * size - 1, size - 1, -1))
         self.count += 1
+        self.table[self._free[-1]] = _BLANK
         return self._free.pop()
 
     def release(self, slot: int) -> None:
@@ -111,6 +114,15 @@ class Links:
         lib.cpConstraintFree(constraint)
 
 
+def force_ids(rows: list[Any]) -> Ids:
+    """The ids of the constraints, among these, that the engine starts from their latest force."""
+    ids = ids_of_pointers(rows)
+    roles = constraints.tag.get(ids) % len(Role)
+    ids += constraints.ONE_WAY_SHIFT * ((roles == Role.LOWER) | (roles == Role.UPPER))
+    hard: Ids = ids[(roles <= Role.MOTOR) | (roles == Role.NONE)]
+    return hard
+
+
 class AxisLock:
     """Stops a body's centre along some of the world's axes, wherever it is put.
 
@@ -121,17 +133,17 @@ class AxisLock:
     def __init__(self, links: Links, row: int, axes: list[complex]) -> None:
         self._links = links
         ends, center = (table.pointer(links.space.anchor), table.pointer(row)), table.cog.item(row)
-        self._rows = []
+        self.rows = []
         for axis in axes:
-            self._rows.append(
+            self.rows.append(
                 links.add_row(constraints.axis_lock(*ends, center, axis), 0, Role.NONE)
             )
             table.constraints[links.space.anchor] = 0
 
     def destroy(self) -> None:
-        while self._rows:
-            table.constraints[self._links.space.anchor] = address(self._rows[-1])
-            self._links.remove_row(self._rows.pop())
+        while self.rows:
+            table.constraints[self._links.space.anchor] = address(self.rows[-1])
+            self._links.remove_row(self.rows.pop())
 
 
 class Link:
@@ -184,12 +196,10 @@ class Link:
             self._links.table["locked"][self.slot, coordinate] = True
             self._add(Role(coordinate), constraints.two_way_row(*self._bodies))
 
-    def free(
-        self, coordinate: int, limits: tuple[float, float] | None, driven: int | None = None
-    ) -> None:
-        """Name the coordinate that may move within limits, and the driven one if it is another."""
+    def free(self, coordinate: int, limits: tuple[float, float] | None, driven: int = -1) -> None:
+        """Name the coordinate that may move within limits, and that which may be driven."""
         self._set("free", coordinate)
-        self._set("driven", coordinate if driven is None else driven)
+        self._set("driven", driven)
         if limits is not None:
             self._set("limits", limits)
             for role, limit in zip((Role.LOWER, Role.UPPER), limits, strict=True):
@@ -203,6 +213,15 @@ class Link:
             self._add(Role.MOTOR, constraints.two_way_row(*self._bodies))
         if drives.item(slot, SERVO_FORCE) and Role.SERVO not in self._rows:
             self._add(Role.SERVO, constraints.damper(*self._bodies))
+
+    def rows_in_order(self) -> list[Any]:
+        """Its constraints, in an order that no history changes. Idle drives lose theirs."""
+        self.equip()
+        for role, column in DRIVES:
+            if role in self._rows and not self._links.drives.item(self.slot, column):
+                self._links.remove_row(self._rows.pop(role))
+                self._links.table["rows"][self.slot] &= ~(1 << role)
+        return [self._rows[role] for role in _ORDER if role in self._rows]
 
     def set_strength(self, force: float, torque: float) -> None:
         self._set("strength", (force, torque))
@@ -245,7 +264,7 @@ class Link:
         """Its load, and the force of each row that has one, from which the next solve starts."""
         found = {role: float(constraints.force.get(id)) for role, id in self._force_ids().items()}
         found |= zip(SOFT, self._links.table["soft_forces"][self.slot].tolist(), strict=True)
-        for role, column in ((Role.MOTOR, MOTOR_FORCE), (Role.SERVO, SERVO_FORCE)):
+        for role, column in DRIVES:
             if not self._links.drives.item(self.slot, column):
                 found[role] = 0
         forces = {role.name.lower(): found[role] for role in sorted(found) if found[role]}

@@ -4,6 +4,7 @@ The engine has prepared them by the time it calls the hook, and solves what the 
 """
 
 from collections.abc import Iterable
+from struct import Struct
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from .._base.checks import Floats, Rows, Vectors
 from . import table
 from .arbiters import Arbiter
-from .memory import WORD, Field, Ids, field, ids_of, listed_in, pointer_to
+from .memory import MEMORY, WORD, Field, Ids, field, ids_of, listed_in, pointer_to
 from .native import SHAPE_AREA, SHAPE_NOTES, address, array_at, ffi, lib
 from .proxy import Proxy
 
@@ -25,13 +26,14 @@ def _of_point(name: str, dtype: Any = float) -> Field:
     return field(ffi.offsetof("struct cpContact", name), dtype)
 
 
-_first_point = _of_arbiter("contacts", np.intp)
-_point_count = _of_arbiter("count", np.intc)
-_shape1, _shape2 = _of_arbiter("a", np.intp), _of_arbiter("b", np.intp)
-_body1, _body2 = _of_arbiter("body_a", np.intp), _of_arbiter("body_b", np.intp)
-_notes = field(SHAPE_NOTES, complex)
+first_point = _of_arbiter("contacts", np.intp)
+point_count = _of_arbiter("count", np.intc)
+shape1, shape2 = _of_arbiter("a", np.intp), _of_arbiter("b", np.intp)
+body1, body2 = _of_arbiter("body_a", np.intp), _of_arbiter("body_b", np.intp)
+notes = field(SHAPE_NOTES, complex)
 _impact_speed = field(SHAPE_AREA)
-_SEAMS, _WATCHED = 1, 2  # marks in the notes
+_SEAMS, _WATCHED, SPECIAL = 1, 2, 4  # marks in the notes
+_read_notes = Struct("2d").unpack_from
 _POINT_WORDS = ffi.sizeof("struct cpContact") // WORD
 _ARBITER = ffi.typeof("cpArbiter *")
 
@@ -41,7 +43,7 @@ restitution = _of_arbiter("e")  # never quite 0
 memo = _of_arbiter("data")  # ours to use; 0 when the shapes have just met
 
 # Of a point.
-_arm1, _arm2 = _of_point("r1", complex), _of_point("r2", complex)  # from the centres of mass
+arm1, arm2 = _of_point("r1", complex), _of_point("r2", complex)  # from the centres of mass
 force = _of_point("jnAcc")  # along the normal: the latest solve's, and then this one's
 forces_both_ways = _of_point("jnAcc", complex)  # with that of friction
 normal_mass = _of_point("nMass")  # at 0, the solver leaves the point alone
@@ -53,6 +55,9 @@ class Manifolds:
     """Those of one space. `points` lists each one's first point, and then the second ones."""
 
     def __init__(self, header: Any) -> None:
+        self.start_over(header)
+
+    def start_over(self, header: Any) -> None:
         self._array = array_at(header, "arbiters")
         self._listed: bytes | None = None
         self._counts = b""
@@ -71,22 +76,22 @@ class Manifolds:
         return bool(listed)
 
     def find_points(self) -> None:
-        counts = _point_count.get(self.ids)
+        counts = point_count.get(self.ids)
         if (key := counts.tobytes()) != self._counts:
             self._counts = key
             self._count(counts)
-        self.points = ids_of(_first_point.get(self.owner_ids)) + self._steps
+        self.points = ids_of(first_point.get(self.owner_ids)) + self._steps
 
     def _list(self, listed: bytes) -> None:
         self._listed = listed
         self._counts = b""
         self.ids: Ids = ids_of(listed)
-        self.shapes: Ids = np.array([_shape1.get(self.ids), _shape2.get(self.ids)])
-        self._notes = notes = _notes.get(ids_of(self.shapes))
-        first, second = notes.imag.astype(np.intp)
+        self.shapes: Ids = np.array([shape1.get(self.ids), shape2.get(self.ids)])
+        self._notes = notes.get(ids_of(self.shapes))
+        first, second = self._notes.imag.astype(np.intp)
         marks = first | second
         self.on_seams: Ids = self.ids[marks & _SEAMS != 0]  # with a shape that may have any
-        self.watched: Ids = self.ids[marks >= _WATCHED]
+        self.watched: Ids = self.ids[marks & _WATCHED != 0]
 
     def _count(self, counts: Any) -> None:
         self.doubles: Ids = (counts == 2).nonzero()[0]  # the places of those with two points
@@ -109,12 +114,12 @@ class Manifolds:
     def place_of(self, point: int, row1: int, row2: int) -> complex:
         """Where a point lies, between the two surfaces."""
         both = table.center.item(row1) + table.center.item(row2)
-        return complex(both + _arm1.get(point) + _arm2.get(point)) / 2
+        return complex(both + arm1.get(point) + arm2.get(point)) / 2
 
     def move_to_true_surfaces(self, normals: Vectors) -> None:
         """Take the points off the margins, which would give friction too long a lever."""
-        _arm1.set(self.points, _arm1.get(self.points) + normals * self._inward[0])
-        _arm2.set(self.points, _arm2.get(self.points) + normals * self._inward[1])
+        arm1.set(self.points, arm1.get(self.points) + normals * self._inward[0])
+        arm2.set(self.points, arm2.get(self.points) + normals * self._inward[1])
 
     def for_all_points(self, truths: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """For each point, whether something holds for it and for the other of its manifold."""
@@ -125,7 +130,7 @@ class Manifolds:
 
     def rows(self) -> Rows:
         """The two bodies of each manifold."""
-        return table.rows_at(np.array([_body1.get(self.ids), _body2.get(self.ids)]))
+        return table.rows_at(np.array([body1.get(self.ids), body2.get(self.ids)]))
 
     def forces(self) -> Floats:
         """Each manifold's force along its normal, after the solve."""
@@ -155,11 +160,17 @@ def shapes_in_contact(row: int) -> set[int]:
         table.pointer(row), ffi.cast("cpBodyArbiterIteratorFunc", collect), ffi.NULL
     )
     ids = ids_of(np.array(found, np.intp))
-    return {*_shape1.get(ids).tolist(), *_shape2.get(ids).tolist()}
+    return {*shape1.get(ids).tolist(), *shape2.get(ids).tolist()}
+
+
+def marks_of(shape: int) -> float:
+    marks: float = _read_notes(MEMORY, shape + SHAPE_NOTES - WORD)[1]
+    return marks
 
 
 def write_notes(proxy: Proxy, has_seams: bool) -> None:
     """Keep what `Manifolds` needs of a shape in fields that a massless shape does not use."""
     id = ids_of(address(proxy.pointer))
-    _notes.set(id, complex(proxy.margin, _SEAMS * has_seams | _WATCHED * proxy.surface.watched))
+    marks = _SEAMS * has_seams | _WATCHED * proxy.surface.watched | SPECIAL * proxy.surface.special
+    notes.set(id, complex(proxy.margin, marks))
     _impact_speed.set(id, proxy.surface.impact_speed)

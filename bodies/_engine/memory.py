@@ -18,6 +18,8 @@ Ids: TypeAlias = NDArray[np.intp]
 WORD = 8  # bytes; every struct starts at a multiple
 _SHIFT = 3
 _WORDS = 2**53
+MEMORY = ffi.buffer(ffi.cast("char *", WORD), WORD * _WORDS)
+"""For `struct` to read and write one struct at a time. An address, less `WORD`, is an offset."""
 
 
 class Field(NamedTuple):
@@ -45,6 +47,11 @@ def ids_of(addresses: Any) -> Any:
     if isinstance(addresses, bytes):
         addresses = np.frombuffer(addresses, np.intp)
     return (addresses >> _SHIFT) - 1
+
+
+def ids_of_pointers(pointers: list[Any]) -> Ids:
+    ids: Ids = ids_of(ffi.buffer(ffi.new("void *[]", pointers))[:])
+    return ids
 
 
 def addresses_of(ids: Ids) -> Ids:

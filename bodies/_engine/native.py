@@ -40,6 +40,9 @@ BODY_FIELDS: list[tuple[str, Any]] = [
     ("idle", float),  # seconds at rest; infinity marks a static body
 ]
 
+BODY_BYTES = np.dtype(BODY_FIELDS, align=True).itemsize
+
+# The space's own static body follows these at some distance, and ends the struct.
 SPACE_FIELDS: list[tuple[str, Any]] = [
     ("iterations", np.intc),
     ("settings", (float, 7)),
@@ -66,11 +69,12 @@ SPACE_FIELDS: list[tuple[str, Any]] = [
 ]
 
 # Offsets in words: in a `cpConstraint`, a `cpPinJoint` and a `cpDampedSpring`.
-CONSTRAINT_WORDS = {"max_force": 6, "user_data": 12}
+CONSTRAINT_WORDS = {"space": 1, "max_force": 6, "user_data": 12}
 ROW_WORDS = {"arm1": 18, "arm2": 20, "direction": 22, "mass": 24, "force": 25, "target": 26}
 DAMPER_WORDS = {"target": 21, "share": 22, "arm1": 23, "arm2": 25, "mass": 27}
 DAMPER_WORDS |= {"direction": 28, "force": 30}
 SHAPE_NOTES, SHAPE_AREA = 40, 56  # the offsets of the centre of mass and the area in a `cpShape`
+SHAPE_WORDS = {"space": 1, "previous": 22}
 
 _ADDRESS = ffi.typeof("uintptr_t")
 DO_NOTHING = int(ffi.cast("uintptr_t", ffi.addressof(lib, "DoNothing")))

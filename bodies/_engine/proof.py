@@ -34,7 +34,7 @@ def _require(condition: object) -> None:
 
 
 def _prove_body(memory: Any) -> tuple[Any, Any]:
-    size = np.dtype(native.BODY_FIELDS, align=True).itemsize
+    size = native.BODY_BYTES
     memory[size:] = _GUARD  # the body itself stays zero: the engine's assertions read it
     body = lib.cpBodyInit(ffi.cast("cpBody *", memory.ctypes.data), 2.0, 8.0)
     record = record_at(body, native.BODY_FIELDS)
@@ -66,6 +66,7 @@ def _prove_space(space: Any) -> Any:
     _expect(header, stamp=55, dt=0.125, shape_count=77, contact_buffers=0, locked=0)
     handler = address(lib.cpSpaceAddGlobalCollisionHandler(space))
     _require(handler == address(space) + header.dtype.fields["handler_types"][1])
+    _require(0 < address(lib.cpSpaceGetStaticBody(space)) - handler < 128)
     _require(all(header[name] > _LOWEST_ADDRESS for name in _FOLLOWED))
     return header
 
@@ -106,9 +107,10 @@ def _prove_constraints(space: Any, body: Any, undo: ExitStack) -> None:
         lib.cpConstraintSetUserData(constraint, ffi.cast("void *", 11))
         lib.cpSpaceAddConstraint(space, constraint)
         lib.cpSpaceStep(space, 2)
+        common, words = native.CONSTRAINT_WORDS, ffi.cast("uintptr_t *", constraint)
+        marks = words[common["user_data"]], words[common["space"]]
         lib.cpSpaceRemoveConstraint(space, constraint)
-        common = native.CONSTRAINT_WORDS
-        _require(ffi.cast("uintptr_t *", constraint)[common["user_data"]] == 11)
+        _require(marks == (11, address(space)))
         _expect(_words(constraint, common), max_force=99)
         if shift is None:
             found = _words(constraint, native.DAMPER_WORDS)
@@ -137,6 +139,8 @@ def _prove_together(space: Any, header: Any, body: Any, record: Any, undo: ExitS
 
     _expect(record, space=address(space), shapes=address(shapes[0]), constraints=address(joint))
     _expect(record, island=0, idle=0.25)
+    links = {name: ffi.cast("uintptr_t *", shapes[1])[i] for name, i in native.SHAPE_WORDS.items()}
+    _expect(links, space=address(space), previous=address(shapes[2]))
     _require(ffi.cast("unsigned *", int(header["cached_arbiters"]))[0] == 3)
     awake, islands, arbiters = (array_at(header, name) for name in ("awake", "islands", "arbiters"))
     _require((awake.num, islands.num, arbiters.num) == (1, 0, 2))
@@ -153,7 +157,7 @@ def _prove_together(space: Any, header: Any, body: Any, record: Any, undo: ExitS
 
 
 def layouts_match() -> bool:
-    memory = np.zeros(4 * np.dtype(native.BODY_FIELDS, align=True).itemsize, np.uint8)
+    memory = np.zeros(4 * native.BODY_BYTES, np.uint8)
     with ExitStack() as undo:
         space = lib.cpSpaceNew()
         undo.callback(lib.cpSpaceFree, space)

@@ -19,13 +19,23 @@ class Removals:
     def __init__(self, space: Any) -> None:
         self._space = space
         self._header = record_at(space, SPACE_FIELDS)
-        self._contact_count = ffi.cast("unsigned *", int(self._header["cached_arbiters"]))
         self.shapes: set[Any] = set()
         self.rows: set[int] = set()
         self.unsolved: set[Any] = set()  # shapes that have not seen a solve
         self._pending: dict[int, tuple[list[Any], list[int]]] = {}  # by the solve before them
         self._solves = 0
+        self.start_over()
+
+    def start_over(self) -> None:
+        """The space is new or has been emptied, so nothing has to wait."""
+        self._contact_count = ffi.cast("unsigned *", int(self._header["cached_arbiters"]))
         self._since_solve = 0
+        while self._pending:
+            shapes, rows = self._pending.popitem()[1]
+            self.shapes.difference_update(shapes)
+            for shape in shapes:
+                lib.cpShapeFree(shape)
+            self._release(rows)
 
     def own(self, shape: Any) -> None:
         self.shapes.add(shape)

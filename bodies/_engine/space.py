@@ -8,7 +8,9 @@ carries from one solve to the next, are then forces, so a change of that length 
 
 import math
 import weakref
+from collections import deque
 from collections.abc import Callable, Iterable
+from itertools import repeat
 from typing import Any, Generic
 
 import numpy as np
@@ -22,13 +24,24 @@ from .._base.limits import (
     SLOP,
 )
 from .._base.rows import Selection, Values, read, where
-from . import stack, table
+from . import constraints, stack, table
+from .awake import Awake
 from .callbacks import Callbacks
 from .crowding import room_after
 from .impulses import Impulses
 from .manifolds import Manifolds, shapes_in_contact
-from .memory import listed_in
-from .native import SPACE_FIELDS, address, array_at, ffi, lib, record_at
+from .memory import WORD, field, ids_of_pointers, listed_in
+from .native import (
+    BODY_BYTES,
+    DO_NOTHING,
+    SHAPE_WORDS,
+    SPACE_FIELDS,
+    address,
+    array_at,
+    ffi,
+    lib,
+    record_at,
+)
 from .order import FEW, shuffled
 from .proxy import P
 from .removals import CONTACT_LIFE, Removals
@@ -39,47 +52,13 @@ KINEMATIC: int = lib.CP_BODY_TYPE_KINEMATIC
 STATIC: int = lib.CP_BODY_TYPE_STATIC
 
 _SOLVERS = (lib.CP_CONTACT_SOLVER_AVX2, lib.CP_CONTACT_SOLVER_NEON, lib.CP_CONTACT_SOLVER_WASM_SIMD)
+_SHAPE_LINKS = [field(words * WORD, np.intp) for words in SHAPE_WORDS.values()]
 _SOLVES_BEFORE_SLEEP = 2.5  # at least, or a body could fall asleep before gravity had an effect
 
 
 def is_inserted(rows: Selection) -> Values:
     """Whether each body has reached the engine. One that is new or disabled has not."""
     return read(table.space, rows) != 0
-
-
-class Awake:
-    """The rows of the bodies that are awake. It is replaced when they or their flags change."""
-
-    __slots__ = (
-        "_subsets",
-        "count",
-        "flags",
-        "key",
-        "plain",
-        "rows",
-        "spin_radii",
-        "strides",
-        "striding",
-    )
-
-    def __init__(self, key: bytes) -> None:
-        self.key = key
-        self.rows = np.sort(
-            table.rows_at(np.frombuffer(key, np.intp))[1:]
-        )  # the first is the space's hook body
-        self.count = len(self.rows) + 1
-        flags = table.flags[self.rows]
-        self.flags = int(np.bitwise_or.reduce(flags))
-        self.plain = self.rows[flags & (table.DYNAMIC | table.FORCED) == table.DYNAMIC]
-        self.striding = self.rows[table.stride[self.rows] < math.inf]
-        self.strides = table.stride[self.striding]
-        self.spin_radii = table.spin_radius[self.striding]
-        self._subsets: dict[int, Rows] = {}
-
-    def having(self, flags: int) -> Rows:
-        if flags not in self._subsets:
-            self._subsets[flags] = self.rows[table.flags[self.rows] & flags != 0]
-        return self._subsets[flags]
 
 
 class Space(Generic[P]):
@@ -95,9 +74,6 @@ class Space(Generic[P]):
         self.trees = Trees(self.pointer)
         self._room = MAX_COINCIDENT  # so many bodies can arrive before heaps are counted again
         self.header = header = record_at(self.pointer, SPACE_FIELDS)
-        self._constraint_array = array_at(header, "constraints")
-        self._awake_array = array_at(header, "awake")
-        self.islands = array_at(header, "islands")
         self.manifolds = Manifolds(header)
         self.impulses = Impulses(self.manifolds, self.proxies, self._removals.unsolved)
         self._awake: Awake | None = None
@@ -106,13 +82,26 @@ class Space(Generic[P]):
         self._new_rows: dict[int, None] = {}
         self._new_proxies: dict[P, None] = {}
         self.dt = 1.0  # of the latest solve
-        owned = (self.pointer, self.islands, self._removals.shapes, self.constraints, self.rows)
+        owned = (self.pointer, self._removals.shapes, self.constraints, self.rows)
         # The collector calls back on what it tracks before it runs finalisers, which may still use
         # this space. It does not track arrays, so this one dies only when the space is truly gone.
         self._life = np.empty(0)
         weakref.finalize(self._life, _free, *owned).atexit = False
 
-        self.set_unit(unit)
+        self.unit, self.solves = unit, 0
+        self._set_up()
+        # Bodiless colliders belong to the ground, and axis locks hang from the anchor. The engine
+        # updates the hook body's velocity first of all, which is our way into its step.
+        self.ground, self.anchor, self._hook_body = rows = self.new_rows(3)
+        for row, kind in zip(rows, (STATIC, STATIC, KINEMATIC), strict=True):
+            self.set_kind(row, kind)
+            lib.cpSpaceAddBody(self.pointer, table.pointer(row))
+
+    def _set_up(self) -> None:
+        self._constraint_array = array_at(self.header, "constraints")
+        self._awake_array = array_at(self.header, "awake")
+        self.islands = array_at(self.header, "islands")
+        self.set_unit(self.unit)
         # With these two, a contact's bias is its whole overlap, from which the hook takes over.
         lib.cpSpaceSetCollisionSlop(self.pointer, 0)
         lib.cpSpaceSetCollisionBias(self.pointer, 0)
@@ -120,12 +109,6 @@ class Space(Generic[P]):
         lib.cpSpaceSetCollisionPersistence(self.pointer, CONTACT_LIFE)
         for solver in _SOLVERS:  # the engine ignores those that this processor lacks
             lib.cpSpaceSetContactSolver(self.pointer, solver)
-        # Bodiless colliders belong to the ground, and axis locks hang from the anchor. The engine
-        # updates the hook body's velocity first of all, which is our way into its step.
-        self.ground, self.anchor, self._hook_body = rows = self.new_rows(3)
-        for row, kind in zip(rows, (STATIC, STATIC, KINEMATIC), strict=True):
-            self.set_kind(row, kind)
-            lib.cpSpaceAddBody(self.pointer, table.pointer(row))
 
     def set_unit(self, unit: float) -> None:
         self.unit = unit
@@ -279,15 +262,69 @@ class Space(Generic[P]):
         new = np.fromiter(self._new_rows, np.intp)
         return np.concatenate([self.awake().rows, new[table.idle[new] < math.inf]])
 
+    def set_solve_length(self, dt: float) -> None:
+        self.dt = dt
+        self.reset_solver_masses(self.all_rows())
+        lib.cpSpaceSetCurrentTimeStep(self.pointer, dt)  # or it would scale the forces
+
     def solve(self, dt: float) -> None:
         """Find contacts, test for sleep, call the hook and solve velocities. Nothing moves."""
         if dt != self.dt:
-            self.dt = dt
-            self.reset_solver_masses(self.all_rows())
-            lib.cpSpaceSetCurrentTimeStep(self.pointer, dt)  # or it would scale the forces
+            self.set_solve_length(dt)
         self._has_solved = True
+        self.solves += 1
         stack.call(len(self.rows), lib.cpSpaceStep, self.pointer, dt)
         self._removals.after_solve()
+
+    def find_contacts(self) -> None:
+        """The first half of a solve: find contacts and test for sleep. No velocity changes."""
+        rows, hook = self.all_rows(), table.velocity_func[self._hook_body]
+        velocities = table.linvel[rows], table.angvel[rows]
+        iterations, self.header["iterations"] = self.header["iterations"], 0
+        table.velocity_func[self._hook_body] = DO_NOTHING
+        self.solve(self.dt)
+        table.velocity_func[self._hook_body], self.header["iterations"] = hook, iterations
+        table.linvel[rows], table.angvel[rows] = velocities
+        self.manifolds.find()
+
+    def empty(self, dt: float) -> None:
+        """Have the engine forget all but our own three bodies. Nothing of ours is freed."""
+        if self._new_rows or self._new_proxies:
+            self._insert()
+        wake_islands(self.islands)
+        size = address(lib.cpSpaceGetStaticBody(self.pointer)) - address(self.pointer) + BODY_BYTES
+        lib.cpSpaceDestroy(self.pointer)
+        ffi.memmove(self.pointer, bytes(size), size)
+        lib.cpSpaceInit(self.pointer)
+        self.dt, self._room, self._awake = dt, 0, None
+        self._set_up()
+        self.callbacks.install()
+        self._removals.start_over()
+        self.manifolds.start_over(self.header)
+        self.trees = Trees(self.pointer)
+        own = np.array([self.ground, self.anchor, self._hook_body])
+        table.unhook(own)
+        self._add_all(lib.cpSpaceAddBody, table.pointers(own))
+
+    def refill(self, rows: Rows, proxies: list[P], rods: list[Any]) -> None:
+        """Put bodies, shapes and constraints back, in an order that only they decide."""
+        shapes = [proxy.pointer for proxy in shuffled(proxies)]
+        for column in _SHAPE_LINKS:
+            column.set(ids_of_pointers(shapes), 0)
+        constraints.space.set(ids_of_pointers(rods), 0)
+        self._add_all(
+            lib.cpSpaceAddBody, table.pointers(np.array(shuffled(rows.tolist()), np.intp))
+        )
+        self._add_all(lib.cpSpaceAddShape, shapes)
+        self._add_all(lib.cpSpaceAddConstraint, rods)
+        table.constraints[self.anchor] = 0  # see `AxisLock`
+        table.indexed_center[rows], table.indexed_angle[rows] = (
+            table.center[rows],
+            table.angle[rows],
+        )
+
+    def _add_all(self, add: Callable[[Any, Any], Any], things: Iterable[Any]) -> None:
+        deque(map(add, repeat(self.pointer), things), 0)
 
     def listed_constraints(self) -> bytes:
         """The addresses of those that are being solved."""
@@ -300,10 +337,10 @@ def wake_islands(islands: Any) -> None:
         lib.cpBodyActivate(ffi.cast("cpBody *", islands.arr[islands.num - 1]))
 
 
-def _free(
-    space: Any, islands: Any, shapes: set[Any], constraints: set[Any], rows: set[int]
-) -> None:
-    wake_islands(islands)  # sleepers own memory that only waking frees
+def _free(space: Any, shapes: set[Any], constraints: set[Any], rows: set[int]) -> None:
+    wake_islands(
+        array_at(record_at(space, SPACE_FIELDS), "islands")
+    )  # sleepers own memory that only waking frees
     lib.cpSpaceFree(space)
     for constraint in constraints:
         lib.cpConstraintFree(constraint)

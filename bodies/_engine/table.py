@@ -13,6 +13,7 @@ from cmath import rect
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._base.checks import Floats, Rows, Vectors
 from .._base.limits import MAX_BODIES_IN_PROCESS
@@ -69,6 +70,8 @@ _table = np.zeros(MAX_BODIES_IN_PROCESS, _ROW)
 _bytes = _table.view(np.uint8).reshape(len(_table), -1)
 _base = _table.ctypes.data
 _ROW_SIZE = _ROW.itemsize
+OFFSETS: dict[str, int] = {name: field[1] for name, field in (_ROW.fields or {}).items()}
+_POINTERS = slice(OFFSETS["space"], OFFSETS["idle"])
 
 mass: Floats = _table["mass"]
 inv_mass: Floats = _table["inv_mass"]
@@ -179,6 +182,22 @@ def allocate(count: int) -> list[int]:
 
 def release(rows: list[int]) -> None:
     _free.extend(sorted(rows, reverse=True))  # so that the next world gets them side by side
+
+
+def copy(rows: Rows) -> NDArray[np.uint8]:
+    """All of some rows, for `paste`."""
+    return _bytes[rows]
+
+
+def paste(rows: Rows, copied: NDArray[np.uint8]) -> None:
+    """Overwrite rows, whose space is gone, with copies."""
+    _bytes[rows] = copied
+    unhook(rows)
+
+
+def unhook(rows: Rows) -> None:
+    """Clear the pointers that bodies had into a space that is gone."""
+    _bytes[rows, _POINTERS] = 0
 
 
 def is_indexed(row: int) -> bool:

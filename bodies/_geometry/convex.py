@@ -3,7 +3,7 @@
 from cmath import phase
 from math import inf
 from operator import itemgetter
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 Box: TypeAlias = tuple[float, float, float, float]  # left, bottom, right, top
 
@@ -43,12 +43,13 @@ def overlap(a: Box, b: Box) -> bool:
 class Convex:
     """Counter-clockwise points, grown by a radius. One point is a ball and two are a capsule."""
 
-    __slots__ = ("_box", "_edges", "_latest", "_length", "_thickness", "points", "radius")
+    __slots__ = ("_box", "_edges", "_latest", "_length", "_thickness", "planes", "points", "radius")
 
     def __init__(self, points: list[complex], radius: float = 0.0) -> None:
         self.points = points
         self.radius = radius
         self._edges: list[tuple[complex, complex, float]] | None = None
+        self.planes: Any = None  # kept for `slabs`
         self._box: Box | None = None
         self._length: float | None = None
         self._thickness: float | None = None

@@ -19,16 +19,17 @@ def _add_solver_state(document: Entry) -> None:
         joint["solved"] = None
 
 
-def _add_servos_and_characters(document: Entry) -> None:
+def _add_servos_characters_and_contacts(document: Entry) -> None:
+    document["contacts"] = None
     for joint in document["joints"]:
         joint["servo"] = None
     for body in document["bodies"]:
-        body["character"] = None
+        body |= {"character": None, "borne": (0, 0), "angular_borne": 0}
 
 
 # The first takes a document from version 1 to 2, in place, and so on. A new option needs none,
 # since one that is missing takes its default.
-MIGRATIONS: list[Callable[[Entry], None]] = [_add_solver_state, _add_servos_and_characters]
+MIGRATIONS: list[Callable[[Entry], None]] = [_add_solver_state, _add_servos_characters_and_contacts]
 
 
 def version() -> int:

@@ -12,6 +12,7 @@ from .._state.contents import R
 from .._state.records import BodyRecord, ColliderRecord, JointRecord, ProjectileRecord, Record
 from .._state.state import State
 from .._step.pipeline import Pipeline
+from .._step.warm_up import warm_up
 from ..body import RigidBody
 from ..collider import Collider
 from ..errors import SnapshotError
@@ -138,7 +139,7 @@ def _load_contents(document: Entry, state: State, pipeline: Pipeline) -> None:
         loader.touching(*pair)
     state.one_way.load(document["one_way"])
     pipeline.effort.load(document["effort"])
-    pipeline.resume(bodies, joints)
+    warm_up(state, pipeline, bodies, joints, document["contacts"])
 
 
 def load(data: Any, world: WorldWithOptions, state: State, pipeline: Pipeline) -> None:

@@ -120,5 +120,6 @@ def save(world: WorldWithOptions, state: State, pipeline: Pipeline, user_data: b
             "removed": [saver.common(record) for record in _removed(state)],
             "touching": sorted((a.id, b.id, kind) for (a, b), kind in state.watched.pairs.items()),
             "one_way": state.one_way.dump(),
+            "contacts": state.carried.dump(),
         }
     )

@@ -57,7 +57,10 @@ class Bodies:
         linvel, angvel = values.pop("linvel"), values.pop("angvel")
         if linvel or angvel:
             table.linvel[row], table.angvel[row] = linvel, angvel
-        body = self._contents.by_row[row] = self._contents.identify(BodyRecord(values), id)
+        return self.enlist(self._contents.identify(BodyRecord(values), id))
+
+    def enlist(self, body: BodyRecord) -> BodyRecord:
+        self._contents.by_row[body.row] = body
         self._contents.bodies.add(body)
         return body
 
@@ -73,7 +76,6 @@ class Bodies:
         self._joints.forget(body)
         self._contents.bodies.discard(body)
         del self._contents.by_row[body.row]
-        self._contents.removed_bodies += 1
 
     # What follows a change of an option
 

@@ -57,9 +57,12 @@ class Colliders:
         id: int | None = None,
     ) -> ColliderRecord:
         collider = self._contents.identify(ColliderRecord(options), id)
-        collider.body = body
+        collider.body, collider.shape = body, shape
+        return self.enlist(collider)
+
+    def enlist(self, collider: ColliderRecord) -> ColliderRecord:
+        body = collider.body
         collider.row = self._space.ground if body is None else body.row
-        collider.shape = shape
         self._contents.colliders.add(collider)
         if body is not None:
             body.colliders[collider] = None

@@ -1,12 +1,12 @@
 """What touches what right now, worked out from geometry, so that it holds for sleepers too."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import NamedTuple
 
 from .._engine.index import Index
 from .._engine.space import Space
-from .._geometry.convex import EPSILON, separation, swept, touch_point
+from .._geometry.convex import EPSILON, overlap, separation, swept, touch_point
 from .contents import Contents
 from .one_way import OneWay
 from .records import BodyRecord, ColliderRecord, Piece
@@ -19,6 +19,10 @@ class Touch(NamedTuple):
     other: ColliderRecord
     point: complex
     normal: complex
+
+
+def _is_solid(collider: ColliderRecord) -> bool:
+    return not collider.sensor
 
 
 def _halo_between(a: ColliderRecord, b: ColliderRecord) -> float:
@@ -45,23 +49,41 @@ class Contacts:
         accept: Callable[[ColliderRecord], bool] | None = None,
     ) -> Iterator[Touch]:
         """A touch for each collider within `margin`, beyond the gap that a character keeps."""
-        seen, widest = set(), self._contents.widest_halo
+        seen: set[ColliderRecord] = set()
+        for piece, near, normal in self._close(collider, margin, accept, seen):
+            seen.add(near.collider)
+            point = touch_point(near.placed(), piece.placed(), normal, margin + EPSILON)
+            yield Touch(collider, near.collider, point, normal)
+
+    def _close(
+        self,
+        collider: ColliderRecord,
+        margin: float,
+        accept: Callable[[ColliderRecord], bool] | None,
+        seen: Container[ColliderRecord] = (),
+    ) -> Iterator[tuple[Piece, Piece, complex]]:
+        widest = self._contents.widest_halo
         for piece in collider.pieces if collider.is_active else ():
             mine = piece.placed()
-            for near in self._index.in_box(swept(mine.box, 0j, margin + widest)):
+            box = swept(mine.box, 0j, margin + widest)
+            for near in self._index.in_box(box):
                 other = near.collider
-                if other not in seen and (not accept or accept(other)) and collider.meets(other):
-                    gap, normal = separation(near.placed(), mine)
+                if other in seen or not collider.meets(other) or (accept and not accept(other)):
+                    continue
+                if overlap((theirs := near.placed()).box, box):
+                    gap, normal = separation(theirs, mine)
                     close = gap <= margin + (widest and _halo_between(collider, other))
                     if close and not self._one_way.passes(piece, near, normal, gap):
-                        seen.add(other)
-                        point = touch_point(near.placed(), mine, normal, margin + EPSILON)
-                        yield Touch(collider, other, point, normal)
+                        yield piece, near, normal
+
+    def any_of_body(self, body: BodyRecord) -> bool:
+        solid = filter(_is_solid, body.colliders)
+        return any(any(self._close(own, self._space.slop, _is_solid)) for own in solid)
 
     def touch(self, a: ColliderRecord, b: ColliderRecord, margin: float) -> bool:
         """Whether `of_collider` would find one from the other. `a` should have fewer pieces."""
         if not len(a.pieces) == len(b.pieces) == 1:
-            return any(self.of_collider(a, margin, lambda other: other is b))
+            return any(self._close(a, margin, lambda other: other is b))
         if not (a.is_active and b.is_active and a.meets(b)):
             return False
         (piece,), (near,) = a.pieces, b.pieces
@@ -71,11 +93,8 @@ class Contacts:
 
     def of_body(self, body: BodyRecord) -> Iterator[Touch]:
         """The touches between solid colliders."""
-        for own in body.colliders:
-            if not own.sensor:
-                yield from (
-                    t for t in self.of_collider(own, self._space.slop) if not t.other.sensor
-                )
+        for own in filter(_is_solid, body.colliders):
+            yield from self.of_collider(own, self._space.slop, _is_solid)
 
     def with_impulses(self, body: BodyRecord) -> list[tuple[Touch, float]]:
         """`of_body`, oldest first, with how hard each pushed in the latest step that solved it."""

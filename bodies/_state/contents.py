@@ -1,7 +1,7 @@
 """The lists of what is in a world, and their ids."""
 
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
 from .._base import checks as check
@@ -18,6 +18,7 @@ class Registry(Generic[R]):
     def __init__(self) -> None:
         self.by_id: dict[int, R] = {}
         self._handles: tuple[Any, ...] | None = ()
+        self.removals = 0  # a count that tells groups to look again
 
     def __len__(self) -> int:
         return len(self.by_id)
@@ -39,8 +40,15 @@ class Registry(Generic[R]):
         self.by_id[record.id] = record
         self._handles = None
 
+    def reorder(self, records: list[R]) -> None:
+        """These are all of them, oldest first."""
+        self.by_id.clear()
+        self.by_id.update((record.id, record) for record in records)
+        self._handles = None
+
     def discard(self, record: R) -> None:
         del self.by_id[record.id]
+        self.removals += 1
         record.removed = True
         record.weak_handle = weakref.ref(record.handle)
         keep_for_now(record.handle)
@@ -65,9 +73,8 @@ class Contents:
         self.widest_halo = 0.0  # that there ever was
         self.last_id = 0
         self.piece_count = 0
-        self.removed_bodies = 0  # a count that tells groups to look again
         self.revision = 0  # a count that tells renderers to look again
-        self._tombstones: dict[int, Record] = {}
+        self._tombstones: dict[tuple[type, int], Record] = {}
 
     def identify(self, record: R, id: int | None = None) -> R:
         """Give a new record its handle, and its id unless it brings one from a snapshot."""
@@ -75,6 +82,13 @@ class Contents:
             id = self.last_id = self.last_id + 1
         record.id = id
         record.handle = self._make_handle(record)
+        return record
+
+    def revive(self, record: R, values: Mapping[str, Any]) -> R:
+        """Make a removed record new again, with the handle that it had."""
+        keep_for_now(record.user_data)
+        record.handle, record.keepsake = self.handle_of(record), None
+        type(record).__init__(record, values)
         return record
 
     def handle_of(self, record: Record) -> Any:
@@ -90,9 +104,9 @@ class Contents:
 
     def tombstone(self, kind: type[Record], id: int) -> Record:
         """The stand-in, in a restored world, for a record that was removed before the save."""
-        if id not in self._tombstones:
-            self._tombstones[id] = self.identify(kind({"removed": True}), id)
-        return self._tombstones[id]
+        if (kind, id) not in self._tombstones:
+            self._tombstones[kind, id] = self.identify(kind({"removed": True}), id)
+        return self._tombstones[kind, id]
 
     def set_halo(self, body: BodyRecord, halo: float) -> None:
         """Make a body a character, or at 0 an ordinary one."""

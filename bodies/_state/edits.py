@@ -23,6 +23,7 @@ from .settings import Settings
 from .sleep import Sleep
 from .watched import Watched
 
+_remainder = np.frompyfunc(math.remainder, 2, 1)
 _MOVING = table.DYNAMIC | table.KINEMATIC
 # What edits leave in a row beyond its pose and velocity, by its name in a snapshot.
 _POSES = {
@@ -32,6 +33,7 @@ _POSES = {
     "next_rotation": table.target_angle,
 }
 _FORCES = {"user_force": table.user_force, "user_torque": table.user_torque}
+_BORNE = {"borne": table.borne, "angular_borne": table.angular_borne}  # left by steps instead
 _PUSHES = {
     "step_force": table.step_force,
     "step_torque": table.step_torque,
@@ -63,11 +65,12 @@ class Edits:
         self.aimed = RowSet()  # parked, and given a target since the latest step
         self.pushed = RowSet()  # given a force or a hidden velocity since the latest step
         self.overflowed = RowSet()
+        self.marks = self.aimed, self.pushed, self.overflowed
         self.any_springs = False
         self.teleports = 0  # a count that tells caches of resting poses to look again
 
     def forget(self, row: int) -> None:
-        for rows in (self.aimed, self.pushed, self.overflowed):
+        for rows in self.marks:
             rows.discard(row)
 
     # Poses
@@ -124,13 +127,13 @@ class Edits:
         table.target[rows] = origins
         self.mark_aimed(rows)
 
-    def set_target_angle(self, row: int, angle: float) -> None:
-        """The body is to turn the short way."""
-        now = table.angle.item(row)
-        if abs(angle - now) > math.pi:
-            angle = now + math.remainder(angle - now, math.tau)
-        table.target_angle[row] = angle
-        self.mark_aimed(row)
+    def set_target_angle(self, rows: Selection, angles: Values) -> None:
+        """The bodies are to turn the short way."""
+        table.target_angle[rows] = angles
+        nows = read(table.angle, rows)
+        if far := where(abs(angles - nows) > math.pi, rows, angles - nows, nows):
+            table.target_angle[far[0]] = far[2] + _remainder(far[1], math.tau)
+        self.mark_aimed(rows)
 
     def mark_aimed(self, rows: Selection) -> None:
         if parked := where(islands.is_static(rows), rows):
@@ -222,12 +225,13 @@ class Edits:
 
     def dump(self, row: int) -> dict[str, Any]:
         saved = {name: column.item(row) for name, column in (_POSES | _FORCES | _PUSHES).items()}
+        saved |= {name: saturated(column.item(row)) for name, column in _BORNE.items()}
         saved["next_translation"], saved["next_rotation"] = table.next_pose(row)
         return saved | {"overflowed": row in self.overflowed}
 
     def load(self, row: int, saved: dict[str, Any], takes_forces: bool) -> None:
-        for name, column in (_POSES | _FORCES | _PUSHES).items():
-            limit = HUGE if name.endswith(("force", "torque")) else 2 * MAX_ANGLE
+        for name, column in (_POSES | _FORCES | _PUSHES | _BORNE).items():
+            limit = HUGE if name.endswith(("force", "torque", "borne")) else 2 * MAX_ANGLE
             if column.dtype == complex:
                 column[row] = check.vector(name, saved[name], limit)
             else:

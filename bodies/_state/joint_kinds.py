@@ -78,7 +78,7 @@ class RevoluteKind(Kind):
         return float(joint.angle + (spec.reference_angle - old.reference_angle))
 
     def build(self, spec: Revolute, link: Link, joint: JointRecord) -> None:
-        link.free(ANGLE, spec.limits)
+        link.free(ANGLE, spec.limits, driven=ANGLE)
         link.lock(ACROSS, ALONG)
 
     def position(self, spec: Revolute, joint: JointRecord) -> float:
@@ -95,7 +95,7 @@ class PrismaticKind(Kind):
 
     def build(self, spec: Prismatic, link: Link, joint: JointRecord) -> None:
         link.set_axis(Axis.BODY, complex(*spec.axis))
-        link.free(ALONG, spec.limits)
+        link.free(ALONG, spec.limits, driven=ALONG)
         link.lock(ACROSS, ANGLE)
 
     def position(self, spec: Prismatic, joint: JointRecord) -> float:

@@ -38,14 +38,19 @@ class Joints:
         self._contents = contents
         self._sleep = sleep
         self._watched = watched
+        self.by_slot: dict[int, JointRecord] = {}
         self.breakable: dict[int, JointRecord] = {}  # by their links' slots
-        self._untuned: dict[BodyRecord, None] = {}
+        self.untuned: dict[BodyRecord, None] = {}
 
     def add(self, values: Mapping[str, Any], id: int | None = None) -> JointRecord:
         joint = self._contents.identify(JointRecord(values), id)
         if "angle" not in values:
             joint.angle = kind_of(joint).zero_angle(joint.spec, joint)
+        return self.enlist(joint)
+
+    def enlist(self, joint: JointRecord) -> JointRecord:
         joint.slot = self._links.allocate()
+        self.by_slot[joint.slot] = joint
         self._contents.joints.add(joint)
         joint.body1.joints[joint] = joint.body2.joints[joint] = None
         self.update_filter(joint)
@@ -54,12 +59,13 @@ class Joints:
     def remove(self, joint: JointRecord) -> None:
         self.unlink(joint)
         self._links.release(joint.slot)
+        del self.by_slot[joint.slot]
         del joint.body1.joints[joint], joint.body2.joints[joint]
         self._contents.joints.discard(joint)
         self._note_colliders(joint)
 
     def forget(self, body: BodyRecord) -> None:
-        self._untuned.pop(body, None)
+        self.untuned.pop(body, None)
 
     def drive_of(self, joint: JointRecord) -> Drive:
         return tuple(self._links.drives[joint.slot].tolist())
@@ -124,7 +130,7 @@ class Joints:
 
     def _mark_untuned(self, joint: JointRecord) -> None:
         if kind_of(joint).is_tuned:
-            self._untuned.update(dict.fromkeys(joint.ends))
+            self.untuned.update(dict.fromkeys(joint.ends))
 
     def mark_all_untuned(self) -> None:
         for joint in self._contents.joints.all():
@@ -132,19 +138,19 @@ class Joints:
 
     def tune(self, dt: float) -> None:
         """Fit the joints of bodies that changed to a solve of `dt`."""
-        if not self._untuned:
+        if not self.untuned:
             return
 
         @cache
         def tuned_on(body: BodyRecord) -> list[JointRecord]:
             return [j for j in body.joints if j.link is not None and kind_of(j).is_tuned]
 
-        movable = [body for body in self._untuned if body.is_movable]
-        for body in self._untuned:
+        movable = [body for body in self.untuned if body.is_movable]
+        for body in self.untuned:
             table.spring_force[body.row] = table.spring_torque[body.row] = 0
         for body in movable:
             self._edits.mark_forced(body.row)
             self._edits.any_springs = True
         for joint in dict.fromkeys(joint for body in movable for joint in tuned_on(body)):
             kind_of(joint).tune(joint.spec, joint, dt, lambda body: len(tuned_on(body)))
-        self._untuned.clear()
+        self.untuned.clear()

@@ -6,7 +6,8 @@ from typing import Any, TypeAlias
 
 from .._base import checks as check
 from .._engine import islands, table
-from .._engine.space import Awake, Space
+from .._engine.awake import Awake
+from .._engine.space import Space
 from .._geometry.convex import Convex, cross, dot
 from .contents import Contents
 from .records import ColliderRecord, Piece
@@ -64,6 +65,7 @@ class OneWay:
         return sorted((*pair, passing) for pair, passing in self._passing.items())
 
     def load(self, saved: list[Any]) -> None:
+        self._confirmed.clear()
         for key in list(self._passing):
             self._drop(key)
         for a, b, passing in saved:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from .._base.checks import Floats, Rows, Vectors
 from .._engine import islands, table
-from .._engine.space import Awake, Space
+from .._engine.awake import Awake
+from .._engine.space import Space
 from .edits import Edits
 from .records import ColliderRecord, Piece
 
@@ -36,6 +37,7 @@ velocity_at = table.velocity_at
 # Of many.
 origins = _reader(table.origin)
 angles = _reader(table.angle)
+centers = _reader(table.center)
 local_centers = _reader(table.cog)
 linvels = _reader(table.linvel)
 angvels = _reader(table.angvel)
@@ -78,15 +80,14 @@ def _poses(rows: Rows, back: float) -> Floats:
 class PoseReader:
     """Reads the poses of the same rows again and again. If most are at rest, it skips those."""
 
-    def __init__(self, space: Space[Piece], edits: Edits, rows: Rows) -> None:
+    def __init__(self, space: Space[Piece], edits: Edits) -> None:
         self._space = space
         self._edits = edits
-        self._rows = rows
         self._seen: tuple[Awake, int] | None = None
         self._resting: tuple[Floats, Rows] | None = None  # all poses, and the places of the awake
 
-    def read(self, back: float) -> Floats:
-        rows, awake = self._rows, self._space.awake()
+    def read(self, rows: Rows, back: float) -> Floats:
+        awake = self._space.awake()
         now = awake, self._edits.teleports
         if 2 * len(awake.rows) > len(rows) or now != self._seen:
             self._seen = now

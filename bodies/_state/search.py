@@ -57,7 +57,7 @@ class Search:
             ahead = index.clear_for(here, heading, left, radius) + self._space.unit * _LOOK_AHEAD
             stretch = ahead + done
             for piece in index.along(here, heading, min(stretch, left), radius):
-                find = _cast(piece, part, start, heading, length)
+                find = cast_at(piece, part, start, heading, length)
                 if find and (best is None or find.rank < best.rank) and accept(piece.collider):
                     best, length = find, find.distance
             done += stretch
@@ -76,7 +76,7 @@ class Search:
     def along(self, start: complex, heading: complex, length: float) -> list[Find]:
         """A ray's first hit on each collider, nearest first."""
         pieces = self._index.along(start, heading, length, 0.0)
-        finds = [find for p in pieces if (find := _cast(p, None, start, heading, length))]
+        finds = [find for p in pieces if (find := cast_at(p, None, start, heading, length))]
         firsts: dict[ColliderRecord, Find] = {}
         for find in sorted(finds, key=lambda find: find.rank):
             firsts.setdefault(find.piece.collider, find)
@@ -104,7 +104,7 @@ class Search:
             radius = min(4 * radius, limit)
 
 
-def _cast(
+def cast_at(
     piece: Piece, part: Convex | None, start: complex, heading: complex, length: float
 ) -> Find | None:
     if part is not None:

@@ -11,10 +11,11 @@ from .._base.limits import PARK_TIME
 from .._base.rows import Selection
 from .._engine import islands, table
 from .._engine import space as engine
+from .._engine.awake import Awake
 from .._engine.index import Index
 from .._engine.islands import Islands
 from .._engine.order import shuffled
-from .._engine.space import Awake, Space
+from .._engine.space import Space
 from .contacts import Contacts
 from .contents import Contents
 from .joint_kinds import is_driving
@@ -166,6 +167,15 @@ class Sleep(Islands):
             self._settle(np.array(due))
 
     # Saving
+
+    def find_contacts(self, sleepers: Rows) -> None:
+        """Have a newly filled engine find its contacts, and put just these bodies to sleep."""
+        islands.keep_awake(self._space.awake().having(table.DYNAMIC))
+        islands.sleep_in_next_solve(sleepers.tolist())
+        self._space.find_contacts()
+        self._index.solved()
+        for row in sleepers[~islands.is_in_sleeping_island(sleepers)].tolist():
+            self.force_sleep([row])  # something awake has just run into it
 
     def dump(self, body: BodyRecord) -> dict[str, Any]:
         row = body.row

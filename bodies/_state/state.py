@@ -8,16 +8,20 @@ from .._engine.index import Index
 from .._engine.links import Links
 from .._engine.space import Space
 from .bodies import Bodies
+from .carried import Carried
 from .colliders import Colliders
 from .contacts import Contacts
 from .contents import Contents
 from .edits import Edits
+from .joint_arrays import JointArrays
 from .joints import Joints
 from .one_way import OneWay
+from .rays import Rays
 from .records import Piece, Record
 from .search import Search
 from .settings import Settings
 from .sleep import Sleep
+from .touching import Touching
 from .watched import Watched
 
 
@@ -33,7 +37,9 @@ class State:
         self.space = space = Space[Piece](1.0)
         self.links = links = Links(space)
         self.index = index = Index(space, contents.pieces_of)
+        self.carried = Carried(space)
         self.search = Search(space, index)
+        self.rays = Rays(space, index)
         self.one_way = one_way = OneWay(space, contents)
         self.watched = watched = Watched()
         self.contacts = Contacts(space, index, contents, one_way)
@@ -41,6 +47,8 @@ class State:
         self.edits = Edits(space, index, contents, settings, sleep, one_way, watched)
         self.colliders = Colliders(space, index, contents, sleep, one_way, watched)
         self.joints = Joints(links, contents, sleep, watched, self.edits)
+        self.joint_arrays = JointArrays(links, self.joints, sleep)
+        self.touching = Touching(links, index, contents, self.contacts, self.edits)
         self.bodies = Bodies(
             links,
             index,

@@ -1,5 +1,6 @@
 """The colliders whose contacts are reported, and the pairs whose start has been."""
 
+from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
 from .records import ColliderRecord
@@ -43,6 +44,12 @@ class Watched:
     def revive(self, collider: ColliderRecord) -> None:
         """Its pairs may change again."""
         self.live.update(self._pairs_of.get(collider, ()))
+
+    def start_over(self, pairs: Mapping[Pair, bool], edited: Iterable[ColliderRecord]) -> None:
+        self.pairs, self.live, self._pairs_of = {}, set(), {}
+        for pair, sensor in pairs.items():
+            self.start(pair, sensor)
+        self.edited = set(edited)
 
     def start(self, pair: Pair, sensor: bool) -> None:
         self.pairs[pair] = sensor

@@ -49,6 +49,9 @@ class Ccd:
         self._one_way = one_way
         self._motion = motion
         self._touches = touches
+        self.start_over()
+
+    def start_over(self) -> None:
         self._thinnest = 0.0  # skin, in the latest sweep
         self._pressed: Rows | None = None
         self.jammed: set[int] = set()  # the rows that the latest sweep held against a force

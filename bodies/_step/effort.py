@@ -50,7 +50,6 @@ class Effort:
         self._solves = 1
         self._calm_steps = 0
         self._verdict = _CALM
-        self._just_restored = False  # then even contacts that are about to begin look loaded
 
     @property
     def _most(self) -> int:
@@ -62,12 +61,11 @@ class Effort:
     def load(self, saved: dict[str, Any]) -> None:
         self._solves = check.integer("solves", saved["solves"], 1, MAX_SUBSTEPS)
         self._calm_steps = check.integer("calm_steps", saved["calm_steps"], 0, _PATIENCE)
-        self._verdict, self._just_restored = _CALM, True
+        self._verdict = _CALM
 
     def observe_contacts(self, points: Points) -> None:
         """Their speeds are what the solve before left undone."""
-        just_restored, self._just_restored = self._just_restored, False
-        if self._most == 1 or just_restored:
+        if self._most == 1:
             return
         found, unit = self._space.manifolds, self._space.unit
         scale = max(len(found.ids) / _FEW_CONTACTS, 1) * unit

@@ -73,7 +73,7 @@ class Impacts:
             middle = best.point + (hit.point - best.point) / (best.points + 1)
             self._hardest[pair] = best._replace(point=middle, points=best.points + 1)
 
-    def forget_solve(self) -> None:
+    def start_over(self) -> None:
         self._closing = None
 
     def end_step(self) -> None:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from .._state.records import BodyRecord, JointRecord
 from .._state.state import State
 from .breaking import Breaking
 from .ccd import Ccd
@@ -23,7 +22,6 @@ from .seams import Seams
 from .solver import Solver
 from .targets import Targets
 from .touches import Touches
-from .warm_up import warm_up
 
 
 class Pipeline:
@@ -60,6 +58,7 @@ class Pipeline:
         plan.begin_step(dt, state.clock, state.settings.substeps)
         state.space.flush()
         state.joints.tune(state.clock.dt / plan.substeps)
+        state.touching.begin_step()
         self._targets.aim(dt)
         self._motion.remember_poses()
         self.overflow.disable()
@@ -128,21 +127,17 @@ class Pipeline:
         self._projectiles.fly(plan.move_dt, 0.0 if plan.solve else plan.move_dt * plan.solves)
         self._edges.confine(plan.move_dt)
 
-    def resume(
-        self, bodies: list[tuple[BodyRecord, dict[str, Any]]], joints: list[tuple[JointRecord, Any]]
-    ) -> None:
-        """Finish a restore: give the engine back its contacts, its forces and its sleepers."""
-        state, plan, effort = self._state, self._plan, self.effort.dump()
-
-        def solve() -> None:
-            self._solver.run_engine(plan.solve_dt)
-            self._forces.after_solve()
-            self._joints.end_solve()
-
-        plan.begin_step(state.clock.dt, state.clock, state.settings.substeps * effort["solves"])
-        plan.divide(1)
-        state.space.impulses.begin_step(state.clock.dt, 1)
-        warm_up(state, solve, bodies, joints)
-        self._touches.forget_solve()
-        self._impacts.forget_solve()
+    def start_over(self, effort: dict[str, Any]) -> None:
+        """Forget all that the stages remember, since the engine has been filled anew."""
         self.effort.load(effort)
+        for stage in (self._touches, self._impacts, self._seams, self._ccd):
+            stage.start_over()
+
+    def solve_in_place(self) -> None:
+        """One solve, for its forces. The caller puts the velocities back."""
+        state, plan, solves = self._state, self._plan, self.effort.dump()["solves"]
+        plan.begin_step(state.clock.dt, state.clock, state.settings.substeps * solves)
+        plan.divide(1)
+        self._solver.run_engine(plan.solve_dt)
+        self._forces.after_solve()
+        self._joints.end_solve()

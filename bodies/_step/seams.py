@@ -45,11 +45,15 @@ class Seams:
         """Forget who is alone, if anything may have come near."""
         changes = None if self._space.awake().flags & table.KINEMATIC else self._changes()
         if changes != self._seen:
+            self.start_over()
             self._seen = changes
-            for piece, alone in self._alone.items():
-                if alone and piece.is_inserted:
-                    self._space.manifolds.set_seams(piece, True)
-            self._alone.clear()
+
+    def start_over(self) -> None:
+        for piece, alone in self._alone.items():
+            if alone and piece.is_inserted:
+                self._space.manifolds.set_seams(piece, True)
+        self._alone.clear()
+        self._seen = None
 
     def correct_all(self) -> None:
         """Runs in the hook."""

@@ -107,7 +107,8 @@ class Touches:
         pair, normal = ((a, b), normal) if a.id < b.id else ((b, a), -normal)
         self._starts.setdefault(pair, (point, normal, []))
 
-    def forget_solve(self) -> None:
+    def start_over(self) -> None:
+        self._awake, self._ids = self._space.awake(), None
         self._seen.clear()
         self._starts.clear()
         self._pair_by_id.clear()

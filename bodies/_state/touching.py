@@ -1,0 +1,77 @@
+"""Whether bodies touch anything, without listing what.
+
+A contact of the latest solve was within the engine's margins. If nothing has been edited since, and
+its bodies have hardly moved, it is within the slop still. Geometry settles the rest.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._base.checks import Rows
+from .._base.limits import MARGIN, SLOP
+from .._engine import table, threads
+from .._engine.index import Index
+from .._engine.links import Links
+from .._engine.space import Space
+from .._geometry.pairs import boxes_along
+from .contacts import Contacts
+from .contents import Contents
+from .edits import Edits
+from .records import Piece
+
+_LEEWAY = (SLOP - 2 * MARGIN) * 0.999
+
+
+def _lag(row: int) -> float:
+    """The most that any of its outline has moved since the latest solve."""
+    spin = abs(table.angle.item(row) - table.indexed_angle.item(row))
+    motion = abs(table.center.item(row) - table.indexed_center.item(row))
+    return motion + spin * table.spin_radius.item(row) if spin else motion
+
+
+class Touching:
+    """Answers as `Contacts.of_body` would."""
+
+    def __init__(
+        self,
+        links: Links,
+        index: Index[Piece],
+        contents: Contents,
+        contacts: Contacts,
+        edits: Edits,
+    ) -> None:
+        self._space: Space[Piece] = links.space
+        self._links = links
+        self._index = index
+        self._contents = contents
+        self._contacts = contacts
+        self._edits = edits
+        self._solved_after = -1  # so many edits
+
+    def _edit_count(self) -> int:
+        return self._contents.revision + self._edits.teleports + self._links.revision
+
+    def begin_step(self) -> None:
+        self._solved_after = self._edit_count()
+
+    def of_row(self, row: int) -> bool:
+        other = self._solved_after == self._edit_count() and threads.partner_of(row)
+        if other and _lag(row) + _lag(other) <= _LEEWAY * self._space.unit:
+            return True
+        return self._contacts.any_of_body(self._contents.by_row[row])
+
+    def of_rows(self, rows: Rows) -> NDArray[np.bool_]:
+        touching = np.zeros(len(rows), bool)
+        if self._solved_after == self._edit_count():
+            ends = np.array([rows, threads.partners_of(rows)])
+            spins = np.abs(table.angle[ends] - table.indexed_angle[ends]) * table.spin_radius[ends]
+            lags = np.abs(table.center[ends] - table.indexed_center[ends]) + spins
+            touching = (ends[1] != 0) & (lags[0] + lags[1] <= _LEEWAY * self._space.unit)
+        unsure = np.flatnonzero(~touching)
+        rows, by_row = rows[unsure], self._contents.by_row
+        reaches = table.reach[rows] + self._space.slop + self._contents.widest_halo
+        boxes = boxes_along(table.center[rows], np.zeros(len(rows), complex), reaches)
+        fixed = np.flatnonzero(table.flags[rows] & table.FIXED)  # their reach is not measured
+        for number in {*self._index.in_each(boxes, rows), *fixed.tolist()}:
+            touching[unsure[number]] = self._contacts.any_of_body(by_row[rows.item(number)])
+        return touching

@@ -1,0 +1,88 @@
+"""Groups of joints, read and driven as NumPy arrays."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._api.members import Members
+from ._base import checks as check
+from ._base.checks import Floats, Rows
+from ._base.interrupts import uninterrupted, whole, whole_calls
+from ._base.limits import MAX_ANGLE, MAX_MASS, MAX_SPEED
+from ._state.joints import motor, servo
+from .joints import Joint
+
+__all__ = ["JointGroup"]
+
+
+@whole_calls
+class JointGroup(Members[Joint]):
+    """Joints in an order that never changes. Make one with `World.joint_group`.
+
+    Each member does what that of `Joint` does, for all at once. A write takes one value for each
+    joint, or one for all. A slice, a mask or a list of rows gives a group.
+    """
+
+    _noun, _place = "joints", "slot"
+
+    @property
+    @whole
+    def positions(self) -> Floats:
+        """(N,) angles in radians, or travels in metres."""
+        return self._state.joint_arrays.positions(self._able("positions"))
+
+    @property
+    @whole
+    def velocities(self) -> Floats:
+        """(N,) rates of `positions`."""
+        return self._state.joint_arrays.velocities(self._able("velocities"))
+
+    @property
+    def forces(self) -> Floats:
+        """(N,) mean loads on the anchors, in newtons."""
+        return self._state.joint_arrays.forces(self._rows())
+
+    @property
+    def torques(self) -> Floats:
+        """(N,) mean torques on the second bodies, motors included, in N·m."""
+        return self._state.joint_arrays.torques(self._rows())
+
+    @uninterrupted
+    def set_motors(self, velocities: ArrayLike, max_forces: ArrayLike) -> None:
+        """Drive each at a velocity in rad/s or m/s, with at most a force in N·m or N."""
+        slots = self._able("set_motors")
+        speeds = check.scalars("velocities", velocities, len(slots), MAX_SPEED)
+        drives = motor(speeds, self._amounts("max_forces", max_forces, math.inf))
+        self._state.joint_arrays.set_drives(slots, drives)
+
+    @uninterrupted
+    def set_servos(
+        self,
+        positions: ArrayLike,
+        stiffnesses: ArrayLike,
+        dampings: ArrayLike,
+        max_forces: ArrayLike = math.inf,
+    ) -> None:
+        """Pull each toward a position with a spring, as `Joint.set_servo` does."""
+        slots = self._able("set_servos", "takes_servo")
+        drives = servo(
+            check.scalars("positions", positions, len(slots), MAX_ANGLE),
+            self._amounts("stiffnesses", stiffnesses, MAX_MASS),
+            self._amounts("dampings", dampings, MAX_MASS),
+            self._amounts("max_forces", max_forces, math.inf),
+        )
+        self._state.joint_arrays.set_drives(slots, drives)
+
+    def _amounts(self, name: str, values: ArrayLike, limit: float) -> Floats:
+        amounts = check.scalars(name, values, len(self), limit)
+        if (negative := amounts < 0).any():
+            row = int(np.argmax(negative))
+            raise ValueError(f"{name} must be 0 or more, but row {row} is {amounts[row]}")
+        return amounts
+
+    def _able(self, name: str, ability: str = "is_movable") -> Rows:
+        slots = self._rows()
+        if (row := self._state.joint_arrays.first_unable(slots, ability)) is not None:
+            self._handles[row]._able(f"row {row}: {name}", ability)
+        return slots
