@@ -13,11 +13,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._api.exclude import Exclude, check_exclude
 from ._base import checks as check
+from ._base import limits
 from ._base.checks import ALL_BITS, Floats, VecLike, Vectors, vec2d
 from ._base.interrupts import whole_calls
 from ._base.limits import MAX_COORDINATE
 from ._geometry.convex import Convex
-from ._state.rays import Finds
 from ._state.records import ColliderRecord
 from ._state.search import Accept, Find
 from ._state.state import State
@@ -115,21 +115,14 @@ class Queries:
         **options: Unpack[QueryOptions],
     ) -> RayHits:
         """Cast N rays. Each argument is one value for all, or one for each ray, in metres."""
-        starts, headings, lengths = _rays(origins, directions, max_distance)
+        starts, aims, lengths = _rays(origins, directions, max_distance)
         state, accept = self._world_state, self._filter(options)
-        if options.get("predicate") is None:
-            with np.errstate(all="ignore"):
-                finds = state.rays.cast(starts, headings, np.minimum(lengths, _FAR), accept)
-        else:  # it is asked only about what a ray does hit, and may edit the world
-            lines = zip(
-                starts.tolist(), headings.tolist(), lengths.clip(0, _FAR).tolist(), strict=True
-            )
-            each = [state.search.first(None, *line, accept) for line in lines]
-            finds = Finds(
-                np.array([find.distance if find else math.inf for find in each], float),
-                np.array([find.normal if find else 0 for find in each], complex),
-                [find and find.piece for find in each],
-            )
+        if 0 < len(starts) <= 2 * limits.FEW or options.get("predicate") is not None:
+            return self._cast_one_by_one(starts, aims, lengths, accept, options)
+        aims = (check.xy(aims) / np.maximum(abs(aims.real), abs(aims.imag))[:, None]).view(complex)
+        headings = aims[:, 0] / np.abs(aims[:, 0])
+        with np.errstate(all="ignore"):
+            finds = state.rays.cast(starts, headings, np.minimum(lengths, _FAR), accept)
         reached = np.minimum(finds.distances, lengths)
         reached[reached > _FAR] = 0
         handles = {p: self._handle_of(p.collider) if p else None for p in set(finds.pieces)}
@@ -140,6 +133,27 @@ class Queries:
             check.xy(finds.normals),
             list(map(handles.__getitem__, finds.pieces)),
         )
+
+    def _cast_one_by_one(
+        self, starts: Vectors, aims: Vectors, lengths: Floats, accept: Accept, options: QueryOptions
+    ) -> RayHits:
+        state, ways = self._world_state, lengths.tolist()
+        headings = map(check.unit, aims.tolist())
+        lines = list(zip(starts.tolist(), headings, [min(way, _FAR) for way in ways], strict=True))
+        if options.get("predicate") is None:
+            finds = state.rays.cast_few(lines, accept)
+        else:  # it is asked only about what a ray does hit, and may edit the world
+            each = (state.search.first(None, *line, accept) for line in lines)
+            finds = [(f.distance, f.normal, f.piece) if f else (math.inf, 0j, None) for f in each]
+        distances = np.array([find[0] for find in finds], float)
+        vectors = [
+            start + heading * (find[0] if find[2] else way if way <= _FAR else 0)
+            for (start, heading, _), way, find in zip(lines, ways, finds, strict=True)
+        ]
+        vectors += [find[1] for find in finds]
+        points, normals = np.array(vectors, complex).view(float).reshape(2, -1, 2)
+        colliders = [self._handle_of(piece.collider) if piece else None for _, _, piece in finds]
+        return RayHits(distances < math.inf, distances, points, normals, colliders)
 
     def cast_shape(
         self,
@@ -247,9 +261,7 @@ def _rays(origins: Any, directions: Any, distances: Any) -> tuple[Vectors, Vecto
     starts = check.vectors("origins", origins, count)
     ways = check.as_vectors("directions", aims, count)
     lengths = check.scalars("max_distance", distances, count, math.inf)
-    scales = np.maximum(np.abs(ways.real), np.abs(ways.imag))
-    for name, bad in (("directions", scales == 0), ("max_distance", lengths < 0)):
-        if np.count_nonzero(bad):
-            raise ValueError(f"{name} must have a length above 0, but row {bad.argmax()} has none")
-    ways = (check.xy(ways) / scales[:, None]).view(complex)[:, 0]
-    return starts, ways / np.abs(ways), lengths
+    if np.count_nonzero(ways) < count or np.count_nonzero(lengths < 0):
+        name, bad = ("directions", ways == 0) if not ways.all() else ("max_distance", lengths < 0)
+        raise ValueError(f"{name} must have a length above 0, but row {bad.argmax()} has none")
+    return starts, ways, lengths

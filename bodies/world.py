@@ -150,7 +150,8 @@ class World(WorldWithOptions, Queries):
                     self._call(before_step, self)
                 finally:
                     state.clock.odd_dt = 0.0
-            self._take_step(dt)
+            if not (self._pipeline.was_idle and self._sleep_through(dt)):
+                self._take_step(dt)
             collect_if_starved()
             count += 1
             state.space.callbacks.raise_error()
@@ -169,6 +170,10 @@ class World(WorldWithOptions, Queries):
                 f"a world cannot {verb} from inside its own before_step or predicate; "
                 f"{verb} after that call has returned"
             )
+
+    @whole
+    def _sleep_through(self, dt: float) -> bool:
+        return self._pipeline.sleep_through(dt)
 
     @uninterrupted
     def _take_step(self, dt: float) -> None:

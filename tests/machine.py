@@ -338,11 +338,18 @@ class Side:
             ]
         )()
         assert all(np.isfinite([*hit.point, *hit.normal]).all() for hit in hits if hit)
-        scan = world.cast_rays(d.rows(3), d.vector(), sensors=sensors)
+
+    def scan(self, d):
+        scan = self.world.cast_rays(d.rows(d.pick([3, 30])), d.vector(), sensors=d.flag())
         assert np.isfinite([scan.points, scan.normals]).all()
-        touching = [bool(body.contacts) for body in world.bodies]
-        assert world.group(world.bodies).touching.tolist() == touching
-        assert [body.is_touching for body in world.bodies] == touching
+
+    def feel(self, d):
+        bodies = self.world.bodies
+        self.felt = {
+            tuple(self.world.group(bodies).touching.tolist()),
+            tuple(body.is_touching for body in bodies),
+            tuple(bool(body.contacts) for body in bodies),
+        }
 
     def step(self, d):
         self.world.step()
@@ -436,6 +443,8 @@ class Twins(RuleBasedStateMachine):
         for group in self.side.groups:
             if not any(body.removed for body in group):
                 assert group.poses().tolist() == [[*b.translation, b.rotation] for b in group]
+        if action == "feel" and accepted:
+            assert len(self.side.felt) == 1
         if not accepted:
             self.compare_snapshots()
         if action in STEPS and accepted:

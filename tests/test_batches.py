@@ -112,15 +112,17 @@ def clutter(seed, count):
     return rng, world
 
 
+@pytest.mark.parametrize("rays", [10, 200])
 @pytest.mark.parametrize("count", [4, 60])
 @pytest.mark.parametrize("seed", range(6))
-def test_many_rays_find_what_each_would_alone(seed, count):
+def test_many_rays_find_what_each_would_alone(seed, count, rays):
     rng, world = clutter(seed, count)
-    for options in ({}, {"mask": 1, "sensors": True}, {"exclude": world.bodies[:2]}):
+    filters = [{}, {"mask": 1, "sensors": True}, {"exclude": world.bodies[:2]}]
+    for options in filters * (200 // rays):
         world.step()
-        origins, aims = rng.uniform((-8, -1), (8, 8), (200, 2)), rng.normal(size=(200, 2))
+        origins, aims = rng.uniform((-8, -1), (8, 8), (rays, 2)), rng.normal(size=(rays, 2))
         aims[::7, seed % 2] = 0
-        lengths = rng.choice([0, 0.5, 5, 30, math.inf] if seed % 3 else [1, 5], 200)
+        lengths = rng.choice([0, 0.5, 5, 30, math.inf] if seed % 3 else [1, 2], rays)
         scan = world.cast_rays(origins, aims, lengths, **options)
         for i, line in enumerate(zip(origins, aims, lengths, strict=True)):
             hit = world.cast_ray(*line, **options)
@@ -132,7 +134,7 @@ def test_many_rays_find_what_each_would_alone(seed, count):
                 assert scan.normals[i] == close(hit.normal, 1e-5)
 
 
-@pytest.mark.parametrize("corners", [8, 200])
+@pytest.mark.parametrize("corners", [8, 30, 200])
 def test_no_ray_slips_through_a_joint_of_a_thin_wall(corners):
     world = weightless()
     points = bd.heading(np.arange(corners) * math.tau / corners) * 7

@@ -208,6 +208,7 @@ def test_every_option_is_a_settable_property():
     world = bd.World()
     values = {"translation": (1, 2), "linvel": (3, 4), "one_way": (0, 1), "groups": 5, "mask": 6}
     values |= {"surface_velocity": (1, 0), "user_data": math}
+    values |= {"friction_combine": "max", "restitution_combine": "min"}
     for thing, options in (
         (box(world), bd.BodyOptions),
         (world.add_collider(BOX), bd.ColliderOptions),

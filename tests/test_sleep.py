@@ -195,4 +195,4 @@ def python_lines_in_a_step(count):
 
 
 def test_no_python_runs_for_a_plain_body_or_for_any_sleeper():
-    assert python_lines_in_a_step(5) == python_lines_in_a_step(80)
+    assert python_lines_in_a_step(20) == python_lines_in_a_step(80)

@@ -136,6 +136,10 @@ def direction(name: str, value: Any) -> complex:
     result = vector(name, value, HUGE)
     if not result:
         raise ValueError(f"{name} must not be zero, got {show(value)}; give it any length above 0")
+    return unit(result)
+
+
+def unit(result: complex) -> complex:
     if abs(result.real) < 2 and abs(result.imag) < 2 and abs(abs(result) - 1) < 1e-15:
         return result  # scaling it again could change its last bit, and a snapshot with it
     scale = max(abs(result.real), abs(result.imag))

@@ -41,3 +41,6 @@ PARK_TIME = 0.1  # a kinematic body that is still for this long lets its riders 
 CCD_SKIN = 0.01  # how deep a CCD body may sink into what it touches
 CCD_WIRE = 0.001  # the radius that a line of no width gets on a CCD body
 INDEX_LAG = 0.25  # a body that outruns the engine's index by more is looked up by itself
+
+# Up to this many awake bodies, manifolds, joints or rays, a Python loop beats NumPy's calls.
+FEW = 12

@@ -1,10 +1,11 @@
 """The links that the engine is solving, gathered into arrays that last until they change."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._base import limits
 from .._base.checks import Rows
 from . import constraints, table
 from .links import (
@@ -22,9 +23,24 @@ from .links import (
     Links,
     Role,
 )
-from .memory import ids_of
+from .memory import WORD, ids_of
 
 _ENDLESS = [[-np.inf], [np.inf]]
+
+
+class LinkValues(NamedTuple):
+    """One link in plain numbers, as in the table of links."""
+
+    ends: list[int]
+    arms: list[complex]
+    axis_kind: int
+    axis: complex
+    rests: list[float]
+    ratio: float
+    locked: list[bool]
+    rows: list[
+        tuple[Any, ...]
+    ]  # each one's number, offset in `MEMORY`, coordinate, limits and sign
 
 
 class ActiveLinks:
@@ -74,13 +90,16 @@ class ActiveLinks:
         is_lock = role < Role.LOWER
         free, driven = entries["free"][self.link_of], entries["driven"][self.link_of]
         self.coordinates = np.select([is_lock, role == Role.MOTOR], [role, driven], free)
-        limits = np.where(self.coordinates == free, entries["limits"][self.link_of].T, _ENDLESS)
-        self.lows, self.highs = np.where(is_lock, 0.0, limits)
+        bounds = np.where(self.coordinates == free, entries["limits"][self.link_of].T, _ENDLESS)
+        self.lows, self.highs = np.where(is_lock, 0.0, bounds)
         self.signs = np.where(role == Role.LOWER, -1.0, 1.0)
         # Each row wants this speed, as far as its limits allow.
         self.speeds = np.select([role == Role.LOWER, role == Role.UPPER], [-np.inf, np.inf])
         self.motors = np.flatnonzero(role == Role.MOTOR)
         self._drive_revision = -1
+        self.limits_written = (
+            0.0  # the length of solve for which the engine knows the motors' forces
+        )
 
         chosen = roles == Role.DAMPER
         self.damper_ids, self.springs = everything[chosen], places[chosen]
@@ -102,11 +121,34 @@ class ActiveLinks:
         across = np.flatnonzero(roles[chosen[order]] == Role.SOFT_ACROSS)
         self.grabs = np.array([order[across], order[across + 1]])
 
+        self.few: list[LinkValues] | None = None
+        if len(self.slots) <= limits.FEW and not (len(self.soft_ids) or len(self.springs)):
+            self.few = self._one_by_one(entries)
+
+    def _one_by_one(self, entries: NDArray[Any]) -> list["LinkValues"]:
+        names = ("ends", "arms", "axis_kind", "axis", "rest", "ratio", "locked")
+        few = [
+            LinkValues._make((*each, []))
+            for each in zip(*(entries[n].tolist() for n in names), strict=True)
+        ]
+        columns = (
+            np.arange(len(self.ids)),
+            self.ids * WORD,
+            self.coordinates,
+            self.lows,
+            self.highs,
+            self.signs,
+        )
+        for link, *row in zip(*(each.tolist() for each in (self.link_of, *columns)), strict=True):
+            few[link].rows.append(tuple(row))
+        return few
+
     def read_drives(self) -> None:
         """Bring `speeds`, `max_forces`, `running` and `soft` up to date."""
         if self._drive_revision != self._links.drive_revision:
             self._drive_revision, drives = self._links.drive_revision, self._links.drives
             motors = drives[self.slot_of[self.motors]]
+            self.limits_written = 0.0
             speeds, self.max_forces = motors[:, SPEED], motors[:, MOTOR_FORCE]
             self.speeds[self.motors] = speeds
             self.running = self.motors[(speeds != 0) & (self.max_forces != 0)]

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from .._base import limits
 from .._base.checks import Rows
 from . import table
 
@@ -14,6 +15,8 @@ class Awake:
     __slots__ = (
         "_subsets",
         "count",
+        "few",
+        "few_strides",
         "flags",
         "key",
         "plain",
@@ -25,9 +28,8 @@ class Awake:
 
     def __init__(self, key: bytes) -> None:
         self.key = key
-        self.rows = np.sort(
-            table.rows_at(np.frombuffer(key, np.intp))[1:]
-        )  # the first is the space's hook body
+        self.rows = np.sort(table.rows_at(np.frombuffer(key, np.intp))[1:])  # less the hook body
+        self.few: list[int] | None = self.rows.tolist() if len(self.rows) <= limits.FEW else None
         self.count = len(self.rows) + 1
         flags = table.flags[self.rows]
         self.flags = int(np.bitwise_or.reduce(flags))
@@ -35,6 +37,8 @@ class Awake:
         self.striding = self.rows[table.stride[self.rows] < math.inf]
         self.strides = table.stride[self.striding]
         self.spin_radii = table.spin_radius[self.striding]
+        columns = (self.striding, self.spin_radii, self.strides) if self.few else ()
+        self.few_strides = list(zip(*(column.tolist() for column in columns), strict=True))
         self._subsets: dict[int, Rows] = {}
 
     def having(self, flags: int) -> Rows:

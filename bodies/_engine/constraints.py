@@ -4,6 +4,7 @@ A row holds the speed `n · (v2 + w2 × r2 − v1 − w1 × r1)` at a target. Th
 the engine has worked out for it, so a row can hold any combination of its bodies' velocities.
 """
 
+from struct import Struct
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,11 @@ direction = _of(ROW_WORDS, "direction", complex)
 mass = _of(ROW_WORDS, "mass")
 force = _of(ROW_WORDS, "force")
 target = _of(ROW_WORDS, "target")
+
+# One row at a time, at an offset in `MEMORY`.
+GEOMETRY, FORCE, TARGET = (ROW_WORDS[name] * WORD for name in ("arm1", "force", "target"))
+write_geometry = Struct("7d").pack_into  # both arms, the direction and the mass
+read_number, write_number = Struct("d").unpack_from, Struct("d").pack_into
 
 # Of a damper. It is a soft row: its target gives way by as much as its force pushes.
 damper_arm1 = _of(DAMPER_WORDS, "arm1", complex)

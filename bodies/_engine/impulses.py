@@ -41,7 +41,7 @@ class Impulses(Generic[P]):
 
     def after_solve(self, dt: float, wanted: bool = False) -> None:
         """Note a solve of `dt` seconds. A step's only one is noted if it is `wanted`."""
-        if (wanted or self.are_summed) and self._manifolds.points is not None:
+        if (wanted or self.are_summed) and self._manifolds.any:
             self._notes.append((self._manifolds.shapes, self._manifolds.forces() * dt))
 
     def on(self, row: int, proxies: Iterable[P]) -> list[tuple[P, P, float]]:

@@ -13,7 +13,7 @@ import numpy as np
 
 from .._base.checks import ALL_BITS, Floats, Rows, Vectors
 from .._base.limits import INDEX_LAG
-from .._base.rows import Selection, listed
+from .._base.rows import Selection, listed, where
 from .._geometry.convex import Box, around
 from .._geometry.pairs import boxes_along, overlapping
 from . import table
@@ -49,12 +49,16 @@ class Index(Generic[P]):
 
     def update(self, rows: Selection) -> None:
         """Tell the engine where edited bodies are."""
+        if not (present := where(is_inserted(rows), rows)):
+            return
+        rows, space = present[0], self._space
         for row in listed(rows):
-            if is_inserted(row):
-                lib.cpSpaceReindexShapesForBody(self._space.pointer, table.pointer(row))
-                table.indexed_center[row] = table.center[row]
-                table.indexed_angle[row] = table.angle[row]
-                self._space.trees.note(self._proxies_of(row))
+            lib.cpSpaceReindexShapesForBody(space.pointer, table.pointer(row))
+        table.indexed_center[rows], table.indexed_angle[rows] = (
+            table.center[rows],
+            table.angle[rows],
+        )
+        space.trees.note(chain.from_iterable(map(self._proxies_of, listed(rows))))
 
     def update_awake(self, rows: Selection) -> None:
         """The same for awake bodies. A crowd of them is left to the next solve."""
@@ -77,7 +81,13 @@ class Index(Generic[P]):
         self._space.flush()
         if not self.stale:
             return
-        rows = self._space.awake().rows
+        awake = self._space.awake()
+        if awake.few is not None:
+            lag = max([table.lag(row) for row in awake.few if table.reach.item(row)], default=0.0)
+            if lag <= INDEX_LAG * self._space.unit:
+                self._lag, self._strays, self.stale = lag + self._slack, self._strays[:0], False
+                return
+        rows = awake.rows
         starts = table.indexed_center[rows]
         motions = table.center[rows] - starts
         spins = np.minimum(np.abs(table.angle[rows] - table.indexed_angle[rows]), 2)

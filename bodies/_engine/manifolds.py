@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._base import limits
 from .._base.checks import Floats, Rows, Vectors
 from . import table
 from .arbiters import Arbiter
@@ -50,6 +51,14 @@ normal_mass = _of_point("nMass")  # at 0, the solver leaves the point alone
 closing_speed = _of_point("bounce")  # the fastest that the solver lets the two approach
 separating_bias = _of_point("bias")  # for this move only; it adds no energy
 
+# One at a time, at an offset in `MEMORY`.
+_MEMO, _COUNT = ffi.offsetof("cpArbiter", "data"), ffi.offsetof("cpArbiter", "count")
+read_manifold = Struct(f"d{_MEMO - 8}xd{_COUNT - _MEMO - 8}xiq2d").unpack_from
+"""Its restitution, memo, count of points, their address, and its normal's x and y."""
+read_point, write_point = Struct("11d").unpack_from, Struct("11d").pack_into
+"""Both arms' x and y, two masses, the closing speed, two forces, the bias's force and the bias."""
+POINT_BYTES = ffi.sizeof("struct cpContact")
+
 
 class Manifolds:
     """Those of one space. `points` lists each one's first point, and then the second ones."""
@@ -61,7 +70,8 @@ class Manifolds:
         self._array = array_at(header, "arbiters")
         self._listed: bytes | None = None
         self._counts = b""
-        self.points: Any = None  # until they are found
+        self._points: Ids | None = None
+        self.any = False
         self._list(b"")
 
     def forget(self) -> None:
@@ -70,17 +80,26 @@ class Manifolds:
 
     def find(self) -> bool:
         """Look at the solve under way, and return whether it has any contacts."""
-        self.points = None
+        self._points = None
         if (listed := listed_in(self._array)) != self._listed:
             self._list(listed)
-        return bool(listed)
+        self.any = bool(listed)
+        return self.any
 
-    def find_points(self) -> None:
+    @property
+    def points(self) -> Ids:
+        """Asking also brings `owners`, `owner_ids`, `doubles` and `margins` up to date."""
+        if self._points is None:
+            self._points = self._find_points()
+        return self._points
+
+    def _find_points(self) -> Ids:
         counts = point_count.get(self.ids)
         if (key := counts.tobytes()) != self._counts:
             self._counts = key
             self._count(counts)
-        self.points = ids_of(first_point.get(self.owner_ids)) + self._steps
+        points: Ids = ids_of(first_point.get(self.owner_ids)) + self._steps
+        return points
 
     def _list(self, listed: bytes) -> None:
         self._listed = listed
@@ -92,6 +111,12 @@ class Manifolds:
         marks = first | second
         self.on_seams: Ids = self.ids[marks & _SEAMS != 0]  # with a shape that may have any
         self.watched: Ids = self.ids[marks & _WATCHED != 0]
+        # While they are few: the offset of each in `MEMORY`, and the margins of its shapes.
+        self.few: list[tuple[int, float, float]] | None = None
+        if len(self.ids) <= limits.FEW:
+            self.few = list(
+                zip((self.ids * WORD).tolist(), *self._notes.real.tolist(), strict=True)
+            )
 
     def _count(self, counts: Any) -> None:
         self.doubles: Ids = (counts == 2).nonzero()[0]  # the places of those with two points
@@ -134,7 +159,8 @@ class Manifolds:
 
     def forces(self) -> Floats:
         """Each manifold's force along its normal, after the solve."""
-        return np.bincount(self.owners, force.get(self.points))  # type: ignore[return-value]
+        forces = force.get(self.points)
+        return np.bincount(self.owners, forces)  # type: ignore[return-value]
 
     def set_seams(self, proxy: Proxy, has_seams: bool) -> None:
         write_notes(proxy, has_seams)

@@ -221,6 +221,10 @@ class Space(Generic[P]):
         rows = np.fromiter({proxy.row for proxy in self._new_proxies}, np.intp)
         return self._room_after(rows, table.origin[rows], limit)
 
+    @property
+    def has_arrivals(self) -> bool:
+        return bool(self._new_rows or self._new_proxies)
+
     def flush(self, heap_limit: int = MAX_COINCIDENT) -> None:
         """Insert what was attached."""
         if self._new_rows or self._new_proxies:

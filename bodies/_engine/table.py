@@ -10,6 +10,8 @@ Row numbers depend on what else the process did, so no result may depend on thei
 import gc
 import itertools
 from cmath import rect
+from math import cos, hypot, sin
+from struct import Struct
 from typing import Any
 
 import numpy as np
@@ -70,8 +72,18 @@ _table = np.zeros(MAX_BODIES_IN_PROCESS, _ROW)
 _bytes = _table.view(np.uint8).reshape(len(_table), -1)
 _base = _table.ctypes.data
 _ROW_SIZE = _ROW.itemsize
-OFFSETS: dict[str, int] = {name: field[1] for name, field in (_ROW.fields or {}).items()}
-_POINTERS = slice(OFFSETS["space"], OFFSETS["idle"])
+_OFFSETS: dict[str, int] = {name: field[1] for name, field in (_ROW.fields or {}).items()}
+_POINTERS = slice(_OFFSETS["space"], _OFFSETS["idle"])
+
+# For `advance`, which reads and writes a row's neighbouring fields in one call.
+_memory = _table.view(np.uint8).data
+_COG, _CENTER, _ANGLE, _TURN, _BIAS, _INDEXED = (
+    _OFFSETS[name] for name in ("cog", "center", "angle", "turn", "bias", "indexed_center")
+)
+_read_motion = Struct(f"6d{_ANGLE - _COG - 48}x2d{_BIAS - _ANGLE - 16}x3d").unpack_from
+_write_one, _write_two, _write_three, _write_frame = (
+    Struct(f"{n}d").pack_into for n in (1, 2, 3, 6)
+)
 
 mass: Floats = _table["mass"]
 inv_mass: Floats = _table["inv_mass"]
@@ -206,6 +218,13 @@ def is_indexed(row: int) -> bool:
     return same and angle.item(row) == indexed_angle.item(row)
 
 
+def lag(row: int) -> float:
+    """The most that any of its outline has moved since the engine's index last saw it."""
+    spin = min(abs(angle.item(row) - indexed_angle.item(row)), 2)
+    motion: float = abs(center.item(row) - indexed_center.item(row))
+    return motion + spin * spin_radius.item(row) if spin else motion
+
+
 def turns(angles: Floats) -> Vectors:
     result = np.empty(len(angles), complex)
     np.cos(angles, out=result.real)
@@ -235,6 +254,30 @@ def place_centers(rows: Rows, centers: Vectors, angles: Floats) -> Vectors:
     angle[rows], turn[rows], quarter_turn[rows] = angles, turned, turned * 1j
     center[rows], origin[rows] = centers, (origins := centers - turned * cog[rows])
     return origins
+
+
+def advance(rows: list[int], dt: float, limit: float) -> bool:
+    """Move bodies by their velocities and biases, unless any number is past a limit."""
+    moves = []
+    for row in rows:
+        place = row * _ROW_SIZE
+        cx, cy, x, y, vx, vy, turned, spin, bx, by, twist = _read_motion(_memory, place + _COG)
+        vx, vy, spin = vx + bx, vy + by, spin + twist
+        after = x + vx * dt, y + vy * dt, turned + spin * dt
+        if not hypot(cx, cy, vx, vy, spin, *after) < limit:
+            return False
+        moves.append((place, cx, cy, x, y, turned, after))
+    for place, cx, cy, x, y, turned, after in moves:
+        _write_three(_memory, place + _INDEXED, x, y, turned)
+        _write_three(_memory, place + _BIAS, 0.0, 0.0, 0.0)
+        x, y, turned = after
+        c, s = cos(turned), sin(turned)
+        _write_two(_memory, place + _CENTER, x, y)
+        _write_one(_memory, place + _ANGLE, turned)
+        _write_frame(
+            _memory, place + _TURN, c, s, -s, c, x - (c * cx - s * cy), y - (c * cy + s * cx)
+        )
+    return True
 
 
 def teleport(rows: Selection, origins: Values, angles: Values) -> None:

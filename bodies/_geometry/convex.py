@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 Box: TypeAlias = tuple[float, float, float, float]  # left, bottom, right, top
 
 EPSILON = 1e-9
+_GRAZING = 1e-12  # the sine of a ray's angle to an edge that it runs along
 _first = itemgetter(0)
 
 
@@ -43,7 +44,17 @@ def overlap(a: Box, b: Box) -> bool:
 class Convex:
     """Counter-clockwise points, grown by a radius. One point is a ball and two are a capsule."""
 
-    __slots__ = ("_box", "_edges", "_latest", "_length", "_thickness", "planes", "points", "radius")
+    __slots__ = (
+        "_box",
+        "_circle",
+        "_edges",
+        "_latest",
+        "_length",
+        "_thickness",
+        "planes",
+        "points",
+        "radius",
+    )
 
     def __init__(self, points: list[complex], radius: float = 0.0) -> None:
         self.points = points
@@ -51,6 +62,7 @@ class Convex:
         self._edges: list[tuple[complex, complex, float]] | None = None
         self.planes: Any = None  # kept for `slabs`
         self._box: Box | None = None
+        self._circle: tuple[complex, float] | None = None
         self._length: float | None = None
         self._thickness: float | None = None
         self._latest: tuple[complex, tuple[float, complex]] | None = None  # `distance` asked, told
@@ -73,6 +85,15 @@ class Convex:
             xs, ys, r = [p.real for p in self.points], [p.imag for p in self.points], self.radius
             self._box = min(xs) - r, min(ys) - r, max(xs) + r, max(ys) + r
         return self._box
+
+    @property
+    def circle(self) -> tuple[complex, float]:
+        """The centre and the radius of one that holds it, with room for rounding."""
+        if self._circle is None:
+            center = sum(self.points) / len(self.points)
+            radius = max([abs(p - center) for p in self.points]) + self.radius
+            self._circle = center, radius + 2 * EPSILON + 1e-14 * abs(center)
+        return self._circle
 
     @property
     def thickness(self) -> float:
@@ -150,6 +171,23 @@ class Convex:
             points.append(corner)
             corner += edge
         return Convex(points, radius)
+
+    def crossing(self, start: complex, back: complex) -> tuple[float, complex] | None:
+        """Where a ray from outside enters a shape of no radius. `back` is its heading, mirrored."""
+        best = None
+        for corner, along, length in self._edges or self.edges:
+            a, slope = (corner - start) * back, along * back
+            if slope.imag < -_GRAZING:
+                if -EPSILON <= a.imag <= EPSILON - slope.imag * length:
+                    way = min(max(a.imag / -slope.imag, 0.0), length)
+                    return (
+                        ((a + slope * way).real, along * -1j)
+                        if a.real + slope.real * way >= 0
+                        else None
+                    )
+            elif abs(a.imag) <= EPSILON and slope.imag <= _GRAZING and slope.real > 0 <= a.real:
+                best = a.real, -back.conjugate()  # it meets a line end on
+        return best
 
     def cast(
         self, start: complex, motion: complex, gap: float, limit: float, solid: bool = False

@@ -2,7 +2,7 @@
 
 from collections import deque
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -11,9 +11,13 @@ from .._engine import table
 from .._engine.index import Index
 from .._engine.space import Space
 from .._geometry import slabs
+from .._geometry.convex import Box
 from .records import Piece
-from .search import Accept, cast_at
+from .search import Accept, Search, cast_at
 
+Line: TypeAlias = tuple[complex, complex, float]  # a start, a unit heading and a length
+
+_MISS: tuple[float, complex, Piece | None] = np.inf, 0j, None
 _FEW = 24  # pieces, up to which every ray is tried against all
 _STRETCHES = (4, 16, 64, 256, np.inf)  # metres: a ray pays only for about the way to its hit
 _BATCH = 1 << 15  # pairs of a ray and a piece in memory at once
@@ -63,23 +67,55 @@ class _Targets:
 
 
 class Rays:
-    """Finds the pieces near the rays, and leaves the casts to NumPy."""
+    """Finds the pieces near the rays, and casts at those."""
 
-    def __init__(self, space: Space[Piece], index: Index[Piece]) -> None:
+    def __init__(self, space: Space[Piece], index: Index[Piece], search: Search) -> None:
+        self._search = search
         self._space = space
         self._index = index
 
+    def cast_few(
+        self, lines: list[Line], accept: Accept
+    ) -> list[tuple[float, complex, Piece | None]]:
+        """In loops. Sharp edges are crossed directly, which is quicker than a general cast."""
+        spots = [spot for start, way, length in lines for spot in (start, start + way * length)]
+        xs, ys = [spot.real for spot in spots], [spot.imag for spot in spots]
+        box = min(xs), min(ys), max(xs), max(ys)
+        near = self._index.in_box(box) if self._is_local(box) else None
+        if near is None or len(near) > 2 * _FEW:
+            finds = (self._search.first(None, *line, accept) for line in lines)
+            return [(f.distance, f.normal, f.piece) if f else _MISS for f in finds]
+        targets = [(p, *p.placed().circle) for p in sorted(near, key=_age) if accept(p.collider)]
+        results = []
+        for start, way, length in lines:
+            best, back = _MISS, way.conjugate()
+            for piece, center, radius in targets:
+                if -radius <= (local := (center - start) * back).imag <= radius:
+                    if abs(local) > radius and not (shape := piece.placed()).radius:
+                        hit = shape.crossing(start, back)
+                    else:
+                        find = cast_at(piece, None, start, way, length)
+                        hit = find and (find.distance, find.normal)
+                    if hit and hit[0] < best[0] and hit[0] <= length:
+                        best = *hit, piece
+            results.append(best)
+        return results
+
+    def _is_local(self, box: Box) -> bool:
+        """Whether one search of a box around all the rays is sure to be cheap."""
+        size = max(box[2] - box[0], box[3] - box[1])
+        return size <= _STRETCHES[1] * self._space.unit or len(self._space.proxies) <= _FEW
+
     def cast(self, starts: Vectors, headings: Vectors, lengths: Floats, accept: Accept) -> Finds:
+        """In NumPy."""
         count = len(starts)
         finds = Finds(np.full(count, np.inf), np.zeros(count, complex), [None] * count)
         ends = np.concatenate([starts, starts + headings * lengths]).view(float).reshape(-1, 2)
         if not count:
             return finds
         (left, bottom), (right, top) = ends.min(axis=0).tolist(), ends.max(axis=0).tolist()
-        small = max(right - left, top - bottom) <= _STRETCHES[2] * self._space.unit
-        if small or len(self._space.proxies) <= _FEW:
-            near = self._index.in_box((left, bottom, right, top))
-            if not (pieces := [piece for piece in near if accept(piece.collider)]):
+        if self._is_local(box := (left, bottom, right, top)):
+            if not (pieces := [p for p in self._index.in_box(box) if accept(p.collider)]):
                 return finds
             if len(pieces) <= _FEW and count * len(pieces) <= _BATCH:
                 targets = _Targets(pieces)

@@ -158,6 +158,9 @@ class Sleep(Islands):
         if not awake.flags & table.KINEMATIC:
             return
         rows = awake.having(table.KINEMATIC)
+        if awake.few is not None and all(map(table.linvel.item, rows.tolist())):
+            table.still_time[rows] = 0
+            return
         resting = (table.linvel[rows] == 0) & (table.angvel[rows] == 0)
         resting &= table.center[rows] == table.indexed_center[rows]
         table.still_time[rows] = times = (table.still_time[rows] + dt) * resting

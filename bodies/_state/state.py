@@ -39,7 +39,7 @@ class State:
         self.index = index = Index(space, contents.pieces_of)
         self.carried = Carried(space)
         self.search = Search(space, index)
-        self.rays = Rays(space, index)
+        self.rays = Rays(space, index, self.search)
         self.one_way = one_way = OneWay(space, contents)
         self.watched = watched = Watched()
         self.contacts = Contacts(space, index, contents, one_way)

@@ -22,13 +22,6 @@ from .records import Piece
 _LEEWAY = (SLOP - 2 * MARGIN) * 0.999
 
 
-def _lag(row: int) -> float:
-    """The most that any of its outline has moved since the latest solve."""
-    spin = abs(table.angle.item(row) - table.indexed_angle.item(row))
-    motion = abs(table.center.item(row) - table.indexed_center.item(row))
-    return motion + spin * table.spin_radius.item(row) if spin else motion
-
-
 class Touching:
     """Answers as `Contacts.of_body` would."""
 
@@ -48,21 +41,21 @@ class Touching:
         self._edits = edits
         self._solved_after = -1  # so many edits
 
-    def _edit_count(self) -> int:
+    def edit_count(self) -> int:
         return self._contents.revision + self._edits.teleports + self._links.revision
 
     def begin_step(self) -> None:
-        self._solved_after = self._edit_count()
+        self._solved_after = self.edit_count()
 
     def of_row(self, row: int) -> bool:
-        other = self._solved_after == self._edit_count() and threads.partner_of(row)
-        if other and _lag(row) + _lag(other) <= _LEEWAY * self._space.unit:
+        other = self._solved_after == self.edit_count() and threads.partner_of(row)
+        if other and table.lag(row) + table.lag(other) <= _LEEWAY * self._space.unit:
             return True
         return self._contacts.any_of_body(self._contents.by_row[row])
 
     def of_rows(self, rows: Rows) -> NDArray[np.bool_]:
         touching = np.zeros(len(rows), bool)
-        if self._solved_after == self._edit_count():
+        if self._solved_after == self.edit_count():
             ends = np.array([rows, threads.partners_of(rows)])
             spins = np.abs(table.angle[ends] - table.indexed_angle[ends]) * table.spin_radius[ends]
             lags = np.abs(table.center[ends] - table.indexed_center[ends]) + spins

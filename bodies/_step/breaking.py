@@ -8,7 +8,7 @@ from .._engine.links import Links
 from .._state.joints import Joints
 from .._state.records import by_id
 from ..events import JointBroken
-from .joint_rows import JointRows
+from .joint_rows import FewRows, JointRows
 
 
 class Breaking:
@@ -19,7 +19,7 @@ class Breaking:
         self._joints = joints
         self._events = events
 
-    def break_overloaded(self, rows: JointRows | None) -> None:
+    def break_overloaded(self, rows: JointRows | FewRows | None) -> None:
         if rows is None or not (breakable := self._joints.breakable):
             return
         slots, links = rows.active.slots, self._links.table

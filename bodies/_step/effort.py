@@ -78,6 +78,17 @@ class Effort:
         elif np.count_nonzero(sinking > _CREEPING * scale) > _MANY * len(sinking):
             self._verdict = max(self._verdict, _UNSETTLED)
 
+    def observe_few_contacts(self, points: list[tuple[float, float]]) -> None:
+        """The same, from each point's gap and sinking."""
+        unit = self._space.unit
+        deep = -RESTING_OVERLAP * unit - _DEPTH * unit
+        if (self._solves == 1 and min(points)[0] >= deep) or self._most == 1:
+            return
+        if any(gap < deep and sinking > _SINKING * unit for gap, sinking in points):
+            self._verdict = _STRAINED
+        elif sum([sinking > _CREEPING * unit for _, sinking in points]) > _MANY * len(points):
+            self._verdict = max(self._verdict, _UNSETTLED)
+
     def observe_joints(self, widest_gap: float, strain: float) -> None:
         """At a `strain` above 1, a spring is too stiff. Half the solves would make it fourfold."""
         if widest_gap > _OPEN or strain > 1:
@@ -102,6 +113,13 @@ class Effort:
         awake = self._space.awake()
         if not len(rows := awake.striding) or len(self._space.proxies) < 2:
             return self._solves
+        if awake.few is not None:
+            allowed, speed, spin = self._solves / dt, table.linvel.item, table.angvel.item
+            for row, radius, stride in awake.few_strides:
+                if (abs(speed(row)) + abs(spin(row)) * radius) / stride > allowed:
+                    break
+            else:
+                return self._solves
         ways = np.abs(table.linvel[rows]) + np.abs(table.angvel[rows]) * awake.spin_radii
         needs = ways / awake.strides
         fast = (needs > self._solves / dt).nonzero()[0]

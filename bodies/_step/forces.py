@@ -3,6 +3,7 @@
 import numpy as np
 
 from .._base.checks import Floats, Rows, Vectors
+from .._base.limits import MAX_SPEED
 from .._engine import table
 from .._engine.awake import Awake
 from .._engine.space import Space
@@ -24,6 +25,7 @@ class Forces:
         self._plan = plan
         self._pushed: Rows | None = None
         self._kicks: list[Kick] = []
+        self._kicked: list[tuple[int, complex, float | None]] = []  # instead, for few bodies
         self._awake: Awake | None = None  # when the kicks were last checked
         self._late: Rows | None = None  # woken since the substep began
 
@@ -52,6 +54,8 @@ class Forces:
         self._awake = awake = self._space.awake()
         self._kicks = kicks = []
         self._late = None
+        if awake.few is not None and plan.count == 1 and self._kick_few(awake.few):
+            return
         if len(rows := awake.plain):
             linvels = table.linvel[rows]
             kicked = linvels + self._settings.gravity * plan.substep_dt
@@ -63,6 +67,40 @@ class Forces:
             pushed = plan.solves > 1 and self._are_pushed(rows)
             kicks.append(Kick(table.linvel, table.borne, rows, linvels, kicked, plan, pushed))
             kicks.append(Kick(table.angvel, table.angular_borne, rows, angvels, spun, plan, pushed))
+
+    def _kick_few(self, rows: list[int]) -> bool:
+        """The kicks of a step of one solve, in one loop. It declines if any would overflow."""
+        dt, gravity, kicked = self._plan.substep_dt, self._settings.gravity, self._kicked
+        for row in rows:
+            flags = table.flags.item(row)
+            if flags & table.FORCED:
+                linvel, angvel = self._forced_one(row, dt)
+                if not abs(linvel.real) + abs(linvel.imag) + abs(angvel) <= MAX_SPEED:
+                    kicked.clear()
+                    return False
+                kicked.append((row, linvel, angvel))
+            elif flags & table.DYNAMIC:
+                kicked.append((row, table.linvel.item(row) + gravity * dt, None))
+        for row, linvel, spin in kicked:
+            table.linvel[row] = linvel
+            if spin is not None:
+                table.angvel[row] = spin
+        return True
+
+    def _forced_one(self, row: int, dt: float) -> tuple[complex, float]:
+        inv_mass, inv_inertia = table.inv_mass.item(row), table.inv_inertia.item(row)
+        pull = (table.user_force.item(row) + table.step_force.item(row)) * inv_mass
+        pull += self._settings.gravity * table.gravity_scale.item(row)
+        twist = (table.user_torque.item(row) + table.step_torque.item(row)) * inv_inertia
+        if self._edits.any_springs:
+            pull += table.spring_force.item(row) * inv_mass
+            twist += table.spring_torque.item(row) * inv_inertia
+        linvel = (table.linvel.item(row) + pull * dt) * (
+            1 / (1 + dt * table.linear_damping.item(row))
+        )
+        return linvel, (table.angvel.item(row) + twist * dt) / (
+            1 + dt * table.angular_damping.item(row)
+        )
 
     def _are_pushed(self, rows: Rows) -> np.ndarray:
         """Whether each has a force that follows its pose."""
@@ -122,7 +160,14 @@ class Forces:
 
     def after_solve(self) -> None:
         plan = self._plan
-        if plan.solve == plan.solves - 1:
+        if self._kicked:
+            rate = 1 / plan.substep_dt
+            for row, linvel, spin in self._kicked:
+                table.borne[row] = (table.linvel.item(row) - linvel) * rate
+                if spin is not None:
+                    table.angular_borne[row] = (table.angvel.item(row) - spin) * rate
+            self._kicked.clear()
+        elif plan.solve == plan.solves - 1:
             for kick in self._kicks:
                 kick.end(plan.substep)
         elif not plan.solve:

@@ -9,19 +9,16 @@ from functools import cached_property
 
 import numpy as np
 
-from .._base.checks import Floats, Rows
+from .._base.checks import Rows
 from .._engine import constraints, manifolds, table
-from .._engine.links import ANGLE
 from .._engine.memory import Ids
 from .._engine.second_solver import SecondSolver
 from .._engine.space import Space
 from .._state.records import Piece
 from .._state.settings import Settings
-from .joint_rows import JointRows
+from .joint_rows import FewRows, JointRows
 
 _NEGLIGIBLE = 1e-4  # metres or radians
-_SHARE = 0.5  # of a gap that one solve closes
-_LONGEST_WAY = 0.5  # metres or radians in one solve
 _NONE: Ids = np.empty(0, np.intp)
 
 
@@ -36,20 +33,14 @@ class Gaps:
     def _solver(self) -> SecondSolver:
         return SecondSolver(self._space)
 
-    def close(self, rows: JointRows | None) -> float:
+    def close(self, rows: JointRows | FewRows | None) -> float:
         """Add what closes the gaps to the bias velocities. Return the widest, in m or rad."""
-        if rows is None or not len(rows.active.ids):
-            return 0.0
-        active = rows.active
-        errors = np.abs(rows.errors()) / np.where(active.coordinates == ANGLE, 1, self._space.unit)
-        widest = float(errors.max())
-        if widest > _NEGLIGIBLE:
-            by_link = np.zeros(len(active.slots))
-            np.maximum.at(by_link, active.link_of, errors)
-            self._solve_again(rows, np.minimum(_SHARE, _LONGEST_WAY / by_link))
+        widest = 0.0 if rows is None else rows.widest_gap(self._space.unit)
+        if rows is not None and widest > _NEGLIGIBLE:
+            self._solve_again(rows)
         return widest
 
-    def _solve_again(self, rows: JointRows, shares: Floats) -> None:
+    def _solve_again(self, rows: JointRows | FewRows) -> None:
         """From the whole of the coming move, with no forces. All else is then put back."""
         ids = rows.active.all_ids
         contacts, points, bodies = self._contacts_of(rows.active.movable)
@@ -62,7 +53,7 @@ class Gaps:
             manifolds.forces_both_ways.set(points, 0.0)
             parting = np.maximum(manifolds.separating_bias.get(points), 0)
             manifolds.closing_speed.set(points, manifolds.closing_speed.get(points) - parting)
-        self._solver.solve(self._settings.iterations, contacts, lambda: rows.close_gaps(shares))
+        self._solver.solve(self._settings.iterations, contacts, rows.close_gaps)
         constraints.force.set(ids, forces)
         manifolds.forces_both_ways.set(points, contact_forces)
         table.bias[bodies] = table.linvel[bodies] - linvels
@@ -72,7 +63,7 @@ class Gaps:
     def _contacts_of(self, bodies: Rows) -> tuple[Ids, Ids, Rows]:
         """The manifolds and points of some sorted bodies, and those bodies with their partners."""
         found = self._space.manifolds
-        if found.points is None:
+        if not found.any:
             return _NONE, _NONE, bodies
         ends = found.rows()
         mine = bodies.take(bodies.searchsorted(ends), mode="clip") == ends

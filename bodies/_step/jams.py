@@ -7,13 +7,15 @@ import numpy as np
 
 from .._engine import constraints, manifolds
 from .._engine.manifolds import Manifolds
-from .joint_rows import JointRows
+from .joint_rows import FewRows, JointRows
 
 
-def drop_carried_forces(jammed: set[int], found: Manifolds, joints: JointRows | None) -> None:
+def drop_carried_forces(
+    jammed: set[int], found: Manifolds, joints: JointRows | FewRows | None
+) -> None:
     """Runs in the hook."""
     rows = list(jammed)
-    if found.points is not None:
+    if found.any:
         wedged = np.isin(found.rows(), rows).any(axis=0)
         manifolds.forces_both_ways.set(found.points[wedged.take(found.owners)], 0j)
     if joints is not None:

@@ -3,21 +3,35 @@
 The engine solves one row at a time, so two rows of a joint would undo each other's work. With a
 pin far from a light body's centre, that takes hundreds of iterations to settle. So each row is made
 independent of the locked rows before it, and a single pass solves a joint whole.
+
+`JointRows` does that in NumPy, and `FewRows` does the same in loops.
 """
 
-from typing import Any, NamedTuple
+import math
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from .._base.checks import Floats, Rows, Vectors
 from .._engine import constraints, table
-from .._engine.active_links import ActiveLinks
-from .._engine.links import ACROSS, ALONG, ANGLE
+from .._engine.active_links import ActiveLinks, LinkValues
+from .._engine.constraints import (
+    FORCE,
+    GEOMETRY,
+    TARGET,
+    read_number,
+    write_geometry,
+    write_number,
+)
+from .._engine.links import ACROSS, ALONG, ANGLE, Axis
+from .._engine.memory import MEMORY
 
 # The parts of a row: its weights on the bodies' relative velocity along the axis and across it and
 # on their two spins, and then what is added to its target for velocities, and for closing gaps.
 _ALONG, _ACROSS, _SPIN1, _SPIN2, _CURVE, _GAP = range(6)
 _WEIGHTS = slice(_ALONG, _SPIN2 + 1)
+_SHARE = 0.5  # of a gap that one solve closes
+_LONGEST_WAY = 0.5  # metres or radians in one solve
 _TINY = 1e-100  # stands for zero where we divide
 _FASTEST_TURN = 0.5  # radians in a solve, up to which a parabola follows an anchor's arc
 
@@ -152,17 +166,168 @@ class JointRows:
         self._speeds = np.minimum(np.maximum(active.speeds, least), most) * active.signs
         self._write(self.hard.masses, self._speeds + self.hard.curves)
 
-    def errors(self) -> Floats:
-        """How far each row's coordinate is from where it may be."""
-        errors: Floats = np.maximum(self.below, 0) + np.minimum(self.above, 0)
-        return errors
-
-    def close_gaps(self, shares: Floats) -> None:
-        """Have the rows close a share of each link's gaps as well. Motors rest."""
+    def widest_gap(self, unit: float) -> float:
+        """How far any row's coordinate is from where it may be, in metres or radians."""
         active = self.active
+        if not len(active.ids):
+            return 0.0
+        errors = np.abs(np.maximum(self.below, 0) + np.minimum(self.above, 0))
+        self._errors = errors / np.where(active.coordinates == ANGLE, 1, unit)
+        return float(self._errors.max())
+
+    def close_gaps(self) -> None:
+        """After `widest_gap`: have the rows close a share of each link's gaps too. Motors rest."""
+        active, by_link = self.active, np.zeros(len(self.active.slots))
+        np.maximum.at(by_link, active.link_of, self._errors)
+        shares = np.minimum(_SHARE, _LONGEST_WAY / by_link)
         limits = np.isinf(active.speeds)
         passed = np.where(active.signs > 0, np.minimum(self.above, 0), -np.maximum(self.below, 0))
         ways = (passed * limits - self.hard.gaps) * shares[active.link_of]
         masses = self.hard.masses.copy()
         masses[active.motors] = 0
         self._write(masses, self._speeds + self.hard.curves + ways / self._dt)
+
+
+# The weights along and across the axis as one number, those of both spins, the curve and the gap.
+_Row: TypeAlias = tuple[complex, float, float, float, float]
+
+
+def _without(row: _Row, other: _Row, m: float, i1: float, i2: float) -> _Row:
+    way, spin1, spin2, curve, gap = other
+    weighted, weighted1, weighted2 = way.conjugate() * m, spin1 * i1, spin2 * i2
+    share = ((row[0] * weighted).real + row[1] * weighted1 + row[2] * weighted2) / (
+        (way * weighted).real + spin1 * weighted1 + spin2 * weighted2 + _TINY
+    )
+    return (
+        row[0] - share * way,
+        row[1] - share * spin1,
+        row[2] - share * spin2,
+        row[3] - share * curve,
+        row[4] - share * gap,
+    )
+
+
+class FewRows:
+    """The rows of a few links that have no springs, made to hold for one solve of `dt` seconds."""
+
+    def __init__(self, active: ActiveLinks, few: list[LinkValues], dt: float) -> None:
+        self.active = active
+        self._dt = dt
+        self._speeds = active.speeds.tolist()
+        self._links = [self._hold(link) for link in few]
+        self._errors: list[float] = []
+
+    def _hold(self, link: LinkValues) -> tuple[complex, list[tuple[Any, ...]]]:
+        (first, second), (arm1, arm2), kind, axis, rests, ratio, locked, rows = link
+        dt, turn = self._dt, table.turn.item(first)
+        arm1, arm2 = arm1 * turn, arm2 * table.turn.item(second)
+        offset = (table.center.item(second) + arm2) - (table.center.item(first) + arm1)
+        if kind == Axis.BODY:
+            axis *= turn
+        elif kind == Axis.ANCHORS and (length := abs(offset)) > _TINY:
+            axis = offset / length
+        offset, local1, local2 = offset / axis, arm1 / axis, arm2 / axis
+        turned = table.angle.item(second) - table.angle.item(first) * ratio
+        values = offset.imag - rests[ACROSS], offset.real - rests[ALONG], turned - rests[ANGLE]
+
+        curve = self._curve(link, axis, offset, local1, local2)
+        if kind == Axis.BODY:
+            local1 += offset
+        m = table.solver_inv_mass.item(first) + table.solver_inv_mass.item(second)
+        i1, i2 = table.solver_inv_inertia.item(first), table.solver_inv_inertia.item(second)
+        across: _Row = 1j, local1.real, local2.real, curve.imag, values[ACROSS] * locked[ACROSS]
+        along: _Row = 1 + 0j, -local1.imag, -local2.imag, curve.real, values[ALONG] * locked[ALONG]
+        angle: _Row = 0j, ratio, 1.0, 0.0, values[ANGLE] * locked[ANGLE]
+        if locked[ACROSS]:
+            along, angle = _without(along, across, m, i1, i2), _without(angle, across, m, i1, i2)
+        if locked[ALONG]:
+            angle = _without(angle, along, m, i1, i2)
+        elif locked[ANGLE]:
+            along = _without(along, angle, m, i1, i2)
+
+        by_coordinate, speeds, held = (across, along, angle), self._speeds, []
+        for number, place, coordinate, low, high, sign in rows:
+            way, spin1, spin2, bend, gap = by_coordinate[coordinate]
+            ease = (way * way.conjugate()).real * m + spin1 * spin1 * i1 + spin2 * spin2 * i2
+            direction = way * axis * sign + _TINY
+            lever = -1j * sign / direction.conjugate()
+            x, y = lever.real, lever.imag
+            mass = 1 / (ease + _TINY) if ease > 0 else 0.0
+            geometry = spin1 * x, spin1 * y, spin2 * x, spin2 * y, direction.real, direction.imag
+            write_geometry(MEMORY, place + GEOMETRY, *geometry, mass)
+            below, above, speed = (
+                low - values[coordinate],
+                high - values[coordinate],
+                speeds[number],
+            )
+            if speed > 0:
+                speed = min(speed, above / dt) if above > 0 else 0.0
+            elif speed < 0:
+                speed = max(speed, below / dt) if below < 0 else 0.0
+            write_number(MEMORY, place + TARGET, target := (speed + bend) * sign)
+            held.append(
+                (
+                    place,
+                    direction,
+                    spin2 * sign,
+                    below,
+                    above,
+                    coordinate,
+                    (number, sign, gap, target, geometry, mass),
+                )
+            )
+        return arm2, held
+
+    def _curve(
+        self, link: LinkValues, axis: complex, offset: complex, arm1: complex, arm2: complex
+    ) -> complex:
+        (first, second), limit = link.ends, _FASTEST_TURN / self._dt
+        spin1 = min(max(table.angvel.item(first), -limit), limit)
+        spin2 = min(max(table.angvel.item(second), -limit), limit)
+        curve: complex = arm2 * (spin2 * spin2) - arm1 * (spin1 * spin1)
+        if link.axis_kind != Axis.WORLD:
+            sliding = (table.linvel.item(second) - table.linvel.item(first)) / axis
+            sliding += 1j * (spin2 * arm2 - spin1 * arm1)
+            turning = spin1
+            if link.axis_kind == Axis.ANCHORS:
+                turning = min(max(sliding.imag / (offset.real + _TINY or _TINY), -limit), limit)
+                sliding = complex(sliding.real, turning * offset.real)
+            curve += turning * (2j * sliding + turning * offset)
+        return curve * (self._dt / 2)
+
+    def rooms(self) -> dict[int, tuple[float, float]]:
+        """How far each row's coordinate is from its limits, by the row's number."""
+        return {row[-1][0]: row[3:5] for _, rows in self._links for row in rows}
+
+    def loads(self) -> list[tuple[complex, float]]:
+        """After the solve: each link's force on its second body, and torque about the anchor."""
+        found = []
+        for arm, rows in self._links:
+            load, moment = 0j, 0.0
+            for place, direction, spin, _, _, _, _ in rows:
+                (force,) = read_number(MEMORY, place + FORCE)
+                load += force * direction
+                moment += force * spin
+            found.append((load, moment - (arm.conjugate() * load).imag))
+        return found
+
+    def widest_gap(self, unit: float) -> float:
+        errors = self._errors
+        for _, rows in self._links:
+            widest = 0.0
+            for _, _, _, below, above, coordinate, _ in rows:
+                if (error := below if below > 0 else -above) > 0:
+                    widest = max(widest, error if coordinate == ANGLE else error / unit)
+            errors.append(widest)
+        return max(errors)
+
+    def close_gaps(self) -> None:
+        motors = self.active.motors.tolist()
+        for (_, rows), error in zip(self._links, self._errors, strict=True):
+            share = (_SHARE if error * _SHARE <= _LONGEST_WAY else _LONGEST_WAY / error) / self._dt
+            for place, _, _, below, above, _, (number, sign, gap, target, geometry, mass) in rows:
+                way = -gap * sign
+                if math.isinf(self._speeds[number]):
+                    way += min(above, 0) if sign > 0 else -max(below, 0)
+                write_number(MEMORY, place + TARGET, target + way * share)
+                write_geometry(MEMORY, place + GEOMETRY, *geometry, mass * (number not in motors))

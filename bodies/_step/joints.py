@@ -10,7 +10,7 @@ from .._engine.links import ALONG, Links
 from .._engine.space import Space
 from .._state.records import Piece
 from .._state.settings import Settings
-from .joint_rows import Geometry, JointRows
+from .joint_rows import FewRows, Geometry, JointRows
 from .soft_rows import SoftRows
 
 _STEADINESS = 2  # a quarter would be just stable, if a solve were exact
@@ -26,7 +26,7 @@ class JointStage:
         self._active: ActiveLinks | None = None
         self._pulled: ActiveLinks | None = None  # those whose springs' pulls are in the table
         self._pulls: Floats = np.empty(0)
-        self.rows: JointRows | None = None  # of the latest solve
+        self.rows: JointRows | FewRows | None = None  # of the latest solve
         self._soft: SoftRows | None = None
 
     def prepare(self, new_substep: bool) -> None:
@@ -40,10 +40,16 @@ class JointStage:
             return
         if active.has_chains:
             self._steady(active)
-        self.rows = rows = JointRows(active, self._space.dt)
         active.read_drives()
-        if len(active.motors):
-            self._run_motors(rows)
+        if active.limits_written != (dt := self._space.dt):
+            active.limits_written = dt
+            constraints.max_force.set(active.ids[active.motors], active.max_forces / dt)
+        if active.few is not None:
+            self.rows = FewRows(active, active.few, dt)
+            self._keep_few_awake(self.rows)
+            return
+        self.rows = rows = JointRows(active, dt)
+        self._keep_awake(rows)
         if len(active.ids):
             rows.hold()
         if len(active.springs):
@@ -77,12 +83,22 @@ class JointStage:
                 most = 1 / np.bincount(active.body_of, (pulls * stiffening).ravel())
                 column[rows] = np.fmin(column[rows], most)
 
-    def _run_motors(self, rows: JointRows) -> None:
+    def _keep_awake(self, rows: JointRows) -> None:
+        """Only a motor that is stalled at its limit may sleep."""
         active = rows.active
-        constraints.max_force.set(active.ids[active.motors], active.max_forces / self._space.dt)
-        if len(running := active.running):  # only a motor that is stalled at its limit may sleep
+        if len(running := active.running):
             room = np.where(active.speeds[running] > 0, rows.above[running], -rows.below[running])
             islands.restart_timers(active.ends[:, active.link_of[running[room > STALL]]])
+
+    def _keep_few_awake(self, rows: FewRows) -> None:
+        active = rows.active
+        rooms = rows.rooms() if len(active.running) else {}
+        for number in active.running.tolist():
+            below, above = rooms[number]
+            if (above if active.speeds.item(number) > 0 else -below) > STALL:
+                for row in active.ends[:, active.link_of.item(number)].tolist():
+                    if table.flags.item(row) & table.DYNAMIC:
+                        islands.set_rest_time(row, 0)
 
     def _damp(self, active: ActiveLinks) -> None:
         """The engine's own share would depend on the lighter body, even if that cannot move."""
@@ -106,6 +122,14 @@ class JointStage:
         if (rows := self.rows) is None:
             return
         active, links = rows.active, self._links.table
+        if isinstance(rows, FewRows):
+            forces, twists = links["load"], links["twist"]
+            for slot, (load, twist) in zip(active.slots.tolist(), rows.loads(), strict=True):
+                if weight < 1:
+                    load = load * weight + forces.item(slot) * (1 - weight)
+                    twist = twist * weight + twists.item(slot) * (1 - weight)
+                forces[slot], twists[slot] = load, twist
+            return
         loads, moments = np.zeros(len(active.slots), complex), np.zeros(len(active.slots))
 
         def add(places: Rows, forces: Floats, geometry: Geometry) -> None:
@@ -118,8 +142,8 @@ class JointStage:
             add(active.soft_links, self._soft.forces(), self._soft.geometry)
         moments -= (rows.arms[1].conj() * loads).imag
         if len(springs := active.springs):
-            forces = self._pulls + constraints.damper_force.get(active.damper_ids)
-            loads[springs] += forces * rows.axes[springs]
+            pulls = self._pulls + constraints.damper_force.get(active.damper_ids)
+            loads[springs] += pulls * rows.axes[springs]
         for column, values in ((links["load"], loads), (links["twist"], moments)):
             if weight < 1:
                 values = values * weight + column[active.slots] * (1 - weight)

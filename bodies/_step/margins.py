@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from .._base.checks import Floats
 from .._base.limits import BOUNCE_SPEED, OVERLAP_LEFT_AFTER_A_SECOND, RESTING_OVERLAP, TOUCH
 from .._engine import manifolds
+from .._engine.manifolds import POINT_BYTES, read_manifold, read_point, write_point
+from .._engine.memory import MEMORY, WORD
 from .._engine.space import Space
 from .._state.records import Piece
 
@@ -57,3 +59,45 @@ def prepare_contacts(space: Space[Piece], gravity: complex) -> Points:
         manifolds.closing_speed.set(points, speeds)
     manifolds.separating_bias.set(points, biases)
     return Points(gaps, loaded, rebounds)
+
+
+def prepare_few_contacts(
+    space: Space[Piece], few: list[tuple[int, float, float]], gravity: complex
+) -> list[tuple[float, float]]:
+    """The same in one loop. Return each point's gap, and how fast it sinks under a load."""
+    dt, unit, any_restitution = space.dt, space.unit, space.callbacks.any_restitution
+    recovery = (1 - OVERLAP_LEFT_AFTER_A_SECOND**dt) / dt
+    overlap, touch, found = RESTING_OVERLAP * unit, TOUCH * unit, []
+    for place, margin1, margin2 in few:
+        bounce, _, count, first, nx, ny = read_manifold(MEMORY, place)
+        places = (first - WORD,) if count == 1 else (first - WORD, first - WORD + POINT_BYTES)
+        idle, margins = 0, margin1 + margin2
+        for place in places:
+            x1, y1, x2, y2, mass, slip_mass, speed, force, grip, _, bias = read_point(MEMORY, place)
+            gap = margins - bias * dt
+            found.append((gap, speed / -bounce if force > 0 else 0.0))
+            bias = (gap + overlap) * -recovery if gap < -overlap else 0.0
+            if any_restitution:
+                slowest = (
+                    abs(nx * gravity.real + ny * gravity.imag) * _SHORTEST_RISE + _SLOWEST_BOUNCE
+                )
+                if -speed > slowest + (force > 0) * (BOUNCE_SPEED * unit):
+                    bias = 0.0
+                else:
+                    speed = 0.0
+            if gap > touch:
+                speed = gap / dt
+                bias -= speed
+                idle += not force > 0
+            x1, y1, x2, y2 = (
+                x1 - nx * margin1,
+                y1 - ny * margin1,
+                x2 + nx * margin2,
+                y2 + ny * margin2,
+            )
+            write_point(
+                MEMORY, place, x1, y1, x2, y2, mass, slip_mass, speed, force, grip, 0.0, bias
+            )
+        for place in places if idle == count else ():
+            manifolds.normal_mass.set(place // WORD, 0.0)
+    return found

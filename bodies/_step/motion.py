@@ -36,6 +36,16 @@ class Motion:
         rows = self._space.awake().rows
         table.prior_origin[rows], table.prior_angle[rows] = table.origin[rows], table.angle[rows]
 
+    def move_few(self, dt: float) -> bool:
+        """`travel` and `move` in one loop. It declines where locks or limits would come in."""
+        awake = self._space.awake()
+        if awake.few is None or awake.flags & (table.LOCK_X | table.LOCK_Y):
+            return False
+        if table.advance(awake.few, dt, MAX_COORDINATE / 2):
+            self._index.stale = True
+            return True
+        return False
+
     def travel(self, dt: float) -> Travel:
         awake = self._space.awake()
         rows = awake.rows

@@ -13,7 +13,7 @@ from .gaps import Gaps
 from .impacts import Impacts
 from .jams import drop_carried_forces
 from .joints import JointStage
-from .margins import prepare_contacts
+from .margins import prepare_contacts, prepare_few_contacts
 from .motion import Motion
 from .overflow import Overflow
 from .plan import Plan
@@ -32,6 +32,7 @@ class Pipeline:
         space, index, contents, settings = state.space, state.index, state.contents, state.settings
         edits, sleep, one_way, events = state.edits, state.sleep, state.one_way, state.events
         self._plan = Plan()
+        self._calm_at = -1  # the count of edits, if the latest step found all at rest
         self.overflow = Overflow(contents, edits, sleep, state.bodies)
         self._targets = Targets(space, settings, edits, sleep)
         self._forces = Forces(space, settings, edits, self._plan)
@@ -53,6 +54,28 @@ class Pipeline:
         space.callbacks.on_special_contact(rules.apply)
         space.set_hook(self._prepare_solve)
 
+    @property
+    def was_idle(self) -> bool:
+        return self._calm_at >= 0
+
+    def sleep_through(self, dt: float) -> bool:
+        """Take a step in which nothing can happen by only counting it, if this is such a one."""
+        state = self._state
+        if len(state.space.awake().rows) or state.contents.projectiles.by_id:
+            return False
+        if (
+            self._calm_at != state.touching.edit_count()
+            or state.watched.live
+            or state.watched.edited
+        ):
+            return False
+        if any(state.edits.marks) or state.space.has_arrivals or dt != state.clock.dt:
+            return False
+        state.clock.short_time = 0.0
+        self.effort.end_step()
+        state.clock.tick(dt)
+        return True
+
     def step(self, dt: float) -> None:
         state, plan = self._state, self._plan
         plan.begin_step(dt, state.clock, state.settings.substeps)
@@ -60,6 +83,7 @@ class Pipeline:
         state.joints.tune(state.clock.dt / plan.substeps)
         state.touching.begin_step()
         self._targets.aim(dt)
+        is_idle = not len(state.space.awake().rows)
         self._motion.remember_poses()
         self.overflow.disable()
         self._seams.begin_step()
@@ -84,6 +108,7 @@ class Pipeline:
         self._forces.end_step()
         state.sleep.park_still_bodies(dt)
         state.clock.tick(dt)
+        self._calm_at = state.touching.edit_count() if is_idle else -1
 
     def _solve(self) -> None:
         self._forces.before_solve()
@@ -102,27 +127,38 @@ class Pipeline:
         self._seams.correct_all()
         self._touches.follow_manifolds()
         if any_contacts:
-            space.manifolds.find_points()
-            points = prepare_contacts(space, self._state.settings.gravity)
-            self._ccd.note_overlaps(points.gaps)
-            if space.callbacks.any_impacts:
-                self._impacts.observe(points)
-            if plan.number == plan.count:
-                self.effort.observe_contacts(points)
+            self._prepare_contacts()
         self._joints.prepare(new_substep=not plan.solve)
         if self._ccd.jammed:
             drop_carried_forces(self._ccd.jammed, space.manifolds, self._joints.rows)
         self._forces.integrate()
         self._joints.start_warm()
 
+    def _prepare_contacts(self) -> None:
+        state, is_last = self._state, self._plan.number == self._plan.count
+        space, gravity = state.space, state.settings.gravity
+        few = space.manifolds.few
+        if few is not None and not (state.contents.ccd_rows or space.callbacks.any_impacts):
+            found = prepare_few_contacts(space, few, gravity)
+            if is_last:
+                self.effort.observe_few_contacts(found)
+            return
+        points = prepare_contacts(space, gravity)
+        self._ccd.note_overlaps(points.gaps)
+        if space.callbacks.any_impacts:
+            self._impacts.observe(points)
+        if is_last:
+            self.effort.observe_contacts(points)
+
     def _move(self) -> None:
         plan, motion = self._plan, self._motion
-        travel = motion.travel(plan.move_dt)
-        self._edges.shorten(travel)
-        sweep = self._ccd.sweep(travel)
-        motion.move(travel)
-        if sweep is not None:
-            self._ccd.apply(sweep, plan.move_dt)
+        if self._state.contents.ccd_rows or self._ccd.jammed or not motion.move_few(plan.move_dt):
+            travel = motion.travel(plan.move_dt)
+            self._edges.shorten(travel)
+            sweep = self._ccd.sweep(travel)
+            motion.move(travel)
+            if sweep is not None:
+                self._ccd.apply(sweep, plan.move_dt)
         self.overflow.disable()
         self._projectiles.fly(plan.move_dt, 0.0 if plan.solve else plan.move_dt * plan.solves)
         self._edges.confine(plan.move_dt)
@@ -130,6 +166,7 @@ class Pipeline:
     def start_over(self, effort: dict[str, Any]) -> None:
         """Forget all that the stages remember, since the engine has been filled anew."""
         self.effort.load(effort)
+        self._calm_at = -1
         for stage in (self._touches, self._impacts, self._seams, self._ccd):
             stage.start_over()
 

@@ -9,14 +9,11 @@ class Plan:
     def __init__(self) -> None:
         self.substeps = self.solves = 1  # in the step, and in each substep
         self.substep = self.solve = 0
+        self.count = 1  # of all solves in the step
         self.is_short = False
         self.share = 1.0  # of its solve that a very short substep takes
         self.substep_dt = self.solve_dt = self.move_dt = 1.0
         self._dt = self._normal_dt = 1.0  # of this step's substeps, and of a whole step's
-
-    @property
-    def count(self) -> int:
-        return self.substeps * self.solves
 
     @property
     def number(self) -> int:
@@ -30,7 +27,7 @@ class Plan:
         self.is_short = dt < SHORT_STEP * clock.dt
 
     def divide(self, solves: int) -> None:
-        self.solves = solves
+        self.solves, self.count = solves, self.substeps * solves
         self.solve_dt = self.move_dt = self._dt / solves
 
     def begin_substep(self, number: int, clock: Clock) -> None:

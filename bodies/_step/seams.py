@@ -13,6 +13,7 @@ import numpy as np
 from .._engine import arbiters, manifolds, table
 from .._engine.arbiters import Arbiter
 from .._engine.index import Index
+from .._engine.memory import MEMORY, WORD
 from .._engine.space import Space
 from .._geometry.convex import Convex, around, dot
 from .._state.records import Piece
@@ -27,6 +28,11 @@ _SKEW = complex(0.8, 0.6)
 def _signature(normals: Any) -> Any:
     """A number that changes as a normal turns, but not as it flips. A new contact's is 0."""
     return (normals * normals * _SKEW).real + 2
+
+
+def _has_turned(id: int) -> bool:
+    _, memo, _, _, x, y = manifolds.read_manifold(MEMORY, id * WORD)
+    return bool(abs(_signature(complex(x, y)) - memo) > _SAME_NORMAL)
 
 
 class Seams:
@@ -59,8 +65,12 @@ class Seams:
         """Runs in the hook."""
         if not len(ids := self._space.manifolds.on_seams):
             return
-        turned = _signature(manifolds.normal.get(ids)) - manifolds.memo.get(ids)
-        for id in ids[np.abs(turned) > _SAME_NORMAL].tolist():
+        if self._space.manifolds.few is None:
+            turned = _signature(manifolds.normal.get(ids)) - manifolds.memo.get(ids)
+            chosen = ids[np.abs(turned) > _SAME_NORMAL].tolist()
+        else:
+            chosen = filter(_has_turned, ids.tolist())
+        for id in chosen:
             arbiter = manifolds.arbiter_of(id)
             self.correct(arbiter, *arbiters.proxies(arbiter, self._space.proxies))
 
