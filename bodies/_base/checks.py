@@ -140,7 +140,7 @@ def direction(name: str, value: Any) -> complex:
 
 
 def unit(result: complex) -> complex:
-    if abs(result.real) < 2 and abs(result.imag) < 2 and abs(abs(result) - 1) < 1e-15:
+    if -1e-15 < math.hypot(result.real, result.imag) - 1 < 1e-15:
         return result  # scaling it again could change its last bit, and a snapshot with it
     scale = max(abs(result.real), abs(result.imag))
     result = complex(result.real / scale, result.imag / scale)

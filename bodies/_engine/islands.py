@@ -102,8 +102,9 @@ class Islands:
             for row in shuffled(rows[is_asleep(rows)].tolist()):
                 self.wake(row)
         table.idle[rows] = 0
-        if lib.cpSpaceGetSleepTimeThreshold(self._space.pointer) < math.inf:
-            deque(map(lib.cpBodyActivate, table.pointers(rows[table.arbiters[rows] != 0])), 0)
+        touching = rows[table.arbiters[rows] != 0]
+        if len(touching) and lib.cpSpaceGetSleepTimeThreshold(self._space.pointer) < math.inf:
+            deque(map(lib.cpBodyActivate, table.pointers(touching)), 0)
 
     def wake_all(self) -> None:
         wake_islands(self._space.islands)

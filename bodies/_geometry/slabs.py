@@ -47,10 +47,10 @@ def stack(shapes: list[Convex]) -> Vectors:
 def cast(
     planes: Vectors, starts: Vectors, headings: Vectors, rounded: bool
 ) -> tuple[Floats, Vectors, NDArray[np.bool_]]:
-    """Cast (R, N) rays, each in the frame of its shape among (3, K, R or 1, N) planes.
+    """Cast N rays, each at its own of (3, K, N) planes, and in the frame of that shape.
 
-    Return the distances, infinite for a miss, and the normals. The third result
-    marks the rays that start so near their shape that they must be cast one by one.
+    Return the distances, infinite for a miss, and the normals. The third result marks the rays that
+    start so near their shape that they must be cast one by one.
     """
     points, mirrored, sizes = planes
     heights, rates = ((starts - points) * mirrored).real, (headings * mirrored).real
@@ -62,7 +62,7 @@ def cast(
     distances = entries.max(axis=0)
     within = heights.max(axis=0) <= EPSILON
     distances[(distances > exits) | (exits < 0) | within] = np.inf
-    faces = np.take_along_axis(planes, entries.argmax(axis=0)[None, None], 1)[:, 0]
+    faces = planes[:, entries.argmax(axis=0), np.arange(len(starts))]
     normals = faces[1].conj()
     if rounded:
         _round_corners(faces, starts, headings, distances, normals)
@@ -84,4 +84,4 @@ def _round_corners(
         np.abs(corners.imag) <= radii + EPSILON, corners.real - halves, np.inf
     )
     outward = -halves - 1j * corners.imag
-    normals[beyond] = outward / np.abs(outward) * np.broadcast_to(headings, beyond.shape)[beyond]
+    normals[beyond] = outward / np.abs(outward) * headings[beyond]

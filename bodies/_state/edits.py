@@ -83,13 +83,15 @@ class Edits:
             self._space.admit(rows, origins)
         if angles is None:
             angles = read(table.angle, rows)
-        fixed = self._bodies_with(table.FIXED, rows)
+        kinds = read(table.flags, rows)
+        kinds = kinds if isinstance(kinds, int) else int(np.bitwise_or.reduce(kinds))
+        fixed = self._bodies_with(table.FIXED, rows) if kinds & table.FIXED else []
         for body in fixed:
             self._sleep.wake_around_body(body)
         self._sleep.prepare_to_move(rows)
         table.teleport(rows, origins, angles)
         self.teleports += 1
-        if (moving := table.flagged(rows, _MOVING)) is not None:
+        if (moving := table.flagged(rows, _MOVING) if fixed else rows) is not None:
             self._index.update_awake(moving)
         if self._one_way:
             bodies = (self._bodies[row] for row in listed(rows))
@@ -99,7 +101,11 @@ class Edits:
             self._sleep.wake_around_body(body)
             for collider in body.colliders:
                 self._watched.note(collider)
-        for body in self._bodies_with(table.KINEMATIC, rows) if self._sleep.any_asleep else ():
+        for body in (
+            self._bodies_with(table.KINEMATIC, rows)
+            if kinds & table.KINEMATIC and self._sleep.any_asleep
+            else ()
+        ):
             self._sleep.wake_around_body(body)
 
     def _bodies_with(self, flags: int, rows: Selection) -> list[BodyRecord]:

@@ -1,8 +1,9 @@
 """Cast many rays at once. The results are those of `Search.first`, to within rounding."""
 
+import itertools
 from collections import deque
 from operator import attrgetter
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -18,10 +19,11 @@ from .search import Accept, Search, cast_at
 Line: TypeAlias = tuple[complex, complex, float]  # a start, a unit heading and a length
 
 _MISS: tuple[float, complex, Piece | None] = np.inf, 0j, None
-_FEW = 24  # pieces, up to which every ray is tried against all
+_FEW = 48  # pieces, up to which every ray is compared with all
 _STRETCHES = (4, 16, 64, 256, np.inf)  # metres: a ray pays only for about the way to its hit
 _BATCH = 1 << 15  # pairs of a ray and a piece in memory at once
 _age, _radius = attrgetter("collider.id"), attrgetter("local.radius")
+_collider = attrgetter("collider")
 
 
 class Finds(NamedTuple):
@@ -32,38 +34,42 @@ class Finds(NamedTuple):
     pieces: list[Piece | None]
 
 
-class _Targets:
-    """Some pieces as arrays, the oldest first, which is who wins a tie."""
+class _Lines(NamedTuple):
+    """Rays as arrays."""
 
-    def __init__(self, pieces: list[Piece]) -> None:
-        self.pieces = pieces = sorted(pieces, key=_age)
-        self._rows = np.array([piece.row for piece in pieces])
-        self._planes = slabs.stack([piece.local for piece in pieces])[:, :, None]
-        self._rounded = any(map(_radius, pieces))
+    starts: Vectors
+    headings: Vectors
+    lengths: Floats
 
-    def cast(
-        self, starts: Vectors, headings: Vectors, lengths: Floats, which: Rows | None = None
-    ) -> tuple[Floats, Vectors, Rows]:
-        """Against all, or each against its row of `which`. Return the numbers of those hit too."""
-        rows, planes = self._rows, self._planes
-        if which is not None:
-            rows, planes = rows[which], planes[:, :, 0, which]
-        back = table.turn[rows].conj()
-        local = (starts[:, None] - table.origin[rows]) * back
+
+def _cast_pairs(
+    lines: _Lines, rays: Rows, pieces: list[Piece], numbers: Rows, finds: Finds
+) -> None:
+    """Cast each of `rays` at the piece of its number, and keep the nearest hits so far.
+
+    Of two pieces that tie, the earlier wins.
+    """
+    owners = np.array([piece.row for piece in pieces])
+    planes, rounded = slabs.stack([piece.local for piece in pieces]), any(map(_radius, pieces))
+    for first in range(0, len(rays), _BATCH):
+        ray, number = rays[first : first + _BATCH], numbers[first : first + _BATCH]
+        starts, headings, lengths = lines.starts[ray], lines.headings[ray], lines.lengths[ray]
+        back = table.turn[owners].conj()[number]
+        local = (starts - table.origin[owners][number]) * back
         distances, normals, near = slabs.cast(
-            planes, local, headings[:, None] * back, self._rounded
+            planes.take(number, 2), local, headings * back, rounded
         )
-        normals /= back
-        for ray, place in np.argwhere(near).tolist() if np.count_nonzero(near) else ():
-            piece = self.pieces[place if which is None else which.item(ray, place)]
-            if find := cast_at(
-                piece, None, starts.item(ray), headings.item(ray), lengths.item(ray)
-            ):
-                distances[ray, place], normals[ray, place] = find.distance, find.normal
-        best = np.arange(len(starts)), distances.argmin(axis=1)
-        nearest = distances[best]
-        nearest[nearest > lengths] = np.inf
-        return nearest, normals[best], best[1] if which is None else which[best]
+        normals *= back.conj()
+        for i in np.flatnonzero(near).tolist():
+            line = starts.item(i), headings.item(i), lengths.item(i)
+            if find := cast_at(pieces[number.item(i)], None, *line):
+                distances[i], normals[i] = find.distance, find.normal
+        order = np.flatnonzero((distances < finds.distances[ray]) & (distances <= lengths))
+        order = order[np.lexsort((number[order], distances[order], ray[order]))]
+        best = order[np.diff(ray[order], prepend=-1) != 0]
+        finds.distances[ray[best]], finds.normals[ray[best]] = distances[best], normals[best]
+        chosen = map(pieces.__getitem__, number[best].tolist())
+        deque(map(finds.pieces.__setitem__, ray[best].tolist(), chosen), 0)
 
 
 class Rays:
@@ -82,16 +88,20 @@ class Rays:
         xs, ys = [spot.real for spot in spots], [spot.imag for spot in spots]
         box = min(xs), min(ys), max(xs), max(ys)
         near = self._index.in_box(box) if self._is_local(box) else None
-        if near is None or len(near) > 2 * _FEW:
+        if near is None or len(near) > _FEW:
             finds = (self._search.first(None, *line, accept) for line in lines)
             return [(f.distance, f.normal, f.piece) if f else _MISS for f in finds]
-        targets = [(p, *p.placed().circle) for p in sorted(near, key=_age) if accept(p.collider)]
+        wanted = {collider for collider in set(map(_collider, near)) if accept(collider)}
+        pieces = [piece for piece in near if piece.collider in wanted]
+        if len(wanted) > 1:
+            pieces.sort(key=_age)
+        targets = [((shape := piece.placed()).circle, shape, piece) for piece in pieces]
         results = []
         for start, way, length in lines:
             best, back = _MISS, way.conjugate()
-            for piece, center, radius in targets:
+            for (center, radius), shape, piece in targets:
                 if -radius <= (local := (center - start) * back).imag <= radius:
-                    if abs(local) > radius and not (shape := piece.placed()).radius:
+                    if abs(local) > radius and not shape.radius:
                         hit = shape.crossing(start, back)
                     else:
                         find = cast_at(piece, None, start, way, length)
@@ -108,62 +118,35 @@ class Rays:
 
     def cast(self, starts: Vectors, headings: Vectors, lengths: Floats, accept: Accept) -> Finds:
         """In NumPy."""
-        count = len(starts)
+        count, lines = len(starts), _Lines(starts, headings, lengths)
         finds = Finds(np.full(count, np.inf), np.zeros(count, complex), [None] * count)
-        ends = np.concatenate([starts, starts + headings * lengths]).view(float).reshape(-1, 2)
         if not count:
             return finds
-        (left, bottom), (right, top) = ends.min(axis=0).tolist(), ends.max(axis=0).tolist()
-        if self._is_local(box := (left, bottom, right, top)):
-            if not (pieces := [p for p in self._index.in_box(box) if accept(p.collider)]):
-                return finds
-            if len(pieces) <= _FEW and count * len(pieces) <= _BATCH:
-                targets = _Targets(pieces)
-                distances, normals, numbers = targets.cast(starts, headings, lengths)
-                hit = distances < np.inf
-                choices = [*targets.pieces, None]
-                return Finds(
-                    distances,
-                    normals * hit,
-                    [choices[i] for i in np.where(hit, numbers, -1).tolist()],
-                )
-        rays, done = np.arange(count), 0.0
-        for stretch in _STRETCHES:
-            reach = np.minimum(lengths[rays], stretch * self._space.unit)
-            begins = starts[rays] + headings[rays] * done
-            owners, pieces = self._index.along_each(begins, headings[rays], reach - done)
-            self._cast_pairs(rays[owners], pieces, (starts, headings, lengths), accept, finds)
-            done = stretch * self._space.unit
-            if not len(rays := rays[np.minimum(finds.distances[rays], lengths[rays]) > done]):
-                break
+        spots = np.concatenate([starts, starts + headings * lengths])
+        box = spots.real.min(), spots.imag.min(), spots.real.max(), spots.imag.max()
+        near = self._index.in_box(box) if self._is_local(box) else None
+        if near is None or len(near) > _FEW or count * len(near) > _FEW * _BATCH:
+            self._cast_far(lines, accept, finds)
+        elif pieces := sorted((piece for piece in near if accept(piece.collider)), key=_age):
+            centers, radii = np.array([piece.placed().circle for piece in pieces]).T
+            offsets = np.abs(((centers - starts[:, None]) * headings.conj()[:, None]).imag)
+            rays, numbers = np.nonzero(offsets <= radii.real)
+            _cast_pairs(lines, rays, pieces, numbers, finds)
         return finds
 
-    def _cast_pairs(
-        self,
-        rays: Rows,
-        pieces: list[Piece],
-        lines: tuple[Any, ...],
-        accept: Accept,
-        finds: Finds,
-    ) -> None:
-        """Cast each of `rays` at its piece, and keep the hits that are nearer than any so far."""
-        wanted = [piece for piece in dict.fromkeys(pieces) if accept(piece.collider)]
-        if not wanted:
-            return
-        targets = _Targets(wanted)
-        number_of = dict.fromkeys(pieces, -1) | {piece: i for i, piece in enumerate(targets.pieces)}
-        numbers = np.fromiter(map(number_of.__getitem__, pieces), np.intp, len(pieces))
-        rays, numbers = rays[numbers >= 0], numbers[numbers >= 0]
-        parts = []
-        for first in range(0, len(rays), _BATCH):
-            starts, headings, lengths = (line[rays[first : first + _BATCH]] for line in lines)
-            parts.append(
-                targets.cast(starts, headings, lengths, numbers[first : first + _BATCH, None])
-            )
-        distances, normals, _ = map(np.concatenate, zip(*parts, strict=True))
-        order = np.flatnonzero(distances < finds.distances[rays])
-        order = order[np.lexsort((numbers[order], distances[order], rays[order]))]
-        best = order[np.diff(rays[order], prepend=-1) != 0]
-        finds.distances[rays[best]], finds.normals[rays[best]] = distances[best], normals[best]
-        chosen = map(targets.pieces.__getitem__, numbers[best].tolist())
-        deque(map(finds.pieces.__setitem__, rays[best].tolist(), chosen), 0)
+    def _cast_far(self, lines: _Lines, accept: Accept, finds: Finds) -> None:
+        """Search along each ray, stretch by stretch."""
+        (starts, headings, lengths), done = lines, 0.0
+        rays = np.arange(len(starts))
+        for stretch in _STRETCHES:
+            begins, reach = starts[rays] + headings[rays] * done, stretch * self._space.unit
+            ways = np.minimum(lengths[rays], reach) - done
+            owners, near = self._index.along_each(begins, headings[rays], ways)
+            number_of = dict.fromkeys(near, -1)
+            if pieces := sorted((piece for piece in number_of if accept(piece.collider)), key=_age):
+                number_of |= zip(pieces, itertools.count())
+                numbers = np.fromiter(map(number_of.__getitem__, near), np.intp, len(near))
+                _cast_pairs(lines, rays[owners[numbers >= 0]], pieces, numbers[numbers >= 0], finds)
+            done = reach
+            if not len(rays := rays[np.minimum(finds.distances[rays], lengths[rays]) > done]):
+                return

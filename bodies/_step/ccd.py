@@ -56,17 +56,19 @@ class Ccd:
         self._pressed: Rows | None = None
         self.jammed: set[int] = set()  # the rows that the latest sweep held against a force
 
-    def note_overlaps(self, gaps: Floats) -> None:
+    def note_overlaps(self, gaps: Floats, owners: Rows) -> None:
         """Runs in the hook. A body that is being pressed in is swept, however slowly it goes."""
-        if not self._contents.ccd_rows:
-            return
-        found = self._space.manifolds
         if not np.count_nonzero(gaps < -_PRESSED * self._thinnest):
             return
-        ends = found.rows()
+        ends = self._space.manifolds.rows()
         skins = np.where(table.flags[ends] & table.CCD, table.skin[ends], np.inf).min(axis=0)
-        deep = found.owners[gaps < -_PRESSED * skins.take(found.owners)]
+        deep = owners[gaps < -_PRESSED * skins.take(owners)]
         self._pressed = ends[:, deep].ravel() if len(deep) else None
+
+    def note_few_overlaps(self, points: list[tuple[float, float, int]]) -> None:
+        if min(points)[0] < -_PRESSED * self._thinnest:
+            gaps, _, owners = zip(*points, strict=True)
+            self.note_overlaps(np.array(gaps), np.array(owners))
 
     def sweep(self, travel: Travel) -> Sweep | None:
         """Find the impacts of the coming move. Bodies that are near nothing drop out in bulk."""

@@ -78,15 +78,15 @@ class Effort:
         elif np.count_nonzero(sinking > _CREEPING * scale) > _MANY * len(sinking):
             self._verdict = max(self._verdict, _UNSETTLED)
 
-    def observe_few_contacts(self, points: list[tuple[float, float]]) -> None:
+    def observe_few_contacts(self, points: list[tuple[float, float, int]]) -> None:
         """The same, from each point's gap and sinking."""
         unit = self._space.unit
         deep = -RESTING_OVERLAP * unit - _DEPTH * unit
         if (self._solves == 1 and min(points)[0] >= deep) or self._most == 1:
             return
-        if any(gap < deep and sinking > _SINKING * unit for gap, sinking in points):
+        if any(gap < deep and sinking > _SINKING * unit for gap, sinking, _ in points):
             self._verdict = _STRAINED
-        elif sum([sinking > _CREEPING * unit for _, sinking in points]) > _MANY * len(points):
+        elif sum([sinking > _CREEPING * unit for _, sinking, _ in points]) > _MANY * len(points):
             self._verdict = max(self._verdict, _UNSETTLED)
 
     def observe_joints(self, widest_gap: float, strain: float) -> None:

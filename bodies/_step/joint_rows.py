@@ -32,6 +32,7 @@ _ALONG, _ACROSS, _SPIN1, _SPIN2, _CURVE, _GAP = range(6)
 _WEIGHTS = slice(_ALONG, _SPIN2 + 1)
 _SHARE = 0.5  # of a gap that one solve closes
 _LONGEST_WAY = 0.5  # metres or radians in one solve
+_WORLD, _BODY, _ANCHORS = map(int, Axis)  # plain numbers are quicker
 _TINY = 1e-100  # stands for zero where we divide
 _FASTEST_TURN = 0.5  # radians in a solve, up to which a parabola follows an anchor's arc
 
@@ -77,7 +78,7 @@ class JointRows:
         if len(active.ids) or len(active.soft_ids):
             inv_mass = table.solver_inv_mass[ends].sum(axis=0)
             self._weights = np.array([inv_mass, inv_mass, *table.solver_inv_inertia[ends]])
-            self._by_coordinate = self._independent(self._plain_rows())
+            self._by_coordinate = np.concatenate(self._independent(self._plain_rows()), axis=1)
         if len(active.ids):
             self.hard = self.pick(active.coordinates, active.link_of, active.signs)
             values = self.values[active.coordinates, active.link_of]
@@ -143,10 +144,12 @@ class JointRows:
 
     def pick(self, coordinates: Rows, links: Rows, signs: Any = 1.0) -> Geometry:
         """Turn the rows of some links' coordinates into those of the engine."""
-        rows = self._by_coordinate[coordinates, :, links].T
-        ease = _inner(rows, rows[_WEIGHTS] * self._weights[:, links])
+        rows = self._by_coordinate.take(coordinates * len(self.axes) + links, axis=1)
+        ease = _inner(rows, rows[_WEIGHTS] * self._weights.take(links, axis=1))
         rows *= signs
-        directions = (rows[_ALONG] + 1j * rows[_ACROSS]) * self.axes[links] + _TINY
+        directions = np.empty(len(links), complex)
+        directions.real, directions.imag = rows[_ALONG], rows[_ACROSS]
+        directions = directions * self.axes.take(links) + _TINY
         spins, masses = rows[_SPIN1:_CURVE], (ease > 0) / (ease + _TINY)
         levers = spins * (-1j / directions.conj())
         return Geometry(directions, levers, spins, masses, rows[_CURVE], rows[_GAP])
@@ -222,16 +225,16 @@ class FewRows:
         dt, turn = self._dt, table.turn.item(first)
         arm1, arm2 = arm1 * turn, arm2 * table.turn.item(second)
         offset = (table.center.item(second) + arm2) - (table.center.item(first) + arm1)
-        if kind == Axis.BODY:
+        if kind == _BODY:
             axis *= turn
-        elif kind == Axis.ANCHORS and (length := abs(offset)) > _TINY:
+        elif kind == _ANCHORS and (length := abs(offset)) > _TINY:
             axis = offset / length
         offset, local1, local2 = offset / axis, arm1 / axis, arm2 / axis
         turned = table.angle.item(second) - table.angle.item(first) * ratio
         values = offset.imag - rests[ACROSS], offset.real - rests[ALONG], turned - rests[ANGLE]
 
         curve = self._curve(link, axis, offset, local1, local2)
-        if kind == Axis.BODY:
+        if kind == _BODY:
             local1 += offset
         m = table.solver_inv_mass.item(first) + table.solver_inv_mass.item(second)
         i1, i2 = table.solver_inv_inertia.item(first), table.solver_inv_inertia.item(second)
@@ -285,11 +288,11 @@ class FewRows:
         spin1 = min(max(table.angvel.item(first), -limit), limit)
         spin2 = min(max(table.angvel.item(second), -limit), limit)
         curve: complex = arm2 * (spin2 * spin2) - arm1 * (spin1 * spin1)
-        if link.axis_kind != Axis.WORLD:
+        if link.axis_kind != _WORLD:
             sliding = (table.linvel.item(second) - table.linvel.item(first)) / axis
             sliding += 1j * (spin2 * arm2 - spin1 * arm1)
             turning = spin1
-            if link.axis_kind == Axis.ANCHORS:
+            if link.axis_kind == _ANCHORS:
                 turning = min(max(sliding.imag / (offset.real + _TINY or _TINY), -limit), limit)
                 sliding = complex(sliding.real, turning * offset.real)
             curve += turning * (2j * sliding + turning * offset)

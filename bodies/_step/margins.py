@@ -63,19 +63,19 @@ def prepare_contacts(space: Space[Piece], gravity: complex) -> Points:
 
 def prepare_few_contacts(
     space: Space[Piece], few: list[tuple[int, float, float]], gravity: complex
-) -> list[tuple[float, float]]:
-    """The same in one loop. Return each point's gap, and how fast it sinks under a load."""
+) -> list[tuple[float, float, int]]:
+    """The same in one loop. Return each point's gap, its sinking under a load, and its manifold."""
     dt, unit, any_restitution = space.dt, space.unit, space.callbacks.any_restitution
     recovery = (1 - OVERLAP_LEFT_AFTER_A_SECOND**dt) / dt
     overlap, touch, found = RESTING_OVERLAP * unit, TOUCH * unit, []
-    for place, margin1, margin2 in few:
+    for number, (place, margin1, margin2) in enumerate(few):
         bounce, _, count, first, nx, ny = read_manifold(MEMORY, place)
         places = (first - WORD,) if count == 1 else (first - WORD, first - WORD + POINT_BYTES)
         idle, margins = 0, margin1 + margin2
         for place in places:
             x1, y1, x2, y2, mass, slip_mass, speed, force, grip, _, bias = read_point(MEMORY, place)
             gap = margins - bias * dt
-            found.append((gap, speed / -bounce if force > 0 else 0.0))
+            found.append((gap, speed / -bounce if force > 0 else 0.0, number))
             bias = (gap + overlap) * -recovery if gap < -overlap else 0.0
             if any_restitution:
                 slowest = (

@@ -138,13 +138,16 @@ class Pipeline:
         state, is_last = self._state, self._plan.number == self._plan.count
         space, gravity = state.space, state.settings.gravity
         few = space.manifolds.few
-        if few is not None and not (state.contents.ccd_rows or space.callbacks.any_impacts):
+        if few is not None and not space.callbacks.any_impacts:
             found = prepare_few_contacts(space, few, gravity)
+            if state.contents.ccd_rows:
+                self._ccd.note_few_overlaps(found)
             if is_last:
                 self.effort.observe_few_contacts(found)
             return
         points = prepare_contacts(space, gravity)
-        self._ccd.note_overlaps(points.gaps)
+        if state.contents.ccd_rows:
+            self._ccd.note_overlaps(points.gaps, space.manifolds.owners)
         if space.callbacks.any_impacts:
             self._impacts.observe(points)
         if is_last:
