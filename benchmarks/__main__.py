@@ -5,7 +5,7 @@ import platform
 import sys
 from importlib.metadata import version
 
-from . import chart, games, restoring, scaling, solidity, tasks
+from . import chart, games, restoring, scaling, small, solidity, tasks
 from .engines import ENGINES, Floor, Plain
 from .rigs import RIGS
 from .scenes import SCENES, Scene
@@ -36,7 +36,8 @@ def frames(scene: Scene) -> dict[str, float]:
 
 
 def main() -> None:
-    everything = ["solidity", *SCENES, "collapse", *tasks.TASKS, "memory", "scaling", "restoring"]
+    everything = ["solidity", *SCENES, "collapse", *(job.__name__ for job in small.JOBS)]
+    everything += [*tasks.TASKS, "memory", "scaling", "restoring"]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", help="any of " + ", ".join(everything))
     parser.add_argument("--chart", metavar="FILE", help="draw the frame times into this image")
@@ -76,6 +77,12 @@ def main() -> None:
             header("105 planks and", "plain", *(f"{name} (over plain)" for name in times))
         row(title, duration(plain), *(f"{duration(t)} ({t / plain:.2f})" for t in times.values()))
 
+    if jobs := [job for job in small.JOBS if job.__name__ in names]:
+        header("job", "bodies", "the other", "ratio")
+    for job in jobs:
+        ours, theirs = job()
+        row(str(job.__doc__), duration(ours), duration(theirs), f"{ours / theirs:.2g}")
+
     if {*tasks.TASKS, "memory"} & set(names):
         header("job", "bodies", "by hand", "ratio")
     for name, task in tasks.TASKS.items():
@@ -95,9 +102,9 @@ def main() -> None:
 
     if "scaling" in names:
         header("job", *(f"{size:,}" for size in scaling.SIZES), "growth")
-        small, large = map(scaling.measure, scaling.SIZES)
-        for job in small:
-            row(job, duration(small[job]), duration(large[job]), f"{large[job] / small[job]:.1f}")
+        few, many = map(scaling.measure, scaling.SIZES)
+        for name in few:
+            row(name, duration(few[name]), duration(many[name]), f"{many[name] / few[name]:.1f}")
 
     if "restoring" in names:
         header("scene", *(f"after {seconds:.2g} s" for seconds in restoring.SECONDS))

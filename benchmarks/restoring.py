@@ -1,4 +1,4 @@
-"""How far a restored world drifts from its original, whose cache of contacts it lacks."""
+"""How far a restored world drifts from its original, whose order of contacts it lacks."""
 
 from collections.abc import Iterator
 

@@ -16,20 +16,9 @@ import bodies as bd
 from .engines import Bodies, Pymunk
 from .games import digging
 from .scenes import DT, Scene, grid, headings, pyramid, swarm
-from .timing import Clock, race
+from .timing import Clock, Times, duel, race
 
-Times = tuple[float, float]  # ours and the other's
 EVERYTHING = pymunk.ShapeFilter()
-
-
-def _duel(
-    ours: Callable[[], object],
-    theirs: Callable[[], object],
-    calls: int = 20,
-    clock: Clock = time.process_time,
-) -> Times:
-    times = race({"ours": ours, "theirs": theirs}, calls, 15, clock)
-    return times["ours"], times["theirs"]
 
 
 def _both(scene: Scene) -> tuple[Bodies, Pymunk]:
@@ -56,7 +45,7 @@ def steering() -> Times:
             body.force = (goal - body.position) * 0.1
         theirs.frame()
 
-    return _duel(with_arrays, one_by_one)
+    return duel(with_arrays, one_by_one)
 
 
 def materials() -> Times:
@@ -69,13 +58,13 @@ def materials() -> Times:
     floor = pymunk.Poly.create_box_bb(theirs.space.static_body, pymunk.BB(-400, -2, 400, 0))
     floor.friction, floor.elasticity = 0.7 / 0.5**0.5, 0.8 / 0.9**0.5
     theirs.space.add(floor)
-    return _duel(ours.frame, theirs.frame, 40)
+    return duel(ours.frame, theirs.frame, 40)
 
 
 def one_body() -> Times:
     """A frame of one falling body"""
     ours, theirs = _both(Scene("", "", grid(1, 1, 1), lambda *_: True))
-    return _duel(ours.frame, theirs.frame, 200)
+    return duel(ours.frame, theirs.frame, 200)
 
 
 def ccd_pile() -> Times:
@@ -83,7 +72,7 @@ def ccd_pile() -> Times:
     places = grid(100, 10, 1) + (0, 1) + headings(100) * 0.2
     scene = Scene("", "", places, lambda *_: True, 0.3, walls=[(0, -1, 50, 1)], ccd=True)
     ours, theirs = _both(scene)
-    return _duel(ours.frame, theirs.frame, 10)
+    return duel(ours.frame, theirs.frame, 10)
 
 
 def tiles() -> Times:
@@ -116,7 +105,7 @@ def _rays(ours: Bodies, theirs: Pymunk) -> tuple[Callable[[], object], Callable[
 
 def ray() -> Times:
     """One ray among 3,000 moving bodies"""
-    return _duel(*_rays(*_both(swarm())), calls=500)
+    return duel(*_rays(*_both(swarm())), calls=500)
 
 
 def first_ray() -> Times:
@@ -132,7 +121,7 @@ def first_ray() -> Times:
         theirs.space.step(DT)
         their_ray()
 
-    return _duel(with_bodies, by_hand)
+    return duel(with_bodies, by_hand)
 
 
 def projectiles() -> Times:
@@ -154,7 +143,7 @@ def projectiles() -> Times:
             if theirs.space.segment_query_first(shot[0], end, 0, EVERYTHING) is None:
                 shot[0] = end
 
-    return _duel(ours.world.step, by_hand)
+    return duel(ours.world.step, by_hand)
 
 
 def create(ours: bool, count: int = 10_000) -> Any:
@@ -179,7 +168,7 @@ def create(ours: bool, count: int = 10_000) -> Any:
 
 def creation() -> Times:
     """Creating 10,000 bodies one by one, and their first step"""
-    return _duel(lambda: create(True), lambda: create(False), calls=1)
+    return duel(lambda: create(True), lambda: create(False), calls=1)
 
 
 def memory() -> tuple[float, float]:
@@ -207,7 +196,7 @@ def character() -> Times:
     ours = Bodies(pyramid())
     for _ in range(ours.scene.warm_up):
         ours.frame()
-    return _duel(lambda: controller.move(next(strides)), ours.frame)
+    return duel(lambda: controller.move(next(strides)), ours.frame)
 
 
 def can_draw() -> bool:
@@ -248,7 +237,7 @@ def _draw(clock: Clock) -> Times:
         batch.draw()
         gl.glFinish()
 
-    times = _duel(with_renderer, with_shapes, 10, clock)
+    times = duel(with_renderer, with_shapes, 10, clock)
     window.close()
     return times
 

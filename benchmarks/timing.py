@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Mapping
 
 Clock = Callable[[], float]
+Times = tuple[float, float]  # ours and the other's
 
 
 def race(
@@ -26,6 +27,16 @@ def race(
             samples[name].append((clock() - start) / calls)
     gc.unfreeze()
     return {name: statistics.median(times) for name, times in samples.items()}
+
+
+def duel(
+    ours: Callable[[], object],
+    theirs: Callable[[], object],
+    calls: int = 20,
+    clock: Clock = time.process_time,
+) -> Times:
+    times = race({"ours": ours, "theirs": theirs}, calls, 15, clock)
+    return times["ours"], times["theirs"]
 
 
 def duration(seconds: float) -> str:

@@ -1,5 +1,6 @@
 """Every Python block in the manual runs, and every link leads somewhere."""
 
+import importlib.util
 import os
 import re
 import subprocess
@@ -24,8 +25,9 @@ def script(page):
 @pytest.mark.parametrize("page", [p for p in PAGES if script(p)], ids=lambda page: page.name)
 def test_the_code_on_a_page_runs(page, tmp_path, request):
     code, environment = script(page), {"PYTHONPATH": str(ROOT), "SDL_VIDEODRIVER": "dummy"}
-    if "import pygame" in code:
-        pytest.importorskip("pygame")
+    for module in re.findall(r"^(?:import|from) (pygame|gymnasium|distributed|pytmx)", code, re.M):
+        if not importlib.util.find_spec(module):
+            pytest.skip(f"needs {module}")
     if re.search(r"View\(|pyglet", code):
         code, environment["DISPLAY"] = BRIEFLY + code, request.getfixturevalue("x_display")
     (tmp_path / "page.py").write_text(code, "utf-8")
