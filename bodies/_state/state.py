@@ -30,6 +30,7 @@ class State:
 
     def __init__(self, world: object, make_handle: Callable[["State", Record], Any]) -> None:
         self.world = world  # only for the public classes to find it again
+        self.renderer: Any = None  # only for the view to find it again
         self.clock = Clock()
         self.events: list[Any] = []
         self.settings = settings = Settings()

@@ -1,8 +1,8 @@
 """A world's colliders as arrays of rounded boxes and triangles, in their bodies' frames."""
 
 from cmath import rect
-from functools import lru_cache
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +17,17 @@ _BOX = np.dtype(
 )
 
 
-@lru_cache(256)
+_cuts: WeakKeyDictionary[Shape, tuple[NDArray[Any], Vectors]] = WeakKeyDictionary()
+
+
 def _cut(shape: Shape) -> tuple[NDArray[Any], Vectors]:
-    """A shape's boxes, and the corners of its triangles."""
+    """A shape's boxes, and the corners of its triangles. They are kept while the shape lasts."""
+    if (found := _cuts.get(shape)) is None:
+        found = _cuts[shape] = _cut_anew(shape)
+    return found
+
+
+def _cut_anew(shape: Shape) -> tuple[NDArray[Any], Vectors]:
     parts, nothing = shape._parts, np.empty(0, complex)
     if isinstance(shape, Ball):
         return np.array([(0, 1, 0, shape.radius, SPOKED)], _BOX), nothing

@@ -5,7 +5,7 @@ and the shader smooths their edges from their distance field.
 """
 
 import ctypes
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pyglet
@@ -118,8 +118,7 @@ class _Program:
 
     def draw(self, rows: NDArray[np.float32]) -> None:
         gl = pyglet.gl
-        blending = gl.glIsEnabled(gl.GL_BLEND)
-        gl.glEnable(gl.GL_BLEND)
+        gl.glEnable(gl.GL_BLEND)  # text turns it off
         over = gl.GL_ONE_MINUS_SRC_ALPHA
         gl.glBlendFuncSeparate(gl.GL_SRC_ALPHA, over, gl.GL_ONE, over)
         self.program.use()
@@ -136,14 +135,17 @@ class _Program:
             gl.glDrawElements(gl.GL_TRIANGLES, 6 * len(rows), gl.GL_UNSIGNED_INT, ctypes.c_void_p())
         else:
             gl.glDrawArrays(gl.GL_TRIANGLES, 0, len(rows))
-        self._array.unbind()
-        self.program.stop()
-        if not blending:
-            gl.glDisable(gl.GL_BLEND)
+
+
+class Canvas(Protocol):
+    """What shapes can be drawn on."""
+
+    def boxes(self, rows: NDArray[np.float32], rim: float) -> None: ...
+    def triangles(self, corners: Vectors, colors: Floats) -> None: ...
 
 
 class Painter:
-    """It belongs to the window that is current when it is made."""
+    """The canvas of one window. Use it within `_gl.blending`."""
 
     def __init__(self) -> None:
         self._boxes = _Program(_BOX_VERTEX, _BOX_FRAGMENT, [4, 4, 4], quads=True)
@@ -177,3 +179,11 @@ class Painter:
         if (label.x, label.y) != (item.x, item.y):
             label.position = (item.x, item.y, 0)
         label.draw()
+
+
+def painter_of(window: Any) -> Painter:
+    """The window must be current. It keeps its painter, since windows share no vertex arrays."""
+    if "_bodies_painter" not in vars(window):
+        window._bodies_painter = Painter()
+    painter: Painter = window._bodies_painter
+    return painter

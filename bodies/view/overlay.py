@@ -77,8 +77,11 @@ class Overlay:
             points = round(min(max(size * self._scale, 1), 200), 1)
             self._texts.append(_paint.Text(str(text), *place, points, ink, anchor, bold))
 
-    def _paint(self, painter: _paint.Painter) -> None:
+    def _paint_shapes(self, canvas: _paint.Canvas) -> None:
         if self._boxes:
-            painter.boxes(np.concatenate(self._boxes), 0)
+            canvas.boxes(np.concatenate(self._boxes), 0)
+
+    def _paint(self, painter: _paint.Painter) -> None:
+        self._paint_shapes(painter)
         for text in self._texts:
             painter.text(text)

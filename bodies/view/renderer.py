@@ -17,7 +17,7 @@ from ..body import RigidBody
 from ..body_type import BodyType
 from ..collider import Collider
 from ..world import World
-from . import _mesh, _paint
+from . import _gl, _mesh, _paint
 from ._display import current_window, density
 from .camera import Camera
 from .overlay import INK, Color, Overlay, rgba
@@ -43,6 +43,7 @@ class Renderer:
     It draws in the window's pixels, like sprites, and keeps `camera.size` equal to the window's.
     Without a camera it makes one that frames the world. `colors` maps bodies or colliders to
     colours of their own, and the `show_` attributes add debugging marks.
+    It may draw into any number of windows, and leaves OpenGL's state as it found it.
     """
 
     def __init__(self, world: World, camera: Camera | None = None) -> None:
@@ -52,7 +53,6 @@ class Renderer:
         self.colors: dict[RigidBody | Collider, Color] = {}
         self.show_contacts = self.show_velocities = self.show_centers = self.show_targets = False
         self.show_joints = True
-        self._painter: _paint.Painter | None = None
         self._built: object = None
 
     def __repr__(self) -> str:
@@ -80,15 +80,17 @@ class Renderer:
         """Draw the world. With `World.advance`, pass `interpolate=True` for smooth motion."""
         window = current_window()
         self.camera.size = max(window.width, 1), max(window.height, 1)
+        with _gl.blending():
+            self._draw_on(_paint.painter_of(window), interpolate, density(window))
+
+    def _draw_on(self, canvas: _paint.Canvas, interpolate: bool, scale: float) -> None:
         if not self._framed:
             self.fit()
-        if self._painter is None:
-            self._painter = _paint.Painter()
-        back, scale = (1 - self._world.alpha) * interpolate, density(window)
-        self._draw_colliders(self._painter, back, scale)
+        back = (1 - self._world.alpha) * interpolate
+        self._draw_colliders(canvas, back, scale)
         marks = Overlay(self.camera, scale)
         self._mark(marks, back, scale)
-        marks._paint(self._painter)
+        marks._paint_shapes(canvas)
 
     def _refresh(self) -> None:
         contents = state_of(self._world).contents
@@ -108,7 +110,7 @@ class Renderer:
         own = self.colors.get(collider) or (body and self.colors.get(body))
         return tuple(own or COLORS[body.body_type if body else BodyType.FIXED])
 
-    def _draw_colliders(self, painter: _paint.Painter, back: float, scale: float) -> None:
+    def _draw_colliders(self, painter: _paint.Canvas, back: float, scale: float) -> None:
         self._refresh()
         mesh, camera, rim = self._mesh, self.camera, 1.5 * scale
         origins, turns = reading.frames(mesh.rows, back)

@@ -10,10 +10,12 @@ import pyglet
 from pymunk import Vec2d
 
 from .._base import checks as check
+from .._base.interrupts import whole
 from ..world import BeforeStep, World
-from . import _hud, _paint, _png
+from . import _gl, _hud, _paint, _png
 from ._display import density, open_window
 from ._grip import Grip
+from ._loop import Loop
 from .camera import Camera
 from .overlay import Overlay
 from .renderer import Renderer
@@ -48,7 +50,8 @@ class View:
     """A window that plays a world: `View(world).run()`. Press H in it for the keys.
 
     Instead of a world it takes a list of `Scene` classes, and shows the one at `start` first.
-    With `visible=False` it draws off screen, for `screenshot`, and needs no display.
+    With `visible=False` it draws off screen, for `screenshot`, and needs no display. Then `size` is
+    in pixels, and else in points. `y_down` suits a world whose y runs down.
     """
 
     def __init__(
@@ -58,6 +61,7 @@ class View:
         start: int = 0,
         size: tuple[int, int] = (1280, 720),
         visible: bool = True,
+        y_down: bool = False,
     ) -> None:
         self._makers: Sequence[Callable[[], Scene]]
         self.scene: Scene
@@ -71,18 +75,20 @@ class View:
         else:
             raise TypeError(f"world must be a World or a list of scenes, got {check.show(world)}")
         width, height = (check.integer("size", side, 1, 16_384) for side in size)
-        self.window = open_window((width, height), check.flag("visible", visible))
+        self.camera = Camera(size=(width, height), y_down=y_down)
+        self._hidden_size = None if check.flag("visible", visible) else (width, height)
+        self.window = open_window((width, height), visible)
         """The Pyglet window, for handlers of your own."""
-        self.camera = Camera(size=self.window.size)
         self.renderer = Renderer(self.scene.world, self.camera)
         self.paused = self.slow_motion = self.show_help = False
-        self._number, self._painter = start, _paint.Painter()
+        self._number, self._loop = start, Loop()
         self._pointer = self._pressed = Vec2d(0, 0)
         self._steps_left = math.inf
         self._status, self._status_time = "", -math.inf
         self._show(self.scene)
         handlers = {name[1:]: getattr(self, name) for name in vars(View) if name.startswith("_on_")}
-        self.window.push_handlers(on_draw=self.draw, **handlers)
+        handlers["on_draw"] = self.draw
+        self.window.push_handlers(**{name: self._loop.guard(f) for name, f in handlers.items()})
 
     def __repr__(self) -> str:
         return f"<View of {self.scene!r}>"
@@ -96,11 +102,9 @@ class View:
         if check.callback("before_step", before_step) is not None:
             check.instance("scene", self.scene, _PlainScene, "a plain world to take before_step")
             self._plain.driver = before_step
-        pyglet.clock.schedule_interval(self.update, 1 / 60)
         try:
-            pyglet.app.run(1 / 60)
+            self._loop.run(self.update)
         finally:
-            pyglet.clock.unschedule(self.update)
             self._steps_left = math.inf
             self._let_go()
 
@@ -123,18 +127,26 @@ class View:
 
     def draw(self) -> None:
         """Draw one frame. `run` calls it."""
-        window, scene = self.window, self.scene
-        window.switch_to()
-        red, green, blue = (part / 255 for part in _hud.BACKGROUND)
-        pyglet.gl.glClearColor(red, green, blue, 1)
-        window.clear()
+        self.window.switch_to()
+        _gl.clear(_hud.BACKGROUND)
+        with _gl.blending():
+            self._draw_on(_paint.painter_of(self.window))
+
+    def _measure(self) -> tuple[tuple[int, int], float]:
+        """The size of the picture in the window's units, and how many of those make a point."""
+        if self._hidden_size and not self.window.visible:
+            return self._hidden_size, 1.0
+        return (max(self.window.width, 1), max(self.window.height, 1)), density(self.window)
+
+    @whole
+    def _draw_on(self, painter: _paint.Painter) -> None:
+        scene, (self.camera.size, scale) = self.scene, self._measure()
         self.renderer.colors = scene.colors
-        self.renderer.draw(scene.interpolate and not self.paused)
-        scale = density(window)
+        self.renderer._draw_on(painter, scene.interpolate and not self.paused, scale)
         # A scene's labels are laid out for its frame, so they grow and shrink with the picture.
         overlay = Overlay(self.camera, self.camera.zoom / self._design_zoom)
         scene.draw(overlay)
-        overlay._paint(self._painter)
+        overlay._paint(painter)
 
         size = self.camera.size / scale
         for layer in range(1 + self.show_help):
@@ -143,7 +155,7 @@ class View:
                 _hud.help_panel(hud, *size)
             else:
                 _hud.bars(hud, *size, scene, self._status_line())
-            hud._paint(self._painter)
+            hud._paint(painter)
 
     def screenshot(self, path: str | os.PathLike[str]) -> None:
         """Draw a frame and save it as a PNG file."""
@@ -151,8 +163,10 @@ class View:
             raise RuntimeError("the window is closed; take the screenshot before closing it")
         self._status_time = -math.inf
         self._follow(1)
-        self.draw()
-        _png.save_framebuffer(path, *self.window.get_framebuffer_size())
+        self.window.switch_to()
+        size = self._measure()[0]
+        pixels = self.window.get_framebuffer_size() if self.window.visible else size
+        _png.save(path, _gl.picture(self.window, pixels, size, self.draw))
 
     def _status_line(self) -> str:
         world, now = self.scene.world, time.monotonic()
@@ -178,9 +192,9 @@ class View:
         self._show(self._makers[self._number]())
 
     def _frame(self) -> None:
-        camera, scale = self.camera, density(self.window)
+        camera, ((width, height), scale) = self.camera, self._measure()
         top, bottom = _hud.TOP * scale, _hud.BOTTOM * scale
-        camera.size = max(self.window.width, 1), max(self.window.height - top - bottom, 1)
+        camera.size = width, max(height - top - bottom, 1)
         if self.scene.frame is None:
             self.renderer.fit(20 * scale)
             self._design_zoom = camera.zoom / scale
@@ -189,7 +203,7 @@ class View:
             design = Camera(size=(1280, 720 - _hud.TOP - _hud.BOTTOM))
             design.fit(*self.scene.frame)
             self._design_zoom = design.zoom
-        camera.size = max(self.window.width, 1), max(self.window.height, 1)
+        camera.size = width, height
         camera.pan((0, (bottom - top) / 2))
         self._follow(1)
         self._steered = False
