@@ -162,7 +162,30 @@ class RigidBody(BodyWithOptions, Pushable):
 
     @uninterrupted
     def add_collider(self, shape: Shape, **options: Unpack[ColliderOptions]) -> Collider:
-        """Attach a shape. Its area times its density adds to the mass."""
+        """Attach a shape. Its area times its density adds to the mass.
+
+        Keyword Args:
+            translation: Its place in metres. Default: (0, 0).
+            rotation: Its angle in radians. Default: 0.
+            density: In kg/m². Default: 1.
+            friction: Coulomb friction. Default: 0.5.
+            restitution: Bounce, from 0 to 1. Default: 0.
+            friction_combine: Or "min", "multiply", "max" or "geometric_mean". Default: "average".
+            restitution_combine: The same choice for bounce. Default: "average".
+            impact_speed: Hits from this many m/s give an `ImpactEvent`. Default: None.
+            sensor: Whether it only reports overlaps. Default: False.
+            events: Whether its contacts give a `CollisionEvent`. Default: False.
+            groups: The 32 groups that it is in, as bits. Default: all.
+            mask: The 32 groups that it meets, as bits. Default: all.
+            one_way: The local direction in which bodies pass through it. Default: None.
+            surface_velocity: Its speed as a conveyor, in m/s. Default: (0, 0).
+            user_data: Anything you like. Default: None.
+
+        Raises:
+            TypeError: For an unknown option, or a value of the wrong type.
+            ValueError: For NaN, a value out of range, or a world that is full.
+            RemovedError: If the body has been removed.
+        """
         body = self._live()
         return add_collider(self._state, body, shape, check_collider(self._state, shape, options))
 

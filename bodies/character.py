@@ -42,6 +42,18 @@ class CharacterController(HasOptions):
     """Moves a position-based body as far as the level lets it. Every option is a property too.
 
     All that lasts from one move to the next is in the world, so after a restore make a new one.
+
+    Keyword Args:
+        offset: The gap that it keeps, in metres. Default: 1 cm.
+        max_slope: The steepest ground that it stands on, in radians. Default: π/4.
+        step_height: The highest step that it takes, in metres. Default: 0.
+        snap_to_ground: How far down it follows the ground, in metres. Default: 0.
+        push_mass: The mass in kg with which it pushes dynamic bodies. Default: 0.
+        up: Away from the ground, or None for a top-down game. Default: (0, 1).
+
+    Raises:
+        TypeError: For a value of the wrong type.
+        ValueError: If the body is not position-based, or a value is out of range.
     """
 
     _offset: float

@@ -89,7 +89,20 @@ class Queries:
         max_distance: float = math.inf,
         **options: Unpack[QueryOptions],
     ) -> Hit | None:
-        """The nearest hit within `max_distance` metres. From inside, it is at the origin."""
+        """The nearest hit within `max_distance` metres. From inside, it is at the origin.
+
+        Every query takes these filters.
+
+        Keyword Args:
+            exclude: Bodies and colliders to leave out. Default: none.
+            mask: Only colliders in one of these 32 groups count. Default: all.
+            sensors: Whether sensors count. Default: False.
+            predicate: Only colliders for which this returns True count. Default: None.
+
+        Raises:
+            TypeError: For an unknown filter, or a value of the wrong type.
+            ValueError: For NaN, a direction of zero, or a negative distance.
+        """
         start, heading, length = _ray(origin, direction, max_distance)
         found = self._world_state.search.first(None, start, heading, length, self._filter(options))
         return found and self._hit(found, start, heading)

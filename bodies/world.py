@@ -71,6 +71,20 @@ class World(WorldWithOptions, Queries):
     >>> world.step()
     >>> stone.linvel, stone.translation
     (Vec2d(0.0, -1.0), Vec2d(0.0, -0.1))
+
+    Args:
+        gravity: In m/s². Default: (0, -9.81).
+        dt: The length of a step in seconds. Default: 1/60.
+        substeps: Into how many equal parts a step is divided. Default: 1.
+        max_substeps: The most solves that a step takes when it needs them. Default: 4.
+        iterations: The passes that a solve makes. Default: 10.
+        allow_sleep: Whether resting bodies fall asleep. Default: True.
+        length_unit: Units for each metre, such as 100 in pixels. Default: 1.
+        bounds: The rectangle that holds every moving body. Default: None.
+
+    Raises:
+        TypeError: For a value of the wrong type.
+        ValueError: For NaN, or a value out of range.
     """
 
     def __init__(
@@ -108,7 +122,12 @@ class World(WorldWithOptions, Queries):
 
     @runs_user_code
     def step(self) -> None:
-        """Advance by one step of `dt` seconds."""
+        """Advance by one step of `dt` seconds.
+
+        Raises:
+            RuntimeError: From inside `before_step` or a predicate.
+            ValueError: If over 1,000 new bodies lie on one point.
+        """
         self._play([self._world_state.clock.dt], None)
 
     @runs_user_code
@@ -200,7 +219,34 @@ class World(WorldWithOptions, Queries):
     def add_body(
         self, body_type: BodyType | str, *shapes: Shape, **options: Unpack[BodyOptions]
     ) -> RigidBody:
-        """Add a body. Each shape becomes a collider with the default material."""
+        """Add a body. Each shape becomes a collider with the default material.
+
+        Args:
+            body_type: "dynamic", "fixed", "kinematic_position" or "kinematic_velocity".
+            shapes: Any number of shapes, in the body's own frame.
+
+        Keyword Args:
+            translation: Its origin in metres. Default: (0, 0).
+            rotation: Its angle in radians. Default: 0.
+            linvel: Its velocity in m/s. Default: (0, 0).
+            angvel: Its spin in rad/s. Default: 0.
+            linear_damping: In 1/s. Default: 0.
+            angular_damping: In 1/s. Default: 0.
+            gravity_scale: The multiple of the world's gravity that it feels. Default: 1.
+            additional_mass: In kg, on top of the colliders' mass. Default: 0.
+            lock_rotation: Whether it is kept from turning. Default: False.
+            lock_x: Whether it is kept from moving along x. Default: False.
+            lock_y: Whether it is kept from moving along y. Default: False.
+            can_sleep: Whether it may fall asleep. Default: True.
+            ccd_enabled: Whether it is swept, so that it cannot tunnel. Default: False.
+            enabled: Whether it takes part in steps and queries. Default: True.
+            user_data: Anything you like. Default: None.
+
+        Raises:
+            TypeError: For an unknown option, or a value of the wrong type.
+            ValueError: For NaN, a value out of range, a velocity on a fixed or position-based
+                body, or a world that is full.
+        """
         body_type = check_type("body_type", body_type)
         return self._add_bodies(body_type, shapes, [check_body(body_type, options)])[0]
 
@@ -211,7 +257,11 @@ class World(WorldWithOptions, Queries):
         translations: ArrayLike,
         **options: Unpack[BodiesOptions],
     ) -> BodyGroup:
-        """Add a body at each of (N, 2) `translations`. An option is one value, or one for each."""
+        """Add a body at each of (N, 2) `translations`, in metres.
+
+        It takes the options of `add_body`, each as one value or one for each body. It raises as
+        that does, names the row, and then adds none.
+        """
         kind = check_type("body_type", body_type)
         origins = check.vectors("translations", translations)
         check.room("bodies in a world", len(origins), limits.MAX_BODIES)
@@ -251,7 +301,29 @@ class World(WorldWithOptions, Queries):
 
     @uninterrupted
     def add_collider(self, shape: Shape, **options: Unpack[ColliderOptions]) -> Collider:
-        """Add a fixed collider that has no body."""
+        """Add a fixed collider that has no body.
+
+        Keyword Args:
+            translation: Its place in metres. Default: (0, 0).
+            rotation: Its angle in radians. Default: 0.
+            density: In kg/m². Default: 1.
+            friction: Coulomb friction. Default: 0.5.
+            restitution: Bounce, from 0 to 1. Default: 0.
+            friction_combine: Or "min", "multiply", "max" or "geometric_mean". Default: "average".
+            restitution_combine: The same choice for bounce. Default: "average".
+            impact_speed: Hits from this many m/s give an `ImpactEvent`. Default: None.
+            sensor: Whether it only reports overlaps. Default: False.
+            events: Whether its contacts give a `CollisionEvent`. Default: False.
+            groups: The 32 groups that it is in, as bits. Default: all.
+            mask: The 32 groups that it meets, as bits. Default: all.
+            one_way: The local direction in which bodies pass through it. Default: None.
+            surface_velocity: Its speed as a conveyor, in m/s. Default: (0, 0).
+            user_data: Anything you like. Default: None.
+
+        Raises:
+            TypeError: For an unknown option, or a value of the wrong type.
+            ValueError: For NaN, a value out of range, or a world that is full.
+        """
         state = self._world_state
         return add_collider(state, None, shape, check_collider(state, shape, options))
 
@@ -267,9 +339,18 @@ class World(WorldWithOptions, Queries):
         break_torque: float = math.inf,
         user_data: Any = None,
     ) -> Joint:
-        """Join two bodies. They touch only if `collide`.
+        """Join two bodies. The `spec` says how, as in `Revolute()` or `Rope(2)`.
 
-        The joint breaks above `break_force` newtons, or above `break_torque` N·m.
+        Keyword Args:
+            collide: Whether the two can touch. Default: False.
+            break_force: It breaks above this many newtons. Default: infinity.
+            break_torque: It breaks above this many N·m. Default: infinity.
+            user_data: Anything you like. Default: None.
+
+        Raises:
+            TypeError: For a value of the wrong type.
+            ValueError: For one body twice, a body of another world, or a value out of range.
+            RemovedError: If a body has been removed.
         """
         state, example = self._world_state, "a kind of joint such as Revolute() or Rope(2)"
         values = {
@@ -302,6 +383,19 @@ class World(WorldWithOptions, Queries):
         """Fire a bullet that is no body, from `origin` in metres at `velocity` in m/s.
 
         At its first hit it gives the target its momentum, reports a `ProjectileHit` and ends.
+
+        Keyword Args:
+            radius: In metres. Default: 0.
+            mass: In kg, which sets how hard it pushes. Default: 0.
+            gravity_scale: The multiple of the world's gravity that it feels. Default: 0.
+            lifetime: The seconds that it may fly. Default: 5.
+            exclude: Bodies and colliders that it flies through. Default: none.
+            mask: The 32 groups that it can hit, as bits. Default: all.
+            user_data: Anything you like. Default: None.
+
+        Raises:
+            TypeError: For a value of the wrong type.
+            ValueError: For NaN, a value out of range, or a world that is full.
         """
         contents = self._world_state.contents
         values = {
@@ -424,7 +518,11 @@ class World(WorldWithOptions, Queries):
     @classmethod
     @whole
     def restore(cls, data: bytes | bytearray | memoryview | str) -> World:
-        """A new world from a snapshot. Loading runs no code from the data."""
+        """A new world from a snapshot. Loading runs no code from the data.
+
+        Raises:
+            SnapshotError: If the data is damaged, foreign, or from a newer release.
+        """
         world = cls.__new__(cls)
         World.__init__(world)
         load(data, world, world._world_state, world._pipeline)

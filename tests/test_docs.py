@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import re
+import shutil
 import subprocess
 import sys
 
@@ -30,6 +31,7 @@ def test_the_code_on_a_page_runs(page, tmp_path, request):
             pytest.skip(f"needs {module}")
     if re.search(r"View\(|pyglet", code):
         code, environment["DISPLAY"] = BRIEFLY + code, request.getfixturevalue("x_display")
+    shutil.copy(ROOT / "docs" / "level.tmx", tmp_path)
     (tmp_path / "page.py").write_text(code, "utf-8")
     done = subprocess.run(
         [sys.executable, "-W", "error::RuntimeWarning", "page.py"],

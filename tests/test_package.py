@@ -4,6 +4,7 @@ import doctest
 import importlib
 import inspect
 import pkgutil
+import re
 
 import pytest
 from builders import python
@@ -57,6 +58,29 @@ def test_every_public_name_is_documented(name):
         for member, value in vars(owner).items() if owner.__module__.startswith("bodies") else ():
             if member[0] != "_" and not inspect.ismemberdescriptor(value):
                 assert value is None or value.__doc__, f"{name}.{member}"
+
+
+@pytest.mark.parametrize(
+    "call, owner, typed",
+    [
+        (bd.World, bd.World, None),
+        (bd.World.add_body, bd.RigidBody, bd.BodyOptions),
+        (bd.World.add_collider, bd.Collider, bd.ColliderOptions),
+        (bd.RigidBody.add_collider, bd.Collider, bd.ColliderOptions),
+        (bd.World.add_joint, bd.Joint, None),
+        (bd.World.add_projectile, bd.Projectile, None),
+        (bd.CharacterController, bd.CharacterController, None),
+    ],
+)
+def test_help_shows_each_option_with_the_default_of_its_property(call, owner, typed):
+    parameters = inspect.signature(call).parameters.values()
+    names = (
+        typed.__annotations__ if typed else [p.name for p in parameters if p.default is not p.empty]
+    )
+    shown = dict(re.findall(r"^ +(\w+): .*Default: (.+)\.$", call.__doc__, re.M))
+    assert set(shown) == set(names) and "Raises:" in call.__doc__
+    for name in set(names) - {"exclude"}:
+        assert re.search(rf"Default: {re.escape(shown[name])}[.,]", getattr(owner, name).__doc__)
 
 
 def test_every_object_has_a_useful_repr():
