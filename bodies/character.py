@@ -66,7 +66,7 @@ class CharacterController(HasOptions):
     def _set_offset(self, offset: float) -> None:
         self._offset, state = offset, self._body._state
         if self._body.body_type is BodyType.KINEMATIC_POSITION:
-            state.contents.set_halo(self._body._record, gap_of(state, offset))
+            state.bodies.set_halo(self._body._record, gap_of(state, offset))
 
     @Option[float, float](0.01, check.length, write=_set_offset)
     def offset(self) -> float:

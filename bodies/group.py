@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,9 +21,6 @@ from .body import RigidBody
 from .collider import Collider, CollidersOptions, add_collider, check_collider
 from .shapes import Shape, check_shape
 
-if TYPE_CHECKING:
-    from .world import World
-
 __all__ = ["BodiesOptions", "BodyGroup", "CollidersOptions"]
 
 
@@ -37,7 +34,7 @@ class BodyGroup(Members[RigidBody]):
 
     _noun, _place = "bodies", "row"
 
-    def __init__(self, world: World, bodies: Iterable[RigidBody]) -> None:
+    def __init__(self, world: object, bodies: Iterable[RigidBody]) -> None:
         super().__init__(world, bodies)
         self._poses = reading.PoseReader(self._state.space, self._state.edits)
 

@@ -157,3 +157,13 @@ def test_touching_is_whether_there_are_contacts(seed):
         assert group.touching.tolist() == truth == [body.is_touching for body in group]
         seen.update(truth)
     assert seen == {True, False}
+
+
+@pytest.mark.parametrize("edit", [bd.RigidBody.sleep, lambda body: setattr(body, "lock_x", True)])
+def test_a_body_that_has_just_left_the_floor_is_not_touching_after_an_edit(edit):
+    crate = box(world := floored())
+    play(world, 5)
+    crate.linvel = (0, 5)
+    world.step()
+    edit(crate)
+    assert not crate.is_touching

@@ -133,3 +133,12 @@ def test_it_fits_where_nothing_solid_is_in_the_way():
         setattr(roof, name, before)
     with pytest.raises(TypeError, match="shape must be"):
         controller.fits(3)
+
+
+def test_a_still_character_reports_a_change_of_its_offset():
+    world = floored({"events": True})
+    _, controller = hero_at(world, 0, 0.1)
+    for offset, starts in ((0.01, []), (0.2, [True]), (0.01, [False])):
+        controller.offset = offset
+        world.run(1)
+        assert [event.started for event in world.events] == starts

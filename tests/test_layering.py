@@ -14,7 +14,6 @@ ANNOTATIONS = {
     "collider": {"body"},
     "contacts": {"body", "collider"},
     "body": {"joints"},
-    "group": {"world"},
 }
 ENGINE_ONLY = r"\b(ffi|lib)\.|table\.(idle|island|space|shapes|arbiters|velocity_func|pointers?)\b"
 

@@ -37,6 +37,7 @@ class Index(Generic[P]):
         self._space = space
         self._proxies_of = proxies_of
         self.stale = True  # whether bodies moved since `_lag` was measured
+        self.updates = 0  # a count of the times that it was told of edited bodies
         self._lag = 0.0
         self._strays: Rows = np.empty(0, np.intp)
         self._stray_boxes: Floats = np.empty((0, 4))
@@ -52,6 +53,7 @@ class Index(Generic[P]):
         if not (present := where(is_inserted(rows), rows)):
             return
         rows, space = present[0], self._space
+        self.updates += 1
         for row in listed(rows):
             lib.cpSpaceReindexShapesForBody(space.pointer, table.pointer(row))
         table.indexed_center[rows], table.indexed_angle[rows] = (

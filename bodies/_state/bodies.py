@@ -98,6 +98,12 @@ class Bodies:
         for collider in body.colliders:
             self._watched.note(collider)
 
+    def set_halo(self, body: BodyRecord, halo: float) -> None:
+        if halo != body.halo:
+            self._contents.set_halo(body, halo)
+            for collider in body.colliders:
+                self._watched.note(collider)
+
     def update_ccd(self, body: BodyRecord) -> None:
         for collider in body.colliders:
             if not collider.shape.area:

@@ -42,7 +42,8 @@ class Touching:
         self._solved_after = -1  # so many edits
 
     def edit_count(self) -> int:
-        return self._contents.revision + self._edits.teleports + self._links.revision
+        moves = self._edits.teleports + self._index.updates
+        return self._contents.revision + self._links.revision + moves
 
     def begin_step(self) -> None:
         self._solved_after = self.edit_count()
