@@ -18,6 +18,7 @@ from ._base.checks import ALL_BITS, Floats, VecLike, Vectors, vec2d
 from ._base.interrupts import whole_calls
 from ._base.limits import MAX_COORDINATE
 from ._geometry.convex import Convex
+from ._state.rays import Line
 from ._state.records import ColliderRecord
 from ._state.search import Accept, Find
 from ._state.state import State
@@ -128,45 +129,37 @@ class Queries:
         **options: Unpack[QueryOptions],
     ) -> RayHits:
         """Cast N rays. Each argument is one value for all, or one for each ray, in metres."""
-        starts, aims, lengths = _rays(origins, directions, max_distance)
-        state, accept = self._world_state, self._filter(options)
-        if 0 < len(starts) <= 2 * limits.FEW or options.get("predicate") is not None:
-            return self._cast_one_by_one(starts, aims, lengths, accept, options)
-        aims = (check.xy(aims) / np.maximum(abs(aims.real), abs(aims.imag))[:, None]).view(complex)
-        headings = aims[:, 0] / np.abs(aims[:, 0])
-        with np.errstate(all="ignore"):
-            finds = state.rays.cast(starts, headings, np.minimum(lengths, _FAR), accept)
-        reached = np.minimum(finds.distances, lengths)
-        reached[reached > _FAR] = 0
-        handles = {p: self._handle_of(p.collider) if p else None for p in set(finds.pieces)}
-        return RayHits(
-            finds.distances < math.inf,
-            finds.distances,
-            check.xy(starts + headings * reached),
-            check.xy(finds.normals),
-            list(map(handles.__getitem__, finds.pieces)),
-        )
+        state = self._world_state
+        if (lines := _fan(origins, directions, max_distance)) is None:
+            starts, headings, lengths = _rays(origins, directions, max_distance)
+            if len(starts) > 2 * limits.FEW and options.get("predicate") is None:
+                return self._cast_in_bulk(starts, headings, lengths, self._filter(options))
+            lines = list(zip(starts.tolist(), headings.tolist(), lengths.tolist(), strict=True))
+        accept = self._filter(options)
+        cast = state.rays.cast_few if options.get("predicate") is None else state.rays.cast_each
+        finds = cast(lines, accept)
+        ends, normals, distances = [], [], []
+        for (start, heading, length), (distance, normal, piece) in zip(lines, finds, strict=True):
+            ends.append(start + heading * (distance if piece else length * (length < _FAR)))
+            normals.append(normal)
+            distances.append(distance)
+        vectors, found = np.array(ends + normals, complex).view(float), np.array(distances, float)
+        points, count, handle_of = vectors.reshape(-1, 2), len(lines), state.contents.handle_of
+        colliders = [handle_of(piece.collider) if piece else None for _, _, piece in finds]
+        return RayHits(found < math.inf, found, points[:count], points[count:], colliders)
 
-    def _cast_one_by_one(
-        self, starts: Vectors, aims: Vectors, lengths: Floats, accept: Accept, options: QueryOptions
+    def _cast_in_bulk(
+        self, starts: Vectors, headings: Vectors, lengths: Floats, accept: Accept
     ) -> RayHits:
-        state, ways = self._world_state, lengths.tolist()
-        headings = map(check.unit, aims.tolist())
-        lines = list(zip(starts.tolist(), headings, [min(way, _FAR) for way in ways], strict=True))
-        if options.get("predicate") is None:
-            finds = state.rays.cast_few(lines, accept)
-        else:  # it is asked only about what a ray does hit, and may edit the world
-            each = (state.search.first(None, *line, accept) for line in lines)
-            finds = [(f.distance, f.normal, f.piece) if f else (math.inf, 0j, None) for f in each]
-        distances = np.array([find[0] for find in finds], float)
-        vectors = [
-            start + heading * (find[0] if find[2] else way if way <= _FAR else 0)
-            for (start, heading, _), way, find in zip(lines, ways, finds, strict=True)
-        ]
-        vectors += [find[1] for find in finds]
-        points, normals = np.array(vectors, complex).view(float).reshape(2, -1, 2)
-        colliders = [self._handle_of(piece.collider) if piece else None for _, _, piece in finds]
-        return RayHits(distances < math.inf, distances, points, normals, colliders)
+        with np.errstate(all="ignore"):
+            distances, normals, pieces = self._world_state.rays.cast(
+                starts, headings, lengths, accept
+            )
+        hit = distances < math.inf
+        points = starts + headings * np.where(hit, distances, lengths * (lengths < _FAR))
+        handles = {piece: piece.collider.handle if piece else None for piece in set(pieces)}
+        colliders = list(map(handles.__getitem__, pieces))
+        return RayHits(hit, distances, check.xy(points), check.xy(normals), colliders)
 
     def cast_shape(
         self,
@@ -277,4 +270,23 @@ def _rays(origins: Any, directions: Any, distances: Any) -> tuple[Vectors, Vecto
     if np.count_nonzero(ways) < count or np.count_nonzero(lengths < 0):
         name, bad = ("directions", ways == 0) if not ways.all() else ("max_distance", lengths < 0)
         raise ValueError(f"{name} must have a length above 0, but row {bad.argmax()} has none")
-    return starts, ways, lengths
+    ways = (check.xy(ways) / np.maximum(abs(ways.real), abs(ways.imag))[:, None]).view(complex)[
+        :, 0
+    ]
+    return starts, ways / np.abs(ways), np.minimum(lengths, _FAR)
+
+
+def _fan(origin: Any, directions: Any, distance: Any) -> list[Line] | None:
+    """A few rays from one point, as of a range finder, checked without NumPy. Else None."""
+    if type(directions) is not np.ndarray or directions.dtype != float or directions.ndim != 2:
+        return None
+    if directions.shape[1] != 2 or len(directions) > 2 * limits.FEW:
+        return None
+    if not (check.is_plain_pair(origin) and type(distance) in (int, float) and distance >= 0):
+        return None
+    start, length, lines = complex(*origin), float(min(distance, _FAR)), []
+    for x, y in directions.tolist():
+        if not 1e-150 < (size := math.hypot(x, y)) < 1e150:
+            return None
+        lines.append((start, complex(x / size, y / size), length))
+    return lines

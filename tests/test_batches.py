@@ -123,7 +123,10 @@ def test_many_rays_find_what_each_would_alone(seed, count, rays):
         origins, aims = rng.uniform((-8, -1), (8, 8), (rays, 2)), rng.normal(size=(rays, 2))
         aims[::7, seed % 2] = 0
         lengths = rng.choice([0, 0.5, 5, 30, math.inf] if seed % 3 else [1, 2], rays)
-        scan = world.cast_rays(origins, aims, lengths, **options)
+        if fan := rng.random() < 0.4:
+            origins[:], lengths[:] = origins[0], lengths[0]
+        start, length = (tuple(origins[0].tolist()), lengths.item(0)) if fan else (origins, lengths)
+        scan = world.cast_rays(start, aims, length, **options)
         for i, line in enumerate(zip(origins, aims, lengths, strict=True)):
             hit = world.cast_ray(*line, **options)
             assert scan.colliders[i] is (hit and hit.collider)

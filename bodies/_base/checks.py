@@ -180,17 +180,17 @@ def vectors(
     name: str, value: Any, count: int | None = None, limit: float = MAX_COORDINATE
 ) -> Vectors:
     """The rows of an (N, 2) array. Where `count` is given, one pair stands for every row."""
-    if count is not None and type(value) in _PAIRS and _is_plain(value, limit):
+    if count is not None and is_plain_pair(value, limit):
         return np.full(count, complex(*value))
     return as_vectors(name, array(name, value, limit), count)
 
 
-_PAIRS = (tuple, Vec2d)
-
-
-def _is_plain(pair: Any, limit: float) -> bool:
-    x, y = pair if len(pair) == 2 else (None, None)
-    return type(x) in _PLAIN and type(y) in _PLAIN and abs(x or 0) <= limit >= abs(y or 0)
+def is_plain_pair(value: Any, limit: float = MAX_COORDINATE) -> bool:
+    """Whether it is a tuple of two Python numbers that `vector` would accept."""
+    if type(value) not in (tuple, Vec2d) or len(value) != 2:
+        return False
+    x, y = value
+    return type(x) in _PLAIN and type(y) in _PLAIN and bool(abs(x) <= limit >= abs(y))
 
 
 def as_vectors(name: str, result: Floats, count: int | None) -> Vectors:

@@ -17,13 +17,14 @@ from .records import Piece
 from .search import Accept, Search, cast_at
 
 Line: TypeAlias = tuple[complex, complex, float]  # a start, a unit heading and a length
+Found: TypeAlias = tuple[float, complex, Piece | None]  # a distance, a normal and what was met
 
-_MISS: tuple[float, complex, Piece | None] = np.inf, 0j, None
+_MISS: Found = np.inf, 0j, None
 _FEW = 48  # pieces, up to which every ray is compared with all
 _STRETCHES = (4, 16, 64, 256, np.inf)  # metres: a ray pays only for about the way to its hit
 _BATCH = 1 << 15  # pairs of a ray and a piece in memory at once
 _age, _radius = attrgetter("collider.id"), attrgetter("local.radius")
-_collider = attrgetter("collider")
+_collider, _real, _imag = map(attrgetter, ("collider", "real", "imag"))
 
 
 class Finds(NamedTuple):
@@ -80,34 +81,36 @@ class Rays:
         self._space = space
         self._index = index
 
-    def cast_few(
-        self, lines: list[Line], accept: Accept
-    ) -> list[tuple[float, complex, Piece | None]]:
+    def cast_each(self, lines: list[Line], accept: Accept) -> list[Found]:
+        """One by one. `accept` is asked only about what a ray does hit, and may edit the world."""
+        finds = (self._search.first(None, *line, accept) for line in lines)
+        return [(find.distance, find.normal, find.piece) if find else _MISS for find in finds]
+
+    def cast_few(self, lines: list[Line], accept: Accept) -> list[Found]:
         """In loops. Sharp edges are crossed directly, which is quicker than a general cast."""
-        spots = [spot for start, way, length in lines for spot in (start, start + way * length)]
-        xs, ys = [spot.real for spot in spots], [spot.imag for spot in spots]
-        box = min(xs), min(ys), max(xs), max(ys)
-        near = self._index.in_box(box) if self._is_local(box) else None
-        if near is None or len(near) > _FEW:
-            finds = (self._search.first(None, *line, accept) for line in lines)
-            return [(f.distance, f.normal, f.piece) if f else _MISS for f in finds]
-        wanted = {collider for collider in set(map(_collider, near)) if accept(collider)}
-        pieces = [piece for piece in near if piece.collider in wanted]
-        if len(wanted) > 1:
-            pieces.sort(key=_age)
-        targets = [((shape := piece.placed()).circle, shape, piece) for piece in pieces]
+        spots = [start + way * length for start, way, length in lines]
+        spots += {start for start, _, _ in lines}
+        xs, ys = sorted(map(_real, spots)), sorted(map(_imag, spots))
+        local = spots and self._is_local(box := (xs[0], ys[0], xs[-1], ys[-1]))
+        if not local or len(near := self._index.in_box(box)) > _FEW:
+            return self.cast_each(lines, accept)
+        colliders = set(map(_collider, near))
+        if len(colliders) != 1 or not accept(*colliders):
+            near = sorted((piece for piece in near if accept(piece.collider)), key=_age)
+        targets = [(*(shape := piece.placed()).circle, shape, piece) for piece in near]
         results = []
         for start, way, length in lines:
             best, back = _MISS, way.conjugate()
-            for (center, radius), shape, piece in targets:
-                if -radius <= (local := (center - start) * back).imag <= radius:
-                    if abs(local) > radius and not shape.radius:
+            level = (start * back).imag
+            for center, radius, shape, piece in targets:
+                if abs((center * back).imag - level) <= radius:
+                    if abs(center - start) > radius and not shape.radius:
                         hit = shape.crossing(start, back)
                     else:
                         find = cast_at(piece, None, start, way, length)
                         hit = find and (find.distance, find.normal)
                     if hit and hit[0] < best[0] and hit[0] <= length:
-                        best = *hit, piece
+                        best = hit[0], hit[1], piece
             results.append(best)
         return results
 
