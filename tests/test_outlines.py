@@ -179,3 +179,16 @@ def test_a_filled_cell_leaves_no_seam_and_meets_a_sensor():
     crate.colliders[0].friction = 0
     assert [event.started for event in play(world, 180)] == [True]
     assert crate.linvel == close((8, 0), 1e-3)
+
+
+def test_a_hail_of_swept_balls_passes_a_cell_that_was_just_dug():
+    world = bd.World()
+    level = world.add_collider(bd.Tiles([[1] * 9]), translation=(0, -1))
+    box(world, 8)
+    world.run(1)
+    level.set_tile(0, 2, False)
+    places = [(x, 1) for x in np.linspace(2.05, 2.95, 90)] + [(4, 1)]
+    hail = world.add_bodies("dynamic", bd.Ball(0.004), translations=places, ccd_enabled=True)
+    hail.linvels = (0, -300)
+    world.step()
+    assert (hail.translations[:, 1] < -3).tolist() == [True] * 90 + [False]

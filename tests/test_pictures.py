@@ -178,6 +178,7 @@ def test_in_a_loop_like_that_of_macos_an_exception_is_raised_and_signals_come_ba
     code = f"""
     import ctypes, signal, pyglet
     from bodies.view import View
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     view = View(floored(), size=(64, 64), visible=False)
 
     def frame():

@@ -45,6 +45,8 @@ def boxes_along(starts: Vectors, motions: Vectors, radii: Floats | float) -> Flo
 def overlapping(a: Floats, b: Floats) -> tuple[Rows, Rows]:
     """The indices (i, j) of boxes a[i] and b[j] that overlap, by a sweep along the wider axis."""
     if len(a) * len(b) <= _ALL_AGAINST_ALL:
+        if len(b) < len(a) // 8:  # NumPy is quick only along a long last axis
+            return overlapping(b, a)[::-1]
         across = (a[:, :1] <= b[:, 2].copy()) & (b[:, 0].copy() <= a[:, 2:3])
         i, j = np.divmod(np.flatnonzero(across), len(b) or 1)
         keep = (a[:, 1][i] <= b[:, 3][j]) & (b[:, 1][j] <= a[:, 3][i])

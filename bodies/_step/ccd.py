@@ -10,7 +10,7 @@ from .._base.checks import Floats, Rows
 from .._engine import islands, table
 from .._engine.index import Index
 from .._engine.space import Space
-from .._geometry.convex import dot, touch_point
+from .._geometry.convex import dot, swept, touch_point
 from .._geometry.impact import Approach
 from .._geometry.pairs import boxes_along, overlapping
 from .._state.contents import Contents
@@ -23,6 +23,7 @@ from .sweep import Sweep
 from .touches import Touches
 
 _NEGLIGIBLE = 0.25  # of the thinnest skin: less motion than this is left to the solver
+_OUTNUMBER = 8  # subjects for each standing piece, from which comparing all is quicker
 _PRESSED = 0.5  # skins: an overlap this deep is watched
 _SENSOR_TOLERANCE = 0.01  # of that motion
 
@@ -102,9 +103,7 @@ class Ccd:
         mine, swings = np.flatnonzero(table.flags[rows] & table.CCD), swings[fast]
         subjects, boxes = rows[mine], sweep.boxes[mine]
         own, own_swings = motions[mine], swings[mine]
-        for k, pieces in self._index.indexed_in_each(boxes, negligible, subjects).items():
-            if standing := [piece for piece in pieces if piece.row not in sweep.numbers]:
-                sweep.meet(subjects.item(k), standing)
+        self._meet_the_standing(sweep, subjects, boxes)
 
         if len(mine) < len(everyone):  # CCD bodies at rest must not be run through either
             resting = np.setdiff1d(everyone, rows, assume_unique=True)
@@ -125,6 +124,21 @@ class Ccd:
         sweep.resolve()
         self.jammed = sweep.jammed
         return sweep
+
+    def _meet_the_standing(self, sweep: Sweep, subjects: Rows, boxes: Floats) -> None:
+        """Search around each subject, unless they far outnumber all that stands still."""
+        everything, movers = self._space.proxies.values(), sweep.numbers
+        if len(subjects) < _OUTNUMBER * (len(everything) - len(movers) + 1):
+            found = self._index.indexed_in_each(boxes, sweep.negligible, subjects)
+            for k, pieces in found.items():
+                if standing := [piece for piece in pieces if piece.row not in movers]:
+                    sweep.meet(subjects.item(k), standing)
+        elif standing := [
+            p for p in everything if p.row not in movers and p not in p.collider.retired
+        ]:
+            around = np.array([swept(p.placed().box, 0j, sweep.negligible) for p in standing])
+            for k, number in np.transpose(overlapping(boxes, around)).tolist():
+                sweep.meet(subjects.item(k), [standing[number]])
 
     def apply(self, sweep: Sweep, dt: float) -> None:
         """After the move: put the bodies that changed course where they belong."""
