@@ -121,3 +121,14 @@ def test_a_wrong_checkpoint_or_moment_is_refused():
         copy.deepcopy(marks[0])
     world.rewind(marks[3])
     assert world.time == close(3 / 60)
+
+
+def test_the_solves_after_a_rewind_do_not_depend_on_what_came_before_it():
+    world = floored()
+    box(world, linvel=(9, 0))
+    mark, futures = world.checkpoint(), []
+    for _ in range(2):
+        play(world, 3)
+        futures.append(world.snapshot())
+        world.rewind(mark)
+    assert futures[0] == futures[1]

@@ -24,7 +24,7 @@ MAX_TILES = 16_000_000
 MAX_PAIRS = 50_000_000
 MAX_SUBSTEPS = MAX_ITERATIONS = 1_000
 MAX_RUN_STEPS = 100_000_000
-MAX_SNAPSHOT_BYTES = 256 * 2**20
+MAX_SNAPSHOT_BYTES = 512 * 2**20
 
 # Tolerances, in metres and seconds. `length_unit` scales the lengths and speeds.
 SLOP = 0.005  # shapes this close count as in contact, once they have touched

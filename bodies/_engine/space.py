@@ -289,7 +289,6 @@ class Space(Generic[P]):
         self.solve(self.dt)
         table.velocity_func[self._hook_body], self.header["iterations"] = hook, iterations
         table.linvel[rows], table.angvel[rows] = velocities
-        self.manifolds.find()
 
     def empty(self, dt: float) -> None:
         """Have the engine forget all but our own three bodies. Nothing of ours is freed."""

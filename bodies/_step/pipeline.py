@@ -172,6 +172,7 @@ class Pipeline:
         self._calm_at = -1
         for stage in (self._touches, self._impacts, self._seams, self._ccd):
             stage.start_over()
+        self._state.space.manifolds.find()  # last, since the seams may have changed their marks
 
     def solve_in_place(self) -> None:
         """One solve, for its forces. The caller puts the velocities back."""
