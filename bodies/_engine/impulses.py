@@ -12,6 +12,7 @@ from .memory import Ids
 from .native import address, ffi
 from .proxy import P
 
+_FEW = 12  # shapes, up to which comparing with each beats searching
 _SHAPE = ffi.typeof("cpShape *")
 
 
@@ -19,6 +20,8 @@ def _among(shapes: Ids, proxies: Iterable[P]) -> Any:
     own = [address(proxy.pointer) for proxy in proxies if proxy.is_inserted]
     if len(own) <= 1:
         return shapes == (own or [0])[0]
+    if len(own) <= _FEW:
+        return np.logical_or.reduce([shapes == each for each in own])
     ranked = np.sort(own)
     return ranked.take(ranked.searchsorted(shapes), mode="clip") == shapes
 

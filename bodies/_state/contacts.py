@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
 from typing import NamedTuple
 
+from .._engine import table
 from .._engine.index import Index
 from .._engine.space import Space
 from .._geometry.convex import EPSILON, overlap, separation, swept, touch_point
@@ -87,8 +88,13 @@ class Contacts:
         if not (a.is_active and b.is_active and a.meets(b)):
             return False
         (piece,), (near,) = a.pieces, b.pieces
-        gap, normal = separation(near.placed(), piece.placed())
-        close = gap <= margin + _halo_between(a, b)
+        # In the frame of one, whose edges are known already, only the other has to be placed.
+        turn = table.turn.item(near.row)
+        offset = (table.origin.item(piece.row) - table.origin.item(near.row)) / turn
+        gap, normal = separation(
+            near.local, piece.local.moved(offset, table.turn.item(piece.row) / turn)
+        )
+        close, normal = gap <= margin + _halo_between(a, b), normal * turn
         return close and not self._one_way.passes(piece, near, normal, gap)
 
     def of_body(self, body: BodyRecord) -> Iterator[Touch]:

@@ -4,7 +4,6 @@ The engine's own begin and separate calls come and go with sleep, type changes a
 only tells us what it saw touching in a solve, and geometry settles every pair that it did not see.
 """
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +28,11 @@ _FEELING = 0.01  # slops: how far past its gap a character feels, against roundi
 
 def _is_resting(collider: ColliderRecord) -> bool:
     return bool(islands.is_in_sleeping_island(collider.row) or islands.is_static(collider.row))
+
+
+def _with_impulse(start: CollisionEvent, impulse: float) -> CollisionEvent:
+    pair = start.collider1, start.collider2
+    return CollisionEvent(*pair, True, False, False, start.point, start.normal, impulse)
 
 
 def _is_fixed(collider: ColliderRecord) -> bool:
@@ -88,15 +92,17 @@ class Touches:
                 del self._pair_by_id[id]
         if ids is self._ids and len(ids) == len(self._pair_by_id):
             return
-        self._ids, now = ids, set(ids.tolist())
-        for id in self._pair_by_id.keys() - now:
+        self._ids, now = ids, ids.tolist()
+        changed = set(now).symmetric_difference(self._pair_by_id)
+        new = changed.difference(self._pair_by_id)
+        for id in changed - new:
             self._ids_by_pair[pair := self._pair_by_id.pop(id)].remove(id)
             if not self._ids_by_pair[pair]:
                 del self._ids_by_pair[pair]
                 if pair in self._watched.pairs:  # the solves of a restore start none
                     live.add(pair)
-        if new := now - self._pair_by_id.keys():
-            for id in filter(new.__contains__, ids.tolist()):
+        if new:
+            for id in filter(new.__contains__, now) if len(new) > 1 else new:
                 arbiter = manifolds.arbiter_of(id)
                 if seen := self.saw(arbiter, *arbiters.proxies(arbiter, self._space.proxies)):
                     self._pair_by_id[id] = seen
@@ -219,7 +225,7 @@ class Touches:
         if self._unfinished:
             impulses = total_impulses(self._space, (pair for _, pair in self._unfinished))
             for place, pair in self._unfinished:
-                self._events[place] = replace(self._events[place], impulse=impulses[pair])
+                self._events[place] = _with_impulse(self._events[place], impulses[pair])
             self._unfinished.clear()
 
     def _stop(self, pair: Pair) -> None:
