@@ -122,7 +122,7 @@ def test_stepping_from_inside_user_code_is_refused():
         (lambda w: bd.RigidBody(), TypeError, "World.add_body"),
         (lambda w: bd.Polygon(bd.heading(np.arange(10_001))), ValueError, "limit is 10,000"),
         (lambda w: bd.Tiles(np.ones((5000, 5000), bool)), ValueError, "limit is 16,000,000"),
-        (lambda w: bd.World.restore(bytes(2**28 + 1)), ValueError, "too large"),
+        (lambda w: bd.World.restore(bytes(2**29 + 1)), ValueError, "too large"),
     ],
 )
 def test_a_bad_argument_is_named_and_changes_nothing(call, error, message):
