@@ -18,6 +18,7 @@ from ._base.checks import ALL_BITS, Floats, VecLike, Vectors, vec2d
 from ._base.interrupts import whole_calls
 from ._base.limits import MAX_COORDINATE
 from ._geometry.convex import Convex
+from ._state.contacts import is_solid
 from ._state.rays import Line
 from ._state.records import ColliderRecord
 from ._state.search import Accept, Find
@@ -57,10 +58,6 @@ class RayHits:
     points: Floats
     normals: Floats
     colliders: list[Collider | None]
-
-
-def _is_solid(collider: ColliderRecord) -> bool:
-    return not collider.sensor
 
 
 def _pose(shape: Shape, rotation: float) -> list[Convex]:
@@ -216,7 +213,7 @@ class Queries:
 
     def _filter(self, options: QueryOptions) -> Accept:
         if not options:
-            return _is_solid
+            return is_solid
         given = check.options(options, _FILTERS, "These are the filters of a query")
         exclude = check_exclude(self._world_state, given.get("exclude", ()))
         mask = given.get("mask", ALL_BITS)

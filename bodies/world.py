@@ -142,8 +142,7 @@ class World(WorldWithOptions, Building):
 
     def _play(self, steps: Iterable[float], before_step: BeforeStep | None) -> int:
         check.callback("before_step", before_step)
-        if self._callbacks:
-            self._check_outside_callbacks("step")
+        self._check_outside_callbacks("step")
         state, overflowed = self._world_state, self._pipeline.overflow.unreported
         state.space.flush()  # it may refuse, and then the events must stay
         state.events.clear()

@@ -7,13 +7,12 @@ from numpy.typing import NDArray
 
 from .._base import limits
 from .._base.checks import Rows
-from . import constraints, table
+from . import table
 from .links import (
     ALONG,
     ANGLE,
     DAMPING,
     MOTOR_FORCE,
-    ONE_WAY,
     SERVO_FORCE,
     SOFT,
     SPEED,
@@ -22,6 +21,7 @@ from .links import (
     Axis,
     Links,
     Role,
+    read_tags,
 )
 from .memory import WORD, ids_of
 
@@ -49,11 +49,7 @@ class ActiveLinks:
     def __init__(self, links: Links, listed: bytes) -> None:
         self._links = links
         self.key = listed, links.revision
-        everything = ids_of(listed)
-        slots, roles = np.divmod(constraints.tag.get(everything), len(Role))
-        one_way = np.isin(roles, ONE_WAY)
-        everything = everything + constraints.ONE_WAY_SHIFT * one_way
-        self.all_ids = everything[(roles <= Role.MOTOR) | (roles == Role.NONE)]  # axis locks too
+        slots, roles, everything, self.all_ids = read_tags(ids_of(listed))  # axis locks too
 
         # In the order of their rows, so that no sum depends on which slots they happened to get.
         self.slots: Rows = np.fromiter(dict.fromkeys(slots[slots != 0].tolist()), np.intp)
@@ -105,20 +101,20 @@ class ActiveLinks:
         self.damper_ids, self.springs = everything[chosen], places[chosen]
         self.stiffnesses, self.dampings, _ = entries["spring"][self.springs].T
 
-        chosen = np.flatnonzero(np.isin(roles, SOFT))
-        self.soft_ids, self.soft_links = everything[chosen], places[chosen]
-        self.soft_slots, self.soft_roles = slots[chosen], roles[chosen] - SOFT[0]
-        is_servo = roles[chosen] == Role.SERVO
+        picked = np.flatnonzero(np.isin(roles, SOFT))
+        self.soft_ids, self.soft_links = everything[picked], places[picked]
+        self.soft_slots, self.soft_roles = slots[picked], roles[picked] - SOFT[0]
+        is_servo = roles[picked] == Role.SERVO
         self._servos = np.flatnonzero(is_servo)
         driven = entries["driven"][self.soft_links]
         self.soft_coordinates = np.where(is_servo, driven, self.soft_roles)
         chained = (in_chain & (table.inv_mass[self.ends] > 0)).any(axis=0)
         self.chained_servos = np.flatnonzero(is_servo & chained[self.soft_links])
         # The target, the stiffness, the damping and the most force of each.
-        self.soft = np.vstack([np.zeros(len(chosen)), entries["spring"][self.soft_links].T])
+        self.soft = np.vstack([np.zeros(len(picked)), entries["spring"][self.soft_links].T])
         # Those that pull both ways share one limit. These are their two rows.
         order = np.lexsort((self.soft_roles, self.soft_links))
-        across = np.flatnonzero(roles[chosen[order]] == Role.SOFT_ACROSS)
+        across = np.flatnonzero(roles[picked[order]] == Role.SOFT_ACROSS)
         self.grabs = np.array([order[across], order[across + 1]])
 
         self.few: list[LinkValues] | None = None

@@ -6,13 +6,13 @@ from typing import Any, Generic
 import numpy as np
 
 from .._base.checks import Floats
+from .._base.limits import FEW
 from . import arbiters
 from .manifolds import Manifolds
 from .memory import Ids
 from .native import address, ffi
 from .proxy import P
 
-_FEW = 12  # shapes, up to which comparing with each beats searching
 _SHAPE = ffi.typeof("cpShape *")
 
 
@@ -20,7 +20,7 @@ def _among(shapes: Ids, proxies: Iterable[P]) -> Any:
     own = [address(proxy.pointer) for proxy in proxies if proxy.is_inserted]
     if len(own) <= 1:
         return shapes == (own or [0])[0]
-    if len(own) <= _FEW:
+    if len(own) <= FEW:
         return np.logical_or.reduce([shapes == each for each in own])
     ranked = np.sort(own)
     return ranked.take(ranked.searchsorted(shapes), mode="clip") == shapes

@@ -114,13 +114,16 @@ class Links:
         lib.cpConstraintFree(constraint)
 
 
+def read_tags(ids: Ids) -> tuple[Ids, Ids, Ids, Ids]:
+    """The slots and roles of constraints, the ids at which their fields lie, and `force_ids`."""
+    slots, roles = np.divmod(constraints.tag.get(ids), len(Role))
+    ids = ids + constraints.ONE_WAY_SHIFT * ((roles == Role.LOWER) | (roles == Role.UPPER))
+    return slots, roles, ids, ids[(roles <= Role.MOTOR) | (roles == Role.NONE)]
+
+
 def force_ids(rows: list[Any]) -> Ids:
     """The ids of the constraints, among these, that the engine starts from their latest force."""
-    ids = ids_of_pointers(rows)
-    roles = constraints.tag.get(ids) % len(Role)
-    ids += constraints.ONE_WAY_SHIFT * ((roles == Role.LOWER) | (roles == Role.UPPER))
-    hard: Ids = ids[(roles <= Role.MOTOR) | (roles == Role.NONE)]
-    return hard
+    return read_tags(ids_of_pointers(rows))[-1]
 
 
 class AxisLock:

@@ -35,7 +35,7 @@ notes = field(SHAPE_NOTES, complex)
 _impact_speed = field(SHAPE_AREA)
 _SEAMS, _WATCHED, SPECIAL = 1, 2, 4  # marks in the notes
 _read_notes = Struct("2d").unpack_from
-_POINT_WORDS = ffi.sizeof("struct cpContact") // WORD
+POINT_BYTES = ffi.sizeof("struct cpContact")
 _ARBITER = ffi.typeof("cpArbiter *")
 
 # Of a manifold.
@@ -57,7 +57,6 @@ read_manifold = Struct(f"d{_MEMO - 8}xd{_COUNT - _MEMO - 8}xiq2d").unpack_from
 """Its restitution, memo, count of points, their address, and its normal's x and y."""
 read_point, write_point = Struct("11d").unpack_from, Struct("11d").pack_into
 """Both arms' x and y, two masses, the closing speed, two forces, the bias's force and the bias."""
-POINT_BYTES = ffi.sizeof("struct cpContact")
 
 
 class Manifolds:
@@ -123,7 +122,7 @@ class Manifolds:
         self.owners: Ids = np.concatenate([np.arange(len(counts)), self.doubles])
         self.owner_ids: Ids = self.ids.take(self.owners)
         self._steps = np.zeros(len(self.owners), np.intp)
-        self._steps[len(counts) :] = _POINT_WORDS
+        self._steps[len(counts) :] = POINT_BYTES // WORD
         margins = self._notes.real.take(self.owners, axis=1)
         self.margins: Floats = margins[0] + margins[1]  # of each point's two shapes
         self._impact_speeds: Floats | None = None

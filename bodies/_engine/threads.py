@@ -12,7 +12,6 @@ from .native import ffi
 _next1 = field(ffi.offsetof("cpArbiter", "thread_a", "next"), np.intp)
 _next2 = field(ffi.offsetof("cpArbiter", "thread_b", "next"), np.intp)
 _ENDS, _read_ends = ffi.offsetof("cpArbiter", "a") - WORD, Struct("4q").unpack_from
-_POINT_WORDS = ffi.sizeof("struct cpContact") // WORD
 
 
 def points_of(rows: Rows) -> tuple[Ids, Ids]:
@@ -27,9 +26,8 @@ def points_of(rows: Rows) -> tuple[Ids, Ids]:
         nexts = np.where(is_first, _next1.get(ids), _next2.get(ids))
     ids = np.concatenate(found)
     points, doubles = ids_of(manifolds.first_point.get(ids)), manifolds.point_count.get(ids) == 2
-    return np.concatenate([points, points[doubles] + _POINT_WORDS]), np.concatenate(
-        [ids, ids[doubles]]
-    )
+    seconds = points[doubles] + manifolds.POINT_BYTES // WORD
+    return np.concatenate([points, seconds]), np.concatenate([ids, ids[doubles]])
 
 
 def shapes_of(ids: Ids) -> tuple[list[object], list[object]]:

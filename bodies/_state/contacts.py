@@ -22,7 +22,7 @@ class Touch(NamedTuple):
     normal: complex
 
 
-def _is_solid(collider: ColliderRecord) -> bool:
+def is_solid(collider: ColliderRecord) -> bool:
     return not collider.sensor
 
 
@@ -78,8 +78,8 @@ class Contacts:
                         yield piece, near, normal
 
     def any_of_body(self, body: BodyRecord) -> bool:
-        solid = filter(_is_solid, body.colliders)
-        return any(any(self._close(own, self._space.slop, _is_solid)) for own in solid)
+        solid = filter(is_solid, body.colliders)
+        return any(any(self._close(own, self._space.slop, is_solid)) for own in solid)
 
     def touch(self, a: ColliderRecord, b: ColliderRecord, margin: float) -> bool:
         """Whether `of_collider` would find one from the other. `a` should have fewer pieces."""
@@ -99,8 +99,8 @@ class Contacts:
 
     def of_body(self, body: BodyRecord) -> Iterator[Touch]:
         """The touches between solid colliders."""
-        for own in filter(_is_solid, body.colliders):
-            yield from self.of_collider(own, self._space.slop, _is_solid)
+        for own in filter(is_solid, body.colliders):
+            yield from self.of_collider(own, self._space.slop, is_solid)
 
     def with_impulses(self, body: BodyRecord) -> list[tuple[Touch, float]]:
         """`of_body`, oldest first, with how hard each pushed in the latest step that solved it."""

@@ -101,12 +101,9 @@ class Edits:
             self._sleep.wake_around_body(body)
             for collider in body.colliders:
                 self._watched.note(collider)
-        for body in (
-            self._bodies_with(table.KINEMATIC, rows)
-            if kinds & table.KINEMATIC and self._sleep.any_asleep
-            else ()
-        ):
-            self._sleep.wake_around_body(body)
+        if kinds & table.KINEMATIC and self._sleep.any_asleep:
+            for body in self._bodies_with(table.KINEMATIC, rows):
+                self._sleep.wake_around_body(body)
 
     def _bodies_with(self, flags: int, rows: Selection) -> list[BodyRecord]:
         found = table.flagged(rows, flags)

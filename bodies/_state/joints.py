@@ -39,7 +39,7 @@ class Joints:
         self._sleep = sleep
         self._watched = watched
         self.by_slot: dict[int, JointRecord] = {}
-        self.breakable: dict[int, JointRecord] = {}  # by their links' slots
+        self.breakable: set[int] = set()  # slots
         self.untuned: dict[BodyRecord, None] = {}
 
     def add(self, values: Mapping[str, Any], id: int | None = None) -> JointRecord:
@@ -94,15 +94,15 @@ class Joints:
             return
         joint.link.set_strength(joint.break_force, joint.break_torque)
         if min(joint.break_force, joint.break_torque) < math.inf:
-            self.breakable[joint.link.slot] = joint
+            self.breakable.add(joint.slot)
             self._sleep.wake_ends(joint)
         else:
-            self.breakable.pop(joint.link.slot, None)
+            self.breakable.discard(joint.slot)
 
     def unlink(self, joint: JointRecord) -> None:
         if joint.link is not None:
             self._sleep.wake_ends(joint)
-            self.breakable.pop(joint.link.slot, None)
+            self.breakable.discard(joint.slot)
             joint.link.destroy()
             joint.link = None
             self._mark_untuned(joint)

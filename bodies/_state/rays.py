@@ -120,11 +120,9 @@ class Rays:
         return size <= _STRETCHES[1] * self._space.unit or len(self._space.proxies) <= _FEW
 
     def cast(self, starts: Vectors, headings: Vectors, lengths: Floats, accept: Accept) -> Finds:
-        """In NumPy."""
+        """In NumPy, for one ray or more."""
         count, lines = len(starts), _Lines(starts, headings, lengths)
         finds = Finds(np.full(count, np.inf), np.zeros(count, complex), [None] * count)
-        if not count:
-            return finds
         spots = np.concatenate([starts, starts + headings * lengths])
         box = spots.real.min(), spots.imag.min(), spots.real.max(), spots.imag.max()
         near = self._index.in_box(box) if self._is_local(box) else None

@@ -26,7 +26,7 @@ class Breaking:
         force, torque = links["strength"][slots].T
         too_much = (np.abs(links["load"][slots]) > force) | (np.abs(links["twist"][slots]) > torque)
         overloaded = slots[too_much]
-        joints = (breakable[slot] for slot in overloaded.tolist() if slot in breakable)
+        joints = (self._joints.by_slot[slot] for slot in overloaded.tolist() if slot in breakable)
         for joint in sorted(joints, key=by_id):
             self._events.append(JointBroken(joint.handle))
             self._joints.remove(joint)
