@@ -1,7 +1,10 @@
 """Continuous collision: nothing tunnels, and nothing that should move is held back."""
 
+import gc
 import math
+import weakref
 
+import numpy as np
 import pytest
 from builders import DT, box, close, floored, play, weightless
 from shooting_range import escapes
@@ -298,3 +301,84 @@ def test_a_shot_that_rattles_on_a_taut_rope_does_not_run_away():
 
 def test_a_shot_that_a_rope_wedges_against_a_wall_does_not_overflow():
     assert not escapes(9686)
+
+
+def volley(world, places, linvel):
+    shots = world.add_bodies("dynamic", translations=places, linvel=linvel, ccd_enabled=True)
+    shots.add_collider(bd.Ball(0.05))
+    return shots
+
+
+@pytest.mark.parametrize("count", [3, 400])
+@pytest.mark.parametrize("way", [1, 1j, -0.6 + 0.8j])
+def test_no_pair_crosses_in_two_facing_rows(count, way):
+    world, axis = bd.World((0, 0)), np.array([way.real, way.imag])
+    row = np.outer(np.arange(count), (-way.imag, way.real))
+    ours, theirs = volley(world, row - 9 * axis, 300 * axis), volley(world, row, -100 * axis)
+    world.run(0.1)
+    assert ((theirs.translations - ours.translations) @ axis).min() > 0.09
+
+
+def a_wall_is_added(world):
+    return lambda: world.add_collider(bd.Cuboid(0.05, 60), translation=(50, 0))
+
+
+def a_wall_is_moved(world):
+    wall = world.add_body("fixed", bd.Cuboid(0.05, 60), translation=(-50, 0))
+    return lambda: setattr(wall, "translation", (50, 0))
+
+
+def a_wall_is_enabled(world):
+    wall = world.add_body("fixed", bd.Cuboid(0.05, 60), translation=(50, 0), enabled=False)
+    return lambda: setattr(wall, "enabled", True)
+
+
+def a_wall_replaces_another(world):
+    old = world.add_collider(bd.Cuboid(0.05, 60), translation=(40, 0))
+    return lambda: (world.remove(old), a_wall_is_added(world)())
+
+
+def a_wall_grows(world):
+    wall = world.add_collider(bd.Cuboid(0.05, 0.1), translation=(50, -9))
+    return lambda: setattr(wall, "shape", bd.Cuboid(0.05, 60))
+
+
+def a_moving_wall_stops(world):
+    wall = world.add_body("kinematic_velocity", bd.Cuboid(0.05, 60), translation=(50, 0))
+    wall.linvel = (0, 30)
+    return lambda: setattr(wall, "linvel", (0, 0))
+
+
+@pytest.mark.parametrize("count", [1, 50])
+@pytest.mark.parametrize(
+    "prepare",
+    [
+        a_wall_is_added,
+        a_wall_is_moved,
+        a_wall_is_enabled,
+        a_wall_replaces_another,
+        a_wall_grows,
+        a_moving_wall_stops,
+    ],
+)
+def test_shots_in_flight_notice_that(prepare, count):
+    world = bd.World((0, 0))
+    shots, edit = volley(world, [(0, 0.5 * y) for y in range(count)], (230, 0)), prepare(world)
+    world.run(0.1)
+    edit()
+    world.run(0.5)
+    assert shots.translations[:, 0] == close([49.9] * count, 0.01)
+
+
+def test_shots_in_flight_do_not_keep_a_removed_wall_alive():
+    world, data = bd.World((0, 0)), np.zeros(1)
+    volley(world, [(0, 0.5 * y) for y in range(50)], (230, 0))
+    wall, ref = (
+        world.add_collider(bd.Ball(1), translation=(50, 0), user_data=data),
+        weakref.ref(data),
+    )
+    world.step()
+    world.remove(wall)
+    del wall, data
+    gc.collect()
+    assert ref() is None

@@ -27,6 +27,12 @@ def pusher(world):
     box(world, 3, lock_y=True, linvel=(-1, 0))
 
 
+def shots(world):
+    for x in range(4):
+        shot = box(world, 1.5 * x, 2 + 0.3 * x, linvel=(40 - 30 * x, -9), angvel=x)
+        shot.ccd_enabled = x != 2
+
+
 def linkage(world):
     specs = [
         bd.Revolute((0.5, 0), (-0.7, 0), limits=(-0.3, 0.2)),
@@ -45,7 +51,7 @@ def linkage(world):
 
 
 @pytest.mark.parametrize("max_substeps", [1, 4])
-@pytest.mark.parametrize("build", [stack, bounces, pusher, linkage])
+@pytest.mark.parametrize("build", [stack, bounces, pusher, shots, linkage])
 def test_both_ways_agree(build, max_substeps, monkeypatch):
     results = []
     for few in (limits.FEW, 0):

@@ -256,6 +256,15 @@ def place_centers(rows: Rows, centers: Vectors, angles: Floats) -> Vectors:
     return origins
 
 
+def place_center(row: int, spot: complex, radians: float) -> complex:
+    """The same for one."""
+    turned = rect(1, radians)
+    angle[row], turn[row], quarter_turn[row] = radians, turned, turned * 1j
+    center[row], origin[row] = spot, (place := spot - turned * cog.item(row))
+    result: complex = place
+    return result
+
+
 def advance(rows: list[int], dt: float, limit: float) -> bool:
     """Move bodies by their velocities and biases, unless any number is past a limit."""
     moves = []

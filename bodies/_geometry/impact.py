@@ -22,6 +22,9 @@ class Path(NamedTuple):
     def moves(self) -> bool:
         return bool(self.motion or self.spin)
 
+    def without_spin(self) -> "Path":
+        return Path(self.center, self.angle, self.motion, 0.0, self.cog)
+
     def frame(self, time: float) -> tuple[complex, complex]:
         """The body's turn and origin."""
         turn = rect(1, self.angle + self.spin * time)
@@ -56,9 +59,9 @@ class Approach:
     ) -> None:
         # The spin of a ball about its own centre moves no part of its outline.
         if path.spin and shape.points == [path.cog]:
-            path = path._replace(spin=0.0)
+            path = path.without_spin()
         if other_path.spin and other.points == [other_path.cog]:
-            other_path = other_path._replace(spin=0.0)
+            other_path = other_path.without_spin()
         self._shape, self._other, self.time = (shape, path), (other, other_path), time
         # Seen from `other`, whose edges are then known already: a ball needs nothing more.
         turn, origin = other_path.frame(time)

@@ -10,24 +10,27 @@ from .._base.checks import Floats, Rows, Vectors
 from .._base.limits import MAX_PAIRS
 
 _BATCH = 1 << 20  # candidates in memory at once
-_ALL_AGAINST_ALL = 100_000  # up to this many pairs, comparing them all beats sorting
+_ALL_AGAINST_ALL = 50_000  # up to this many pairs, comparing them all beats sorting
+_SPARSE = 16  # candidates for each box, up to which the other axis is not worth a try
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
 def _ranges(starts: Rows, stops: Rows) -> Iterator[tuple[Rows, Rows]]:
     """Every (i, k) with starts[i] <= k < stops[i], a batch at a time."""
     counts = np.maximum(stops - starts, 0)
-    ends = np.cumsum(counts)
-    first = 0
-    while first < len(counts):
-        done = ends[first] - counts[first]
-        last = max(int(np.searchsorted(ends, done + _BATCH, "right")), first + 1)
-        owners = np.repeat(np.arange(first, last), counts[first:last])
-        yield owners, np.arange(done, ends[last - 1]) + (stops - ends)[owners]
-        first = last
+    ends = counts.cumsum()
+    first, done, shifts = 0, 0, stops - ends
+    while first < (last := len(counts)):
+        if ends.item(-1) - done > _BATCH:
+            last = max(int(ends.searchsorted(done + _BATCH, "right")), first + 1)
+        owners = np.arange(first, last).repeat(counts[first:last])
+        yield owners, np.arange(done, done + len(owners)) + shifts[owners]
+        first, done = last, done + len(owners)
 
 
-def _joined(parts: list[tuple[Rows, Rows]]) -> tuple[Rows, Rows]:
+def joined(parts: list[tuple[Rows, Rows]]) -> tuple[Rows, Rows]:
+    if len(parts) == 1:
+        return parts[0]
     if not parts:
         return np.empty(0, np.intp), np.empty(0, np.intp)
     return np.concatenate([i for i, _ in parts]), np.concatenate([j for _, j in parts])
@@ -37,8 +40,8 @@ def boxes_along(starts: Vectors, motions: Vectors, radii: Floats | float) -> Flo
     """The (N, 4) boxes that hold N moving circles."""
     here, there = np.ascontiguousarray(starts).view(float), (starts + motions).view(float)
     boxes, margins = np.empty((len(starts), 2), complex), radii * (1 + 1j)
-    boxes[:, 0] = np.minimum(here, there).view(complex) - margins
-    boxes[:, 1] = np.maximum(here, there).view(complex) + margins
+    np.subtract(np.minimum(here, there).view(complex), margins, boxes[:, 0])
+    np.add(np.maximum(here, there).view(complex), margins, boxes[:, 1])
     return boxes.view(float)
 
 
@@ -47,10 +50,9 @@ def overlapping(a: Floats, b: Floats) -> tuple[Rows, Rows]:
     if len(a) * len(b) <= _ALL_AGAINST_ALL:
         if len(b) < len(a) // 8:  # NumPy is quick only along a long last axis
             return overlapping(b, a)[::-1]
-        across = (a[:, :1] <= b[:, 2].copy()) & (b[:, 0].copy() <= a[:, 2:3])
-        i, j = np.divmod(np.flatnonzero(across), len(b) or 1)
-        keep = (a[:, 1][i] <= b[:, 3][j]) & (b[:, 1][j] <= a[:, 3][i])
-        return i[keep], j[keep]
+        sides = b.T.copy()
+        both = (a[:, :2, None] <= sides[2:]) & (sides[:2] <= a[:, 2:, None])
+        return np.divmod((both[:, 0] & both[:, 1]).ravel().nonzero()[0], len(b) or 1)
     more = a if len(a) > len(b) else b
     x, y = (0, 1) if np.ptp(more[:, 0]) >= np.ptp(more[:, 1]) else (1, 0)
     found: list[tuple[Rows, Rows]] = []
@@ -64,8 +66,29 @@ def overlapping(a: Floats, b: Floats) -> tuple[Rows, Rows]:
             j = order[k]
             keep = (outer[i, y] <= inner[j, y + 2]) & (inner[j, y] <= outer[i, y + 2])
             parts.append((i[keep], j[keep]))
-        found.append(_joined(parts))
-    return _joined([found[0], found[1][::-1]])
+        found.append(joined(parts))
+    return joined([found[0], found[1][::-1]])
+
+
+def overlapping_among(boxes: Floats) -> tuple[Rows, Rows]:
+    """The indices of boxes that overlap each other, each pair once."""
+    if (count := len(boxes)) < 2:
+        return joined([])
+    starts, tries = np.arange(1, count + 1), []
+    for x, y in ((0, 1), (1, 0)):
+        order = boxes[:, x].argsort()
+        sides = boxes.T.take(order, 1)
+        stops = sides[x].searchsorted(sides[x + 2], "right")
+        candidates = int(np.add.reduce(stops)) - count * (count + 1) // 2
+        tries.append((candidates, x, order, stops, sides[y], sides[y + 2]))
+        if candidates <= _SPARSE * count:
+            break
+    _, _, order, stops, lows, highs = min(tries)
+    parts = []
+    for i, j in _ranges(starts, stops):
+        keep = ((lows[i] <= highs[j]) & (lows[j] <= highs[i])).nonzero()[0]
+        parts.append((order[i[keep]], order[j[keep]]))
+    return joined(parts)
 
 
 def shortest(offsets: Vectors, period: complex | None) -> Vectors:
@@ -90,7 +113,7 @@ def _cells(values: Floats, radius: float, period: float | None) -> tuple[Rows, i
 def close_points(points: Vectors, radius: float, period: complex | None) -> tuple[Rows, Rows]:
     """The indices i < j, sorted, of points at most `radius` apart, by a grid."""
     if len(points) < 2:
-        return _joined([])
+        return joined([])
     x, columns = _cells(points.real, radius, None if period is None else period.real)
     y, lines = _cells(points.imag, radius, None if period is None else period.imag)
     order = np.argsort(x * lines + y, kind="stable")
@@ -107,7 +130,7 @@ def close_points(points: Vectors, radius: float, period: complex | None) -> tupl
         for i, j in _ranges(starts, stops):
             keep = np.abs(shortest(points[j] - points[i], period)) <= radius
             parts.append((order[i[keep]], order[j[keep]]))
-    i, j = _joined(parts)
+    i, j = joined(parts)
     return np.divmod(np.sort(np.minimum(i, j) * len(points) + np.maximum(i, j)), len(points))
 
 

@@ -85,7 +85,10 @@ class BodyRecord(Record):
         super().__init__(values)
 
     def pieces(self) -> list[Piece]:
-        return [piece for collider in self.colliders for piece in collider.pieces]
+        pieces: list[Piece] = []
+        for collider in self.colliders:
+            pieces += collider.pieces
+        return pieces
 
     def note_change(self, collider: ColliderRecord) -> None:
         """One of its colliders came or went, or has another size or mass."""

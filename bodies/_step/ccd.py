@@ -1,7 +1,7 @@
 """Continuous collision: between the solve and the move, keep swept bodies out of what they meet.
 
 Nothing is solved here. A body is stopped just inside the surface, and the next solve makes an
-ordinary contact of it. This file finds the pairs that may meet, and `sweep` follows them.
+ordinary contact of it. `lineup` finds the pairs that may meet, and `sweep` follows them.
 """
 
 import numpy as np
@@ -10,20 +10,20 @@ from .._base.checks import Floats, Rows
 from .._engine import islands, table
 from .._engine.index import Index
 from .._engine.space import Space
-from .._geometry.convex import dot, swept, touch_point
+from .._geometry.convex import dot, touch_point
 from .._geometry.impact import Approach
-from .._geometry.pairs import boxes_along, overlapping
 from .._state.contents import Contents
 from .._state.one_way import OneWay
 from .._state.records import Piece
 from .._state.settings import Settings
 from .._state.sleep import Sleep
+from .lineup import Lineup
 from .motion import Motion, Travel, latest_path
+from .movers import Movers
 from .sweep import Sweep
 from .touches import Touches
 
 _NEGLIGIBLE = 0.25  # of the thinnest skin: less motion than this is left to the solver
-_OUTNUMBER = 8  # subjects for each standing piece, from which comparing all is quicker
 _PRESSED = 0.5  # skins: an overlap this deep is watched
 _SENSOR_TOLERANCE = 0.01  # of that motion
 
@@ -55,6 +55,9 @@ class Ccd:
     def start_over(self) -> None:
         self._thinnest = 0.0  # skin, in the latest sweep
         self._pressed: Rows | None = None
+        self._rows: Rows | None = None
+        self._revision = -1
+        self._lineup: Lineup | None = None
         self.jammed: set[int] = set()  # the rows that the latest sweep held against a force
 
     def note_overlaps(self, gaps: Floats, owners: Rows) -> None:
@@ -76,19 +79,22 @@ class Ccd:
         self.jammed = set()
         if not self._contents.ccd_rows:
             return None
-        everyone = np.fromiter(self._contents.ccd_rows, np.intp)
-        self._thinnest = table.skin[everyone].min()
-        negligible = self._thinnest * _NEGLIGIBLE
-        swings = np.abs(travel.spins) * table.spin_radius[travel.rows]
-        ways = np.abs(travel.motions) + swings
-        fast = (ways > negligible) & (table.reach[travel.rows] > 0)
-        least = negligible
+        self._follow_edits(travel.rows)
+        least = negligible = self._thinnest * _NEGLIGIBLE
+        ways = np.abs(travel.motions) + np.abs(travel.spins) * self._spin_radii
+        moving = ways > self._least_ways
         if self._pressed is not None:
-            fast |= np.isin(travel.rows, self._pressed) & (ways > 0)
+            moving |= np.isin(travel.rows, self._pressed) & (ways > 0)
             self._pressed, least = None, 0.0
-        if not fast.any():
+        if not np.count_nonzero(moving):
             return None
-        movers = Travel(*(column[fast] for column in travel))
+        lineup = self._lineup
+        if lineup is None or lineup.key != moving.tobytes():
+            lineup = self._lineup = Lineup(
+                self._space, self._contents.ccd_rows, travel.rows, moving
+            )
+        travel, boxes = lineup.lay_out(travel)
+        movers = Movers(travel, boxes, lineup.numbers, *lineup.pairs(boxes))
         pieces_of = self._contents.pieces_of
         sweep = Sweep(
             self._space,
@@ -99,57 +105,34 @@ class Ccd:
             negligible,
             self._settings.bounds,
         )
-        rows, motions, _ = movers
-        mine, swings = np.flatnonzero(table.flags[rows] & table.CCD), swings[fast]
-        subjects, boxes = rows[mine], sweep.boxes[mine]
-        own, own_swings = motions[mine], swings[mine]
-        self._meet_the_standing(sweep, subjects, boxes)
-
-        if len(mine) < len(everyone):  # CCD bodies at rest must not be run through either
-            resting = np.setdiff1d(everyone, rows, assume_unique=True)
-            subjects, zeros = np.concatenate([subjects, resting]), np.zeros(len(resting))
-            own, own_swings = np.concatenate([own, zeros]), np.concatenate([own_swings, zeros])
-            boxes = boxes_along(table.center[subjects], own, table.reach[subjects])
-        i, j = overlapping(boxes, sweep.boxes)
-        others = subjects[i] != rows[j]
-        i, j = i[others], j[others]
-        a, b, motion, swing = subjects[i], rows[j], own[i] - motions[j], own_swings[i] + swings[j]
-        offset, span = table.center[a] - table.center[b], np.abs(motion)
-        time = (-(offset * motion.conj()).real / np.maximum(span**2, 1e-300)).clip(0, 1)
-        close = np.abs(offset + motion * time) <= table.reach[a] + table.reach[b]
-        sweep.neighbours(a, b)
-        keep = close & (span + swing > least)
-        for row, other in zip(a[keep].tolist(), b[keep].tolist(), strict=True):
+        for row, pieces in lineup.standing_near(self._index, boxes, negligible):
+            sweep.meet(row, pieces)
+        for row, other in movers.passing_close(least):
             sweep.meet(row, pieces_of(other))
         sweep.resolve()
         self.jammed = sweep.jammed
         return sweep
 
-    def _meet_the_standing(self, sweep: Sweep, subjects: Rows, boxes: Floats) -> None:
-        """Search around each subject, unless they far outnumber all that stands still."""
-        everything, movers = self._space.proxies.values(), sweep.numbers
-        if len(subjects) < _OUTNUMBER * (len(everything) - len(movers) + 1):
-            found = self._index.indexed_in_each(boxes, sweep.negligible, subjects)
-            for k, pieces in found.items():
-                if standing := [piece for piece in pieces if piece.row not in movers]:
-                    sweep.meet(subjects.item(k), standing)
-        elif standing := [
-            p for p in everything if p.row not in movers and p not in p.collider.retired
-        ]:
-            around = np.array([swept(p.placed().box, 0j, sweep.negligible) for p in standing])
-            for k, number in np.transpose(overlapping(boxes, around)).tolist():
-                sweep.meet(subjects.item(k), [standing[number]])
+    def _follow_edits(self, rows: Rows) -> None:
+        """Work out what holds until `rows` is another array, or a collider is edited.
+
+        The space lists its awake rows anew whenever a body comes, goes or changes.
+        """
+        if rows is not self._rows or self._revision != self._contents.revision:
+            self._rows, self._revision, self._lineup = rows, self._contents.revision, None
+            self._thinnest = table.skin[np.fromiter(self._contents.ccd_rows, np.intp)].min().item()
+            self._spin_radii = table.spin_radius[rows]
+            self._least_ways = np.where(table.reach[rows] > 0, self._thinnest * _NEGLIGIBLE, np.inf)
 
     def apply(self, sweep: Sweep, dt: float) -> None:
         """After the move: put the bodies that changed course where they belong."""
-        if rows := sorted(sweep.turns, key=lambda row: self._contents.by_row[row].id):
-            for row in rows:
-                if islands.is_in_sleeping_island(row):
-                    self._sleep.wake(row)
-            paths = [sweep.path(row) for row in rows]
-            centers = np.array([path.center + path.motion for path in paths])
-            angles = np.array([path.angle + path.spin for path in paths])
-            self._motion.place(np.array(rows), centers, angles)
+        rows = sorted(sweep.turns, key=lambda row: self._contents.by_row[row].id)
+        for row in rows:
+            if islands.is_in_sleeping_island(row):
+                self._sleep.wake(row)
+        for row in rows:
+            center, angle, motion, spin, _ = sweep.path(row)
+            self._motion.place_one(row, center + motion, angle + spin)
         for row, time in sweep.halts.items():
             self._take_back_gravity(row, dt * (1 - time))
         self._report_sensors(sweep)

@@ -89,6 +89,12 @@ class Motion:
         if (bad := beyond(origins, MAX_COORDINATE, angles, MAX_ANGLE)) is not None:
             self._overflowed.add(rows[bad])
 
+    def place_one(self, row: int, center: complex, angle: float) -> None:
+        origin = table.place_center(row, center, angle)
+        self._index.stale = True
+        if not (abs(origin.real) <= MAX_COORDINATE >= abs(origin.imag) and abs(angle) <= MAX_ANGLE):
+            self._overflowed.add(row)
+
 
 def latest_path(row: int) -> Path:
     """The straight way from where a body was before the latest move to where it is."""

@@ -5,27 +5,21 @@ meet.
 """
 
 import heapq
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
-from .._base.checks import Rows
 from .._engine import table
 from .._engine.index import Index
 from .._engine.space import Space
-from .._geometry.convex import Box, around, dot, swept
-from .._geometry.grid import Grid
+from .._geometry.convex import around, dot, swept
 from .._geometry.impact import Approach, Path
-from .._geometry.pairs import boxes_along, overlapping
 from .._state import confinement
 from .._state.mass import skin_of
 from .._state.one_way import OneWay
 from .._state.records import Piece
 from ..bounds import Bounds
-from .motion import Travel
+from .movers import Movers
 
 _TURNS = 6  # changes of course that a body gets in one step, before it only stops
 _CRUSHED_TURNS = 3 * _TURNS  # after so many, a kinematic body is crushing it against a wall
@@ -34,7 +28,6 @@ _GRAZE = 1.25  # skins: a new overlap that stays shallower, such as the next flo
 # stall. At the piece's deepest, only by what rounding needs.
 _SINKING, _ROUNDING = 0.1, 1e-7
 _BALL_DEPTH = 0.02  # skins: how deep a ball is stopped; any deeper would turn the normal
-_FEW = 2000  # boxes or pairs, up to which looking at all of them beats sorting
 _LATEST = 1 - 1e-9  # of a move: an impact after this is left to the next
 _FASTEST_ESCAPE = 4  # times its slide: the most that a body speeds up to keep ahead of a push
 
@@ -51,24 +44,6 @@ class _Impact(NamedTuple):
     was_touching: bool
 
 
-class _Lookup:
-    """The values that go with a key, in their order. Many are sorted at the first question."""
-
-    def __init__(self, keys: Rows, values: Rows) -> None:
-        self._keys = keys
-        self._values = values
-        self._sorted = False
-
-    def __call__(self, key: int) -> list[int]:
-        if len(self._keys) <= _FEW:
-            return list(self._values[self._keys == key].tolist())
-        if not self._sorted:
-            order, self._sorted = self._keys.argsort(kind="stable"), True
-            self._keys, self._values = self._keys[order], self._values[order]
-        start, end = self._keys.searchsorted((key, key + 1))
-        return list(self._values[start:end].tolist())
-
-
 class Sweep:
     """The courses of the bodies through one move."""
 
@@ -78,7 +53,7 @@ class Sweep:
         index: Index[Piece],
         one_way: OneWay,
         pieces_of: Callable[[int], list[Piece]],
-        movers: Travel,
+        movers: Movers,
         negligible: float,
         bounds: Bounds | None,
     ) -> None:
@@ -87,13 +62,10 @@ class Sweep:
         self._one_way = one_way
         self._pieces_of = pieces_of
         self._bounds = bounds
-        self.movers = movers
+        self._movers = movers
         self.negligible = negligible
-        rows = movers.rows
-        self.boxes = boxes_along(table.center[rows], movers.motions, table.reach[rows])
-        self.numbers = dict(zip(rows.tolist(), range(len(rows)), strict=True))
         self._paths: dict[int, Path] = {}
-        self.turns: Counter[int] = Counter()
+        self.turns: dict[int, int] = {}  # how often each body has changed course
         self._pushes: dict[int, complex] = {}  # the normal of what is carrying a body along
         self._pushed: set[int] = set()  # pushed by a kinematic body, directly or down a line
         self.halts: dict[int, float] = {}  # the time at which each body stopped at a new hit
@@ -102,54 +74,26 @@ class Sweep:
         self.sensed: dict[tuple[Piece, Piece], None] = {}
         self._impacts: list[_Impact] = []
         self._count = 0
-        self._rerouted = Grid(self._cell_size)
-        self.neighbours(rows[:0], rows[:0])
-
-    def _cell_size(self) -> float:
-        return float(np.median((self.boxes[:, 2:] - self.boxes[:, :2]).max(axis=1)))
-
-    @cached_property
-    def _grid(self) -> Grid:
-        grid = Grid(self._cell_size)
-        for row, box in zip(self.numbers, self.boxes.tolist(), strict=True):
-            grid.add(row, tuple(box))
-        return grid
-
-    def _movers_in(self, box: Box) -> list[int]:
-        if len(self.boxes) > _FEW:
-            return self._grid.near(box)
-        return list(self.movers.rows[overlapping(np.array([box]), self.boxes)[1]].tolist())
 
     def path(self, row: int) -> Path:
-        if row not in self._paths:
-            i = self.numbers.get(row)
-            self._paths[row] = Path(
-                table.center.item(row),
-                table.angle.item(row),
-                0j if i is None else self.movers.motions.item(i),
-                0.0 if i is None else self.movers.spins.item(i),
-                table.cog.item(row),
-            )
-        return self._paths[row]
-
-    def neighbours(self, rows: Rows, others: Rows) -> None:
-        """Note movers whose boxes overlap: they may meet if either changes course."""
-        self._movers_near = _Lookup(rows, others)
-        self._subjects_near = _Lookup(others, rows)
+        if (path := self._paths.get(row)) is None:
+            path = self._paths[row] = self._movers.first_path(row)
+        return path
 
     def meet(self, row: int, others: Iterable[Piece], time: float = 0.0) -> None:
         """Watch the pairs between a CCD body and other pieces."""
+        pieces, pairs = self._pieces_of(row), self._pairs[row]
         for other in others:
-            for piece in self._pieces_of(row):
+            for piece in pieces:
                 a, b = piece.collider, other.collider
-                swap = table.flags.item(other.row) & table.CCD and b.id < a.id
+                swap = b.id < a.id and table.flags.item(other.row) & table.CCD
                 pair = (other, piece) if swap else (piece, other)
-                if pair in self._pairs[row] or not a.meets(b):
+                if pair in pairs or not a.meets(b):
                     continue
                 if a.sensor or b.sensor:
                     self.sensed[pair] = None
                 else:
-                    self._pairs[row][pair] = self._pairs[other.row][pair] = None
+                    pairs[pair] = self._pairs[other.row][pair] = None
                     self._test(*pair, time)
 
     def _test(self, piece: Piece, other: Piece, time: float) -> None:
@@ -178,7 +122,7 @@ class Sweep:
             self._count += 1
             ids, normal = (piece.collider.id, other.collider.id), hit[1]
             order = (*ids, normal.real, normal.imag, gap, self._count)
-            turns = (self.turns[piece.row], self.turns[other.row])
+            turns = (self.turns.get(piece.row, 0), self.turns.get(other.row, 0))
             impact = _Impact(hit[0], order, turns, piece, other, normal, gap <= 0)
             heapq.heappush(self._impacts, impact)
 
@@ -192,14 +136,14 @@ class Sweep:
         while self._impacts:
             time, _, turns, piece, other, normal, was_touching = heapq.heappop(self._impacts)
             row, obstacle = piece.row, other.row
-            if turns != (self.turns[row], self.turns[obstacle]):
+            if turns != (self.turns.get(row, 0), self.turns.get(obstacle, 0)):
                 continue
             if table.flags.item(obstacle) & table.DYNAMIC:
                 self._collide(row, obstacle, time, normal, was_touching)
             elif not self.path(obstacle).moves:
                 self._pushed.discard(row)
                 self._block(row, time, normal, was_touching)
-            elif self.turns[row] < _CRUSHED_TURNS:
+            elif self.turns.get(row, 0) < _CRUSHED_TURNS:
                 self._pushed.add(row)
                 self._ride(row, obstacle, time, normal)
 
@@ -210,14 +154,14 @@ class Sweep:
         if row in self._pushed or other in self._pushed:
             if row in self._pushed:
                 row, other, normal = other, row, -normal
-            if row not in self._pushed and self.turns[row] < _TURNS:
+            if row not in self._pushed and self.turns.get(row, 0) < _TURNS:
                 self._pushed.add(row)
                 self._ride(row, other, time, normal)
         elif not other_path.moves:
             self._block(row, time, normal, touching)
         elif swept_too and not path.moves:
             self._block(other, time, -normal, touching)
-        elif swept_too or self.turns[row] or abs(other_path.motion) > abs(path.motion):
+        elif swept_too or self.turns.get(row, 0) or abs(other_path.motion) > abs(path.motion):
             self._steer(row, time, 0j, 0.0)
             self._steer(other, time, 0j, 0.0)
         else:
@@ -227,11 +171,11 @@ class Sweep:
         """Stop at something that stands still, or go on along it if it was no new hit."""
         motion, push = self.path(row).motion, self._pushes.pop(row, 0j)
         slide = 0j
-        if (was_touching or push) and self.turns[row] < _TURNS:
+        if (was_touching or push) and self.turns.get(row, 0) < _TURNS:
             slide = motion - normal * min(dot(motion, normal), 0.0)
             if 0 < dot(motion, push) < _FASTEST_ESCAPE * dot(slide, push):
                 slide *= dot(motion, push) / dot(slide, push)
-        elif not self.turns[row]:
+        elif not self.turns.get(row, 0):
             self.halts[row] = time
         self._steer(row, time, slide, 0.0)
 
@@ -251,20 +195,16 @@ class Sweep:
             motion += confinement.way_in(self._bounds, path.frame(1)[1]) / (1 - time)
             path = self.path(row).redirected(time, motion, spin)
         self._paths[row] = path
-        self.turns[row] += 1
+        self.turns[row] = self.turns.get(row, 0) + 1
         box = around(path.center + motion * time, table.reach.item(row))
-        self._rerouted.add(row, box := swept(box, motion * (1 - time)))
+        self._movers.reroute(row, box := swept(box, motion * (1 - time)))
         for piece, other in list(self._pairs[row]):
             if carrier not in (piece.row, other.row):
                 self._test(piece, other, time)
-        for subject in self._subjects_near(row):
-            self.meet(subject, self._pieces_of(row), time)
-        if not table.flags.item(row) & table.CCD:
-            return
-        near = self._movers_near(row)
-        if motion:  # the new course may leave the box that was searched
+        near, has_ccd = self._movers.beside(row), table.flags.item(row) & table.CCD
+        if has_ccd and motion:  # the new course may leave the box that was searched
             self.meet(row, self._index.indexed_in(box, self.negligible), time)
-            near += self._movers_in(box)
-            near += self._rerouted.near(box)
+            near = near + self._movers.in_box(box)
         for other_row in near:
-            self.meet(row, self._pieces_of(other_row), time)
+            subject, obstacle = (row, other_row) if has_ccd else (other_row, row)
+            self.meet(subject, self._pieces_of(obstacle), time)
