@@ -35,6 +35,8 @@ notes = field(SHAPE_NOTES, complex)
 _impact_speed = field(SHAPE_AREA)
 _SEAMS, _WATCHED, SPECIAL = 1, 2, 4  # marks in the notes
 _read_notes = Struct("2d").unpack_from
+_SHAPES = ffi.offsetof("cpArbiter", "a")
+_read_shapes = Struct(f"n{ffi.offsetof('cpArbiter', 'b') - _SHAPES - WORD}xn").unpack_from
 POINT_BYTES = ffi.sizeof("struct cpContact")
 _ARBITER = ffi.typeof("cpArbiter *")
 
@@ -103,19 +105,36 @@ class Manifolds:
     def _list(self, listed: bytes) -> None:
         self._listed = listed
         self._counts = b""
+        # While they are few: the offset of each in `MEMORY`, and the margins of its shapes.
+        self.few: list[tuple[int, float, float]] | None = None
+        if len(listed) <= limits.FEW * WORD:
+            self._list_few(listed)
+            return
         self.ids: Ids = ids_of(listed)
         self.shapes: Ids = np.array([shape1.get(self.ids), shape2.get(self.ids)])
-        self._notes = notes.get(ids_of(self.shapes))
-        first, second = self._notes.imag.astype(np.intp)
+        both = notes.get(ids_of(self.shapes))
+        self._shape_margins: Floats = both.real
+        first, second = both.imag.astype(np.intp)
         marks = first | second
         self.on_seams: Ids = self.ids[marks & _SEAMS != 0]  # with a shape that may have any
         self.watched: Ids = self.ids[marks & _WATCHED != 0]
-        # While they are few: the offset of each in `MEMORY`, and the margins of its shapes.
-        self.few: list[tuple[int, float, float]] | None = None
-        if len(self.ids) <= limits.FEW:
-            self.few = list(
-                zip((self.ids * WORD).tolist(), *self._notes.real.tolist(), strict=True)
-            )
+
+    def _list_few(self, listed: bytes) -> None:
+        self.few, ids, firsts, seconds, on_seams, watched = [], [], [], [], [], []
+        for arbiter in memoryview(listed).cast("P"):
+            first, second = _read_shapes(MEMORY, arbiter + _SHAPES - WORD)
+            margin1, marks1 = _read_notes(MEMORY, first + SHAPE_NOTES - WORD)
+            margin2, marks2 = _read_notes(MEMORY, second + SHAPE_NOTES - WORD)
+            self.few.append((arbiter - WORD, margin1, margin2))
+            ids.append(id := arbiter // WORD - 1)
+            firsts.append(first)
+            seconds.append(second)
+            if (marks := int(marks1) | int(marks2)) & _SEAMS:
+                on_seams.append(id)
+            if marks & _WATCHED:
+                watched.append(id)
+        self.ids, self.shapes = np.array(ids, np.intp), np.array([firsts, seconds], np.intp)
+        self.on_seams, self.watched = np.array(on_seams, np.intp), np.array(watched, np.intp)
 
     def _count(self, counts: Any) -> None:
         self.doubles: Ids = (counts == 2).nonzero()[0]  # the places of those with two points
@@ -123,7 +142,8 @@ class Manifolds:
         self.owner_ids: Ids = self.ids.take(self.owners)
         self._steps = np.zeros(len(self.owners), np.intp)
         self._steps[len(counts) :] = POINT_BYTES // WORD
-        margins = self._notes.real.take(self.owners, axis=1)
+        margins = self._shape_margins if self.few is None else np.array(self.few).T[1:]
+        margins = margins.take(self.owners, axis=1)
         self.margins: Floats = margins[0] + margins[1]  # of each point's two shapes
         self._impact_speeds: Floats | None = None
         self._inward = -margins[0] + 0j, margins[1] + 0j
