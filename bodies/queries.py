@@ -135,15 +135,20 @@ class Queries:
         accept = self._filter(options)
         cast = state.rays.cast_few if options.get("predicate") is None else state.rays.cast_each
         finds = cast(lines, accept)
-        ends, normals, distances = [], [], []
+        points, normals, distances = [], [], []
+        colliders: list[Collider | None] = []
         for (start, heading, length), (distance, normal, piece) in zip(lines, finds, strict=True):
-            ends.append(start + heading * (distance if piece else length * (length < _FAR)))
+            if piece is None:
+                points.append(start + heading * length if length < _FAR else start)
+                colliders.append(None)
+            else:
+                points.append(start + heading * distance)
+                colliders.append(piece.collider.handle or self._handle_of(piece.collider))
             normals.append(normal)
             distances.append(distance)
-        vectors, found = np.array(ends + normals, complex).view(float), np.array(distances, float)
-        points, count, handle_of = vectors.reshape(-1, 2), len(lines), state.contents.handle_of
-        colliders = [handle_of(piece.collider) if piece else None for _, _, piece in finds]
-        return RayHits(found < math.inf, found, points[:count], points[count:], colliders)
+        count, found = len(lines), np.array(distances, float)
+        both = np.ndarray((2, count, 2), float, np.array(points + normals, complex))
+        return RayHits(np.isfinite(found), found, both[0], both[1], colliders)
 
     def _cast_in_bulk(
         self, starts: Vectors, headings: Vectors, lengths: Floats, accept: Accept
@@ -282,8 +287,11 @@ def _fan(origin: Any, directions: Any, distance: Any) -> list[Line] | None:
     if not (check.is_plain_pair(origin) and type(distance) in (int, float) and distance >= 0):
         return None
     start, length, lines = complex(*origin), float(min(distance, _FAR)), []
-    for x, y in directions.tolist():
-        if not 1e-150 < (size := math.hypot(x, y)) < 1e150:
-            return None
-        lines.append((start, complex(x / size, y / size), length))
+    try:
+        for way in np.frombuffer(directions.tobytes(), complex).tolist():
+            if not 1e-150 < (size := abs(way)) < 1e150:
+                return None
+            lines.append((start, way / size, length))
+    except OverflowError:
+        return None
     return lines

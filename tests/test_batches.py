@@ -170,3 +170,12 @@ def test_a_body_that_has_just_left_the_floor_is_not_touching_after_an_edit(edit)
     world.step()
     edit(crate)
     assert not crate.is_touching
+
+
+@pytest.mark.parametrize("size", [5e-324, 1e-200, 1, 1e200, 1.7e308])
+@pytest.mark.parametrize("order", "CF")
+def test_the_directions_of_a_fan_may_have_any_length_and_layout(size, order):
+    aims = np.array([(size, -size), (0, -size), (0, size)], float, order=order)
+    scan = floored().cast_rays((0, 2), aims)
+    assert scan.points == close(np.array([(2, 0), (0, 0), (0, 2)]))
+    assert scan.hit.tolist() == [True, True, False]

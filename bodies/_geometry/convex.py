@@ -176,17 +176,17 @@ class Convex:
         """Where a ray from outside enters a shape of no radius. `back` is its heading, mirrored."""
         best = None
         for corner, along, length in self._edges or self.edges:
-            a, slope = (corner - start) * back, along * back
-            if slope.imag < -_GRAZING:
-                if -EPSILON <= a.imag <= EPSILON - slope.imag * length:
-                    way = min(max(a.imag / -slope.imag, 0.0), length)
-                    return (
-                        ((a + slope * way).real, along * -1j)
-                        if a.real + slope.real * way >= 0
-                        else None
-                    )
-            elif abs(a.imag) <= EPSILON and slope.imag <= _GRAZING and slope.real > 0 <= a.real:
-                best = a.real, -back.conjugate()  # it meets a line end on
+            slope = along * back
+            if (fall := -slope.imag) > _GRAZING:
+                a = (corner - start) * back
+                if -EPSILON <= (height := a.imag) <= EPSILON + fall * length:
+                    way = height / fall if height > 0.0 else 0.0
+                    distance = a.real + slope.real * (way if way < length else length)
+                    return (distance, along * -1j) if distance >= 0.0 else None
+            elif fall >= -_GRAZING and slope.real > 0:
+                a = (corner - start) * back
+                if abs(a.imag) <= EPSILON and a.real >= 0:
+                    best = a.real, -back.conjugate()  # it meets a line end on
         return best
 
     def cast(

@@ -24,7 +24,7 @@ _FEW = 48  # pieces, up to which every ray is compared with all
 _STRETCHES = (4, 16, 64, 256, np.inf)  # metres: a ray pays only for about the way to its hit
 _BATCH = 1 << 15  # pairs of a ray and a piece in memory at once
 _age, _radius = attrgetter("collider.id"), attrgetter("local.radius")
-_collider, _real, _imag = map(attrgetter, ("collider", "real", "imag"))
+_collider = attrgetter("collider")
 
 
 class Finds(NamedTuple):
@@ -88,23 +88,40 @@ class Rays:
 
     def cast_few(self, lines: list[Line], accept: Accept) -> list[Found]:
         """In loops. Sharp edges are crossed directly, which is quicker than a general cast."""
-        spots = [start + way * length for start, way, length in lines]
-        spots += {start for start, _, _ in lines}
-        xs, ys = sorted(map(_real, spots)), sorted(map(_imag, spots))
-        local = spots and self._is_local(box := (xs[0], ys[0], xs[-1], ys[-1]))
+        xs: list[float] = []
+        ys: list[float] = []
+        origin = None
+        for start, way, length in lines:
+            if start is not origin:  # those of a fan share one
+                origin = start
+                xs.append(start.real)
+                ys.append(start.imag)
+            end = start + way * length
+            xs.append(end.real)
+            ys.append(end.imag)
+        xs.sort()
+        ys.sort()
+        local = lines and self._is_local(box := (xs[0], ys[0], xs[-1], ys[-1]))
         if not local or len(near := self._index.in_box(box)) > _FEW:
             return self.cast_each(lines, accept)
         colliders = set(map(_collider, near))
         if len(colliders) != 1 or not accept(*colliders):
             near = sorted((piece for piece in near if accept(piece.collider)), key=_age)
-        targets = [(*(shape := piece.placed()).circle, shape, piece) for piece in near]
+        targets, ground = [], self._space.ground
+        for piece in near:
+            shape = piece.local if piece.row == ground else piece.placed()
+            center, radius = shape.circle
+            targets.append((center.real, center.imag, radius * radius, (shape, piece)))
         results = []
         for start, way, length in lines:
-            best, back = _MISS, way.conjugate()
+            best, back, dx, dy = _MISS, way.conjugate(), way.real, way.imag
             level = (start * back).imag
-            for center, radius, shape, piece in targets:
-                if abs((center * back).imag - level) <= radius:
-                    if abs(center - start) > radius and not shape.radius:
+            for x, y, square, target in targets:
+                aside = y * dx - x * dy - level
+                if aside * aside <= square:
+                    shape, piece = target
+                    x, y = x - start.real, y - start.imag
+                    if x * x + y * y > square and not shape.radius:
                         hit = shape.crossing(start, back)
                     else:
                         find = cast_at(piece, None, start, way, length)
