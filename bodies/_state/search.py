@@ -1,6 +1,5 @@
 """Search the pieces for what a ray, a moving shape, a point or an area meets."""
 
-from cmath import rect
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
@@ -10,6 +9,7 @@ from .._engine import table
 from .._engine.index import Index
 from .._engine.space import Space
 from .._geometry.convex import EPSILON, Convex, around, separation, touch_point
+from .reading import frame_of
 from .records import ColliderRecord, Piece, by_id
 
 Accept: TypeAlias = Callable[[ColliderRecord], bool]
@@ -49,8 +49,8 @@ class Search:
         """Search stretch by stretch, so that a long ray pays only for the way to its hit."""
         index, middle, radius = self._index, start, 0.0
         if part is not None:
-            center = sum(part.points) / len(part.points)
-            middle, radius = start + center, max(abs(p - center) for p in part.points) + part.radius
+            center, radius = part.circle
+            middle += center
         best, done = None, 0.0
         while True:
             here, left = middle + heading * done, length - done
@@ -118,12 +118,9 @@ def cast_at(
 
 def _way_out(collider: ColliderRecord, spot: complex, normal: complex) -> tuple[float, complex]:
     """The depth and normal of a point inside several pieces, by their outline and not a seam."""
-    row = collider.row
-    turn = table.turn.item(row)
-    local = (spot - table.origin.item(row)) / turn - collider.translation
-    turn *= rect(1, collider.rotation)
+    origin, turn = frame_of(collider)
     starts, ends = collider.shape._outline
-    edges, offsets = ends - starts, local / rect(1, collider.rotation) - starts
+    edges, offsets = ends - starts, (spot - origin) / turn - starts
     ways = edges * (offsets / edges).real.clip(0, 1) - offsets
     way: complex = ways.item(np.abs(ways).argmin()) * turn
     return -abs(way), way / abs(way) if abs(way) > EPSILON else normal
