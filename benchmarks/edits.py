@@ -6,6 +6,8 @@ Each builds a world of the given size, and returns the job to be timed.
 from collections.abc import Callable, Iterable
 from functools import partial
 
+import numpy as np
+
 import bodies as bd
 
 Job = Callable[[], object]
@@ -91,6 +93,27 @@ def query_after_each_add(count: int) -> Job:
     return job
 
 
+def query_after_each_group_teleport(count: int) -> Job:
+    world = bd.World()
+    crates = world.add_bodies("dynamic", BOX, translations=_row(count, 0))
+    world.step()
+
+    def job() -> None:
+        for first in range(0, count, 40):
+            crates[first : first + 40].translations = np.add(_row(40, 10), (2 * first, 0))
+            world.cast_ray((2 * first, 20), (0, -1))
+        world.step()
+
+    return job
+
+
+def a_ray_at_each_fast_body(count: int) -> Job:
+    world = bd.World(gravity=(0, 0))
+    world.add_bodies("dynamic", BOX, translations=_row(count, 0), linvel=(0, 600))
+    world.step()
+    return lambda: [world.cast_ray(at, (0, -1)) for at in _row(count, 20)]
+
+
 def colliders_on_a_moving_body(count: int) -> Job:
     world = bd.World()
     body = world.add_body("dynamic")
@@ -118,6 +141,8 @@ JOBS: dict[str, Callable[[int], Job]] = {
     "remove floor colliders": remove_floor_colliders,
     "pushers hit CCD balls": pushers_hit_ccd_balls,
     "a query after each add": query_after_each_add,
+    "a query after each group teleport": query_after_each_group_teleport,
+    "a ray at each of many fast bodies": a_ray_at_each_fast_body,
     "colliders on one moving body": colliders_on_a_moving_body,
     "remove axis-locked bodies": remove_axis_locked_bodies,
 }

@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import pytest
 from builders import BOX, box, close, floored, play, weightless
 
@@ -88,3 +89,38 @@ def test_a_ccd_body_of_many_colliders_is_stopped_by_its_outermost():
         comb.add_collider(bd.Ball(0.05), translation=(0, -i / 10))
     world.run(0.5)
     assert comb.translation.y == close(9.95, 0.02)
+
+
+@pytest.mark.parametrize("size", [7, 40, 300])
+def test_groups_that_are_teleported_between_queries_are_found_where_they_went(size):
+    world, rng = weightless(), np.random.default_rng(size)
+    balls = world.add_bodies("dynamic", bd.Ball(0.4), translations=row(700, 0))
+    for turn in range(60):
+        chosen = balls[rng.choice(700, size, replace=False)]
+        chosen.translations = np.column_stack([chosen.translations[:, 0], rng.uniform(-9, 9, size)])
+        if turn % 25 == 3:
+            world.step()
+        spots = balls.translations
+        for i in [balls.index(chosen[0]), *rng.choice(700, 6)]:
+            assert world.intersect_point(spots[i]) == list(balls[i].colliders)
+            assert world.cast_ray((2 * i, 20), (0, -1)).point.y == close(spots[i, 1] + 0.4)
+        scan = world.cast_rays(row(700, 20), (0, -1))
+        assert scan.points[:, 1] == close(spots[:, 1] + 0.4)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_queries_among_many_fast_bodies_agree_with_arithmetic(seed):
+    world, rng = weightless(), np.random.default_rng(seed)
+    radii, places = rng.choice([0.1, 0.5, 4], 900), 10 * rng.permutation(900)[:, None] % [300, 290]
+    balls = world.add_bodies("dynamic", translations=places, linvel=rng.normal(0, 500, (900, 2)))
+    for ball, radius in zip(balls, radii, strict=True):
+        ball.add_collider(bd.Ball(radius), mask=0)
+    world.step()
+    centers, colliders = balls.translations, np.array(world.colliders)
+    for spot in rng.uniform(0, 300, (60, 2)):
+        offsets, aim = centers - spot, bd.heading(rng.choice([0, np.pi / 2, rng.normal()]))
+        inside = np.hypot(*offsets.T) <= radii + 3
+        assert world.intersect_shape(bd.Ball(3), spot) == colliders[inside].tolist()
+        crossed = np.hypot(*(offsets - np.outer((offsets @ aim).clip(0, 30), aim)).T) <= radii
+        hits = world.cast_ray_all(spot, aim, 30)
+        assert {hit.collider for hit in hits} == set(colliders[crossed])

@@ -2,7 +2,7 @@
 
 The engine indexes bodies when it solves, so its trees lag one move behind. Updating them for a
 query would reorder contacts and so change the simulation. Instead a search is widened by how far
-bodies have moved since, and the few that went further, the strays, are looked up in NumPy.
+bodies have moved since, and the few that went further, the `Strays`, are looked up in NumPy.
 """
 
 from collections.abc import Callable, Iterable
@@ -14,13 +14,14 @@ import numpy as np
 from .._base.checks import ALL_BITS, Floats, Rows, Vectors
 from .._base.limits import INDEX_LAG
 from .._base.rows import Selection, listed, where
-from .._geometry.convex import Box, around
+from .._geometry.convex import Box, around, swept
 from .._geometry.pairs import boxes_along, overlapping
 from . import table
 from .native import ffi, lib
 from .order import FEW
 from .proxy import P
 from .space import Space, is_inserted
+from .strays import Strays
 
 _EVERYTHING = ffi.new("cpShapeFilter *", (0, ALL_BITS, ALL_BITS))
 _FILTER = _EVERYTHING[0]
@@ -39,8 +40,7 @@ class Index(Generic[P]):
         self.stale = True  # whether bodies moved since `_lag` was measured
         self.updates = 0  # a count of the times that it was told of edited bodies
         self._lag = 0.0
-        self._strays: Rows = np.empty(0, np.intp)
-        self._stray_boxes: Floats = np.empty((0, 4))
+        self._strays: list[Strays] = []
         # `append` is C, so the engine reports its finds without running any Python.
         self._found: list[Any] = []
         self._collect = ffi.callback("void(void *)", self._found.append)
@@ -63,16 +63,19 @@ class Index(Generic[P]):
         space.trees.note(chain.from_iterable(map(self._proxies_of, listed(rows))))
 
     def update_awake(self, rows: Selection) -> None:
-        """The same for awake bodies. A crowd of them is left to the next solve."""
+        """The same for awake bodies. A crowd of them strays until the next solve."""
         if isinstance(rows, int) or len(rows) <= FEW:
             self.update(rows)
-        else:
-            self.stale = True
+        elif not self.stale:
+            # Batches of about the same size are merged, so there are never many.
+            while self._strays and len(self._strays[-1].rows) <= 2 * len(rows):
+                rows = np.union1d(self._strays.pop().rows, rows)
+            self._strays.append(Strays(rows))
 
     def solved(self) -> None:
         """The engine has just indexed every body where it is."""
         self._lag = self._slack
-        self._strays = self._strays[:0]
+        self._strays = []
         self.stale = False
 
     @property
@@ -87,26 +90,24 @@ class Index(Generic[P]):
         if awake.few is not None:
             lag = max([table.lag(row) for row in awake.few if table.reach.item(row)], default=0.0)
             if lag <= INDEX_LAG * self._space.unit:
-                self._lag, self._strays, self.stale = lag + self._slack, self._strays[:0], False
+                self._lag, self._strays, self.stale = lag + self._slack, [], False
                 return
         rows = awake.rows
-        starts = table.indexed_center[rows]
-        motions = table.center[rows] - starts
+        motions = table.center[rows] - table.indexed_center[rows]
         spins = np.minimum(np.abs(table.angle[rows] - table.indexed_angle[rows]), 2)
         lags = (np.abs(motions) + spins * table.spin_radius[rows]) * (table.reach[rows] > 0)
         far = lags > INDEX_LAG * self._space.unit
         self._lag = float(lags.max(initial=0, where=~far)) + self._slack
-        self._strays = rows[far]
-        if len(self._strays):
-            self._stray_boxes = boxes_along(starts[far], motions[far], table.reach[self._strays])
+        self._strays = [Strays(rows[far])] if far.any() else []
         self.stale = False
 
     def _take(self) -> list[P]:
         return list(map(self._space.proxies.__getitem__, self._found))
 
-    def _with_strays(self, proxies: list[P], rows: Rows) -> list[P]:
-        for row in rows.tolist():
-            proxies += self._proxies_of(row)
+    def _with_strays(self, proxies: list[P], batches: list[Rows]) -> list[P]:
+        for rows in batches:
+            for row in rows.tolist():
+                proxies += self._proxies_of(row)
         return list(dict.fromkeys(proxies))
 
     def indexed_in(self, box: Box, margin: float = 0.0) -> list[P]:
@@ -139,18 +140,18 @@ class Index(Generic[P]):
     def in_box(self, box: Box) -> list[P]:
         self._refresh()
         proxies = self.indexed_in(box, self._lag)
-        if len(self._strays):
-            _, near = overlapping(np.array([box]), self._stray_boxes)
-            return self._with_strays(proxies, self._strays[near])
+        if self._strays:
+            box = swept(box, 0j, self._slack)
+            return self._with_strays(proxies, [strays.in_box(box) for strays in self._strays])
         return proxies
 
     def in_each(self, boxes: Floats, owners: Rows | int = -1) -> dict[int, list[P]]:
         """`in_box` for many boxes. It also finds what passed through them in the latest move."""
         self._refresh()
         result = self.indexed_in_each(boxes, self._lag, owners)
-        if len(self._strays):
-            numbers, near = overlapping(boxes, self._stray_boxes)
-            for number, row in zip(numbers.tolist(), self._strays[near].tolist(), strict=True):
+        for strays in self._strays:
+            numbers, near = overlapping(boxes, strays.ways)
+            for number, row in zip(numbers.tolist(), strays.rows[near].tolist(), strict=True):
                 result.setdefault(number, []).extend(self._proxies_of(row))
         return result
 
@@ -177,12 +178,8 @@ class Index(Generic[P]):
         lib.cpSpaceSegmentQuery(space, *ends, radius, _FILTER, self._collect_line, ffi.NULL)
         # The engine overlooks a capsule in which the line ends.
         lib.cpSpaceBBQuery(space, around(end, radius), _FILTER, self._collect_box, ffi.NULL)
-        rows = self._strays
-        if len(rows):
-            local = (table.center[rows] - start) / heading
-            apart = np.abs(local - np.clip(local.real, 0, length))
-            rows = rows[apart <= table.reach[rows] + radius]
-        return self._with_strays(self._take(), rows)
+        batches = [strays.along(start, heading, length, radius) for strays in self._strays]
+        return self._with_strays(self._take(), batches)
 
     def along_each(
         self, starts: Vectors, headings: Vectors, lengths: Floats
@@ -204,9 +201,10 @@ class Index(Generic[P]):
         found.clear()
         counts = np.diff([0] + [len(found) for _ in searches])
         numbers, proxies = np.repeat(np.arange(len(starts)), counts), self._take()
-        if len(rows := self._strays):
-            lines, near = overlapping(boxes_along(starts, ends - starts, 0.0), self._stray_boxes)
-            local, rows = (table.center[rows[near]] - starts[lines]) / headings[lines], rows[near]
+        for strays in self._strays:
+            lines, near = overlapping(boxes_along(starts, ends - starts, 0.0), strays.ways)
+            rows = strays.rows[near]
+            local = (table.center[rows] - starts[lines]) / headings[lines]
             close = (
                 np.abs(local - np.clip(local.real, 0, lengths[lines]))
                 <= table.reach[rows] + self._lag
