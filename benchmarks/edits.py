@@ -93,6 +93,32 @@ def query_after_each_add(count: int) -> Job:
     return job
 
 
+def query_after_each_edit(count: int) -> Job:
+    world = bd.World()
+    crates = world.add_bodies("dynamic", BOX, translations=_row(count, 0))
+    world.step()
+
+    def job() -> None:
+        for crate in crates:
+            crate.colliders[0].density = 2
+            world.cast_ray(crate.translation, (0, -1))
+
+    return job
+
+
+def wake_sleepers_one_by_one(count: int) -> Job:
+    world = bd.World(gravity=(0, 0))
+    crates = world.add_bodies("dynamic", BOX, translations=_row(count, 0))
+    world.run(1)
+
+    def job() -> None:
+        for crate in crates:
+            crate.wake_up()
+        world.step()
+
+    return job
+
+
 def query_after_each_group_teleport(count: int) -> Job:
     world = bd.World()
     crates = world.add_bodies("dynamic", BOX, translations=_row(count, 0))
@@ -136,11 +162,13 @@ def remove_axis_locked_bodies(count: int) -> Job:
 
 JOBS: dict[str, Callable[[int], Job]] = {
     "wake a jointed chain": wake_a_chain,
+    "wake sleepers one by one": wake_sleepers_one_by_one,
     "teleport fixed bodies": teleport_fixed_bodies,
     "teleport off a one-way floor": teleport_off_a_one_way_floor,
     "remove floor colliders": remove_floor_colliders,
     "pushers hit CCD balls": pushers_hit_ccd_balls,
     "a query after each add": query_after_each_add,
+    "a query after each edit": query_after_each_edit,
     "a query after each group teleport": query_after_each_group_teleport,
     "a ray at each of many fast bodies": a_ray_at_each_fast_body,
     "colliders on one moving body": colliders_on_a_moving_body,

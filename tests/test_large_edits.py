@@ -124,3 +124,37 @@ def test_queries_among_many_fast_bodies_agree_with_arithmetic(seed):
         crossed = np.hypot(*(offsets - np.outer((offsets @ aim).clip(0, 30), aim)).T) <= radii
         hits = world.cast_ray_all(spot, aim, 30)
         assert {hit.collider for hit in hits} == set(colliders[crossed])
+
+
+@pytest.mark.parametrize("speed", [3, 600])
+def test_a_moving_body_that_grows_between_queries_is_found_all_along(speed):
+    world = weightless()
+    body = box(world, 0, 0, linvel=(0, speed), angvel=2)
+    world.step()
+    assert world.intersect_point(body.translation) == list(body.colliders)
+    arm = body.add_collider(bd.Cuboid(20, 0.01), translation=(21, 0), density=0)
+    assert world.intersect_point(body.local_to_world((40, 0))) == [arm]
+    arm.shape = bd.Cuboid(40, 0.01)
+    assert world.intersect_point(body.local_to_world((60, 0))) == [arm]
+
+
+def test_a_crowd_that_is_separated_between_queries_is_found_where_it_went():
+    world = weightless()
+    balls = world.add_bodies("dynamic", bd.Ball(0.01), translations=row(50, 0))
+    for least in (2.1, 2.3, 5, 5.5):
+        balls.separate(least)
+        assert [world.intersect_point(b.translation)[-1].body for b in balls] == list(balls)
+
+
+def test_stacks_that_are_woken_along_a_row_stay_put_and_are_found():
+    world = bd.World()
+    world.add_collider(bd.Cuboid(900, 1), translation=(0, -1))
+    _, tops = (world.add_bodies("dynamic", BOX, translations=row(400, y)) for y in (0.5, 1.5))
+    world.run(2)
+    poses = tops.poses()
+    assert not world.active_bodies
+    for top in tops:
+        top.wake_up()
+    assert [world.cast_ray(spot, (0, -1)).collider.body for spot in row(400, 5)] == list(tops)
+    play(world, 5)
+    assert len(world.active_bodies) == 800 and tops.poses() == close(poses, 1e-3)

@@ -63,14 +63,30 @@ class Index(Generic[P]):
         space.trees.note(chain.from_iterable(map(self._proxies_of, listed(rows))))
 
     def update_awake(self, rows: Selection) -> None:
-        """The same for awake bodies. A crowd of them strays until the next solve."""
+        """The same for awake bodies. A crowd of them is left to the next solve."""
         if isinstance(rows, int) or len(rows) <= FEW:
             self.update(rows)
-        elif not self.stale:
+        else:
+            self.note_moves(rows)
+
+    def note_moves(self, rows: Rows) -> None:
+        """Allow for how far these awake bodies are from where the engine saw them."""
+        if not self.stale:
+            self._measure(rows)
+
+    def _measure(self, rows: Rows) -> None:
+        self.stale = True  # in case a signal's handler raises before the end
+        motions = table.center[rows] - table.indexed_center[rows]
+        spins = np.minimum(np.abs(table.angle[rows] - table.indexed_angle[rows]), 2)
+        lags = (np.abs(motions) + spins * table.spin_radius[rows]) * (table.reach[rows] > 0)
+        far = lags > INDEX_LAG * self._space.unit
+        self._lag = max(self._lag, float(lags.max(initial=0, where=~far)) + self._slack)
+        if len(rows := rows[far]):
             # Batches of about the same size are merged, so there are never many.
             while self._strays and len(self._strays[-1].rows) <= 2 * len(rows):
                 rows = np.union1d(self._strays.pop().rows, rows)
             self._strays.append(Strays(rows))
+        self.stale = False
 
     def solved(self) -> None:
         """The engine has just indexed every body where it is."""
@@ -87,19 +103,13 @@ class Index(Generic[P]):
         if not self.stale:
             return
         awake = self._space.awake()
+        self._lag, self._strays = self._slack, []
         if awake.few is not None:
             lag = max([table.lag(row) for row in awake.few if table.reach.item(row)], default=0.0)
             if lag <= INDEX_LAG * self._space.unit:
-                self._lag, self._strays, self.stale = lag + self._slack, [], False
+                self._lag, self.stale = self._lag + lag, False
                 return
-        rows = awake.rows
-        motions = table.center[rows] - table.indexed_center[rows]
-        spins = np.minimum(np.abs(table.angle[rows] - table.indexed_angle[rows]), 2)
-        lags = (np.abs(motions) + spins * table.spin_radius[rows]) * (table.reach[rows] > 0)
-        far = lags > INDEX_LAG * self._space.unit
-        self._lag = float(lags.max(initial=0, where=~far)) + self._slack
-        self._strays = [Strays(rows[far])] if far.any() else []
-        self.stale = False
+        self._measure(awake.rows)
 
     def _take(self) -> list[P]:
         return list(map(self._space.proxies.__getitem__, self._found))

@@ -8,6 +8,8 @@ Nothing that touches a kinematic body can sleep, so a still one is parked: made 
 
 import math
 from collections import deque
+from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,7 @@ from . import table
 from .memory import listed_in
 from .native import ffi, lib
 from .order import shuffled
+from .proxy import Proxy
 from .space import KINEMATIC, STATIC, Space, wake_islands
 
 _LARGE = 1000  # bodies in an island, from which their order in the trees matters
@@ -77,8 +80,9 @@ def sleep_in_next_solve(rows: list[int]) -> None:
 class Islands:
     """Wakes, stops and parks the bodies of one space."""
 
-    def __init__(self, space: Space[Any]) -> None:
+    def __init__(self, space: Space[Any], proxies_of: Callable[[int], Iterable[Proxy]]) -> None:
         self._space = space
+        self._proxies_of = proxies_of
         self._forced: dict[int, list[int]] = {}  # the island of each row that was told to sleep
         # No Python may run in a callback outside a step, where it would swallow a Ctrl-C. So the
         # body, which comes first, is taken as a place to insert at.
@@ -95,7 +99,10 @@ class Islands:
             for member in self._forced.get(rows, ()) if self._forced else ():
                 if self._forced.pop(member, None) and _is_overdue(member):
                     table.idle[member] = 0
+            count = table.island.item(rows) and self._space.awake_count
             lib.cpBodyActivate(table.pointer(rows))
+            if count:
+                self._note_woken(count)
             return
         rows = rows[table.flags[rows] & table.DYNAMIC != 0]
         if self.any_asleep:
@@ -105,6 +112,11 @@ class Islands:
         touching = rows[table.arbiters[rows] != 0]
         if len(touching) and lib.cpSpaceGetSleepTimeThreshold(self._space.pointer) < math.inf:
             deque(map(lib.cpBodyActivate, table.pointers(touching)), 0)
+
+    def _note_woken(self, count: int) -> None:
+        """Those that wake enter another of the engine's trees, perhaps along a row."""
+        rows = self._space.woken_since(count)
+        self._space.trees.note(chain.from_iterable(map(self._proxies_of, rows)))
 
     def wake_all(self) -> None:
         wake_islands(self._space.islands)
@@ -154,7 +166,7 @@ class Islands:
 
     def _wake_attached(self, row: int) -> None:
         """Wake what touches a static body or is jointed to it, by the engine's own records."""
-        body = table.pointer(row)
+        body, count = table.pointer(row), self._space.awake_count
         lib.cpBodyActivateStatic(body, ffi.NULL)
         iterate = ffi.cast("cpBodyConstraintIteratorFunc", self._collect)
         lib.cpBodyEachConstraint(body, iterate, ffi.NULL)
@@ -162,6 +174,7 @@ class Islands:
             constraint = self._joints.pop()
             lib.cpBodyActivate(lib.cpConstraintGetBodyA(constraint))
             lib.cpBodyActivate(lib.cpConstraintGetBodyB(constraint))
+        self._note_woken(count)
 
     def static_rows(self) -> Rows:
         everyone = self._space.all_rows()

@@ -261,6 +261,16 @@ class Space(Generic[P]):
                 awake = self._awake = Awake(key)
         return awake
 
+    @property
+    def awake_count(self) -> int:
+        count: int = self._awake_array.num
+        return count
+
+    def woken_since(self, count: int) -> list[int]:
+        """The rows that woke after there were so many awake, if none has left since."""
+        listed = self._awake_array
+        return [table.row_at(address(listed.arr[i])) for i in range(count, listed.num)]
+
     def active_rows(self) -> Rows:
         """The awake rows, with those that are still waiting to be inserted."""
         new = np.fromiter(self._new_rows, np.intp)

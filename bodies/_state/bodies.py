@@ -204,8 +204,6 @@ class Bodies:
         row, flags = body.row, table.flags.item(body.row)
         if not body.in_space:
             self._attach(body)
-        elif body.kind != engine.STATIC:
-            self._index.stale = True  # its reach may have grown
         ccd_rows = self._contents.ccd_rows
         (ccd_rows.add if flags & table.CCD else ccd_rows.discard)(row)
         if body.is_movable and flags & (table.LOCK_X | table.LOCK_Y):

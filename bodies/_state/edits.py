@@ -123,7 +123,7 @@ class Edits:
         self.teleports += 1
         if self._settings.bounds is not None:
             confinement.confine(self._settings.bounds, rows)
-        self._index.stale = True
+        self._index.note_moves(rows)
         return True
 
     def set_target(self, rows: Selection, origins: Values) -> None:

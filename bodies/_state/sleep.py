@@ -41,7 +41,7 @@ class Sleep(Islands):
         settings: Settings,
         watched: Watched,
     ) -> None:
-        super().__init__(space)
+        super().__init__(space, contents.pieces_of)
         self._index = index
         self._contents = contents
         self._contacts = contacts
