@@ -119,6 +119,20 @@ def wake_sleepers_one_by_one(count: int) -> Job:
     return job
 
 
+def start_lifts_one_by_one(count: int) -> Job:
+    world = bd.World()
+    lifts = world.add_bodies("kinematic_velocity", BOX, translations=_row(count, -0.5))
+    world.add_bodies("dynamic", BOX, translations=_row(count, 0.5))
+    world.run(1.5)
+
+    def job() -> None:
+        for lift in lifts:
+            lift.linvel = (0, 1)
+        world.step()
+
+    return job
+
+
 def query_after_each_group_teleport(count: int) -> Job:
     world = bd.World()
     crates = world.add_bodies("dynamic", BOX, translations=_row(count, 0))
@@ -163,6 +177,7 @@ def remove_axis_locked_bodies(count: int) -> Job:
 JOBS: dict[str, Callable[[int], Job]] = {
     "wake a jointed chain": wake_a_chain,
     "wake sleepers one by one": wake_sleepers_one_by_one,
+    "start lifts one by one": start_lifts_one_by_one,
     "teleport fixed bodies": teleport_fixed_bodies,
     "teleport off a one-way floor": teleport_off_a_one_way_floor,
     "remove floor colliders": remove_floor_colliders,

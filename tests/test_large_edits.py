@@ -158,3 +158,14 @@ def test_stacks_that_are_woken_along_a_row_stay_put_and_are_found():
     assert [world.cast_ray(spot, (0, -1)).collider.body for spot in row(400, 5)] == list(tops)
     play(world, 5)
     assert len(world.active_bodies) == 800 and tops.poses() == close(poses, 1e-3)
+
+
+def test_lifts_that_are_started_along_a_row_all_carry_their_crates():
+    world = bd.World()
+    lifts = world.add_bodies("kinematic_velocity", BOX, translations=row(400, -0.5))
+    crates = world.add_bodies("dynamic", BOX, translations=row(400, 0.5))
+    world.run(2)
+    for lift in lifts:
+        lift.linvel = (0, 1)
+    world.run(0.5)
+    assert crates.translations == close(np.array(row(400, 1)), 0.01)

@@ -160,13 +160,15 @@ class Islands:
         """Let kinematic bodies move again, and restart their timers."""
         if parked := where(is_static(rows), rows):
             for row in shuffled(listed(parked[0])):
+                count = self._space.awake_count
                 self._wake_attached(row)
                 self._space.set_kind(row, KINEMATIC)
+                self._note_woken(count)
         table.still_time[rows] = 0
 
     def _wake_attached(self, row: int) -> None:
         """Wake what touches a static body or is jointed to it, by the engine's own records."""
-        body, count = table.pointer(row), self._space.awake_count
+        body = table.pointer(row)
         lib.cpBodyActivateStatic(body, ffi.NULL)
         iterate = ffi.cast("cpBodyConstraintIteratorFunc", self._collect)
         lib.cpBodyEachConstraint(body, iterate, ffi.NULL)
@@ -174,7 +176,6 @@ class Islands:
             constraint = self._joints.pop()
             lib.cpBodyActivate(lib.cpConstraintGetBodyA(constraint))
             lib.cpBodyActivate(lib.cpConstraintGetBodyB(constraint))
-        self._note_woken(count)
 
     def static_rows(self) -> Rows:
         everyone = self._space.all_rows()
