@@ -133,6 +133,21 @@ def start_lifts_one_by_one(count: int) -> Job:
     return job
 
 
+def start_a_deck_under_sleepers(count: int) -> Job:
+    world = bd.World()
+    deck = world.add_body(
+        "kinematic_velocity", bd.Cuboid(count + 1, 0.5), translation=(count, -0.5)
+    )
+    world.add_bodies("dynamic", BOX, translations=_row(count, 0.5))
+    world.run(1.5)
+
+    def job() -> None:
+        deck.linvel = (0, 1)
+        world.step()
+
+    return job
+
+
 def query_after_each_group_teleport(count: int) -> Job:
     world = bd.World()
     crates = world.add_bodies("dynamic", BOX, translations=_row(count, 0))
@@ -178,6 +193,7 @@ JOBS: dict[str, Callable[[int], Job]] = {
     "wake a jointed chain": wake_a_chain,
     "wake sleepers one by one": wake_sleepers_one_by_one,
     "start lifts one by one": start_lifts_one_by_one,
+    "start a deck under sleepers": start_a_deck_under_sleepers,
     "teleport fixed bodies": teleport_fixed_bodies,
     "teleport off a one-way floor": teleport_off_a_one_way_floor,
     "remove floor colliders": remove_floor_colliders,

@@ -17,6 +17,7 @@ import numpy as np
 from .._base.checks import Floats, Rows
 from .._base.rows import Selection, Values, listed, read, where
 from . import table
+from .manifolds import rows_in_contact
 from .memory import listed_in
 from .native import ffi, lib
 from .order import shuffled
@@ -169,7 +170,13 @@ class Islands:
     def _wake_attached(self, row: int) -> None:
         """Wake what touches a static body or is jointed to it, by the engine's own records."""
         body = table.pointer(row)
-        lib.cpBodyActivateStatic(body, ffi.NULL)
+        if table.arbiters.item(row):
+            deque(
+                map(
+                    lib.cpBodyActivate, map(table.pointer, shuffled(rows_in_contact(row).tolist()))
+                ),
+                0,
+            )
         iterate = ffi.cast("cpBodyConstraintIteratorFunc", self._collect)
         lib.cpBodyEachConstraint(body, iterate, ffi.NULL)
         while self._joints:

@@ -197,15 +197,27 @@ def arbiter_of(id: int) -> Arbiter:
     return pointer_to(_ARBITER, id)
 
 
-def shapes_in_contact(row: int) -> set[int]:
-    """The addresses of the shapes in a body's contacts, those with sleepers too."""
+def _of_body(row: int) -> Ids:
+    """A body's manifolds, those with sleepers too."""
     found: list[int] = []
     collect = ffi.callback("void(size_t, size_t)", found.insert)  # the body stands for the end
     lib.cpBodyEachArbiter(
         table.pointer(row), ffi.cast("cpBodyArbiterIteratorFunc", collect), ffi.NULL
     )
-    ids = ids_of(np.array(found, np.intp))
+    ids: Ids = ids_of(np.array(found, np.intp))
+    return ids
+
+
+def shapes_in_contact(row: int) -> set[int]:
+    """The addresses of the shapes in a body's contacts."""
+    ids = _of_body(row)
     return {*shape1.get(ids).tolist(), *shape2.get(ids).tolist()}
+
+
+def rows_in_contact(row: int) -> Rows:
+    """The other body of each of a body's contacts."""
+    ids = _of_body(row)
+    return table.rows_at(body1.get(ids) + body2.get(ids) - table.addresses(row))
 
 
 def marks_of(shape: int) -> float:
