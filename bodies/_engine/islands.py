@@ -169,20 +169,13 @@ class Islands:
 
     def _wake_attached(self, row: int) -> None:
         """Wake what touches a static body or is jointed to it, by the engine's own records."""
-        body = table.pointer(row)
-        if table.arbiters.item(row):
-            deque(
-                map(
-                    lib.cpBodyActivate, map(table.pointer, shuffled(rows_in_contact(row).tolist()))
-                ),
-                0,
-            )
         iterate = ffi.cast("cpBodyConstraintIteratorFunc", self._collect)
-        lib.cpBodyEachConstraint(body, iterate, ffi.NULL)
+        lib.cpBodyEachConstraint(table.pointer(row), iterate, ffi.NULL)
+        bodies = list(map(table.pointer, rows_in_contact(row))) if table.arbiters.item(row) else []
         while self._joints:
             constraint = self._joints.pop()
-            lib.cpBodyActivate(lib.cpConstraintGetBodyA(constraint))
-            lib.cpBodyActivate(lib.cpConstraintGetBodyB(constraint))
+            bodies += lib.cpConstraintGetBodyA(constraint), lib.cpConstraintGetBodyB(constraint)
+        deque(map(lib.cpBodyActivate, shuffled(bodies)), 0)
 
     def static_rows(self) -> Rows:
         everyone = self._space.all_rows()

@@ -214,10 +214,13 @@ def shapes_in_contact(row: int) -> set[int]:
     return {*shape1.get(ids).tolist(), *shape2.get(ids).tolist()}
 
 
-def rows_in_contact(row: int) -> Rows:
+def rows_in_contact(row: int) -> list[int]:
     """The other body of each of a body's contacts."""
     ids = _of_body(row)
-    return table.rows_at(body1.get(ids) + body2.get(ids) - table.addresses(row))
+    others: list[int] = table.rows_at(
+        body1.get(ids) + body2.get(ids) - table.addresses(row)
+    ).tolist()
+    return others
 
 
 def marks_of(shape: int) -> float:
