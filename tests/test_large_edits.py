@@ -1,6 +1,8 @@
 """Edits by the thousand take short cuts in the engine, which must change no result."""
 
+import gc
 import random
+import weakref
 
 import numpy as np
 import pytest
@@ -169,3 +171,28 @@ def test_lifts_that_are_started_along_a_row_all_carry_their_crates():
         lift.linvel = (0, 1)
     world.run(0.5)
     assert crates.translations == close(np.array(row(400, 1)), 0.01)
+
+
+def test_a_collider_that_never_saw_a_step_is_freed_though_its_body_woke():
+    world, data = weightless(), np.zeros(1)
+    body, ref = box(world), weakref.ref(data)
+    world.run(1)
+    part = body.add_collider(BOX, user_data=data)
+    body.translation = (1, 0)
+    world.remove(part)
+    del part, data
+    gc.collect()
+    assert ref() is None
+
+
+def test_a_parked_hub_wakes_all_that_hangs_from_it():
+    world = weightless()
+    hub = world.add_body("kinematic_velocity")
+    crates = world.add_bodies("dynamic", BOX, translations=row(100, 0))
+    for crate in crates:
+        world.add_joint(bd.Revolute(crate.translation), hub, crate)
+    world.run(2)
+    assert crates.sleeping.all()
+    hub.linvel = (0, 1)
+    world.run(0.5)
+    assert crates.translations == close(np.array(row(100, 0.5)), 0.01)

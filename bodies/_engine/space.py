@@ -173,12 +173,12 @@ class Space(Generic[P]):
             lib.cpBodyActivate(table.pointer(row))
         for proxy in proxies:
             shape, proxy.pointer = proxy.pointer, None
+            self.trees.forget(proxy)
             if shape is None:
                 self._new_proxies.pop(proxy, None)
             else:
                 del self.proxies[shape]
                 self.manifolds.forget()
-                self.trees.forget(proxy)
                 self._removals.remove_shape(shape, for_good)
         if row is not None:
             self._new_rows.pop(row, None)
