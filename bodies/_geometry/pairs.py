@@ -16,8 +16,8 @@ _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
 def _ranges(starts: Rows, stops: Rows) -> Iterator[tuple[Rows, Rows]]:
-    """Every (i, k) with starts[i] <= k < stops[i], a batch at a time."""
-    counts = np.maximum(stops - starts, 0)
+    """Every (i, k) with starts[i] <= k < stops[i], a batch at a time. No range is reversed."""
+    counts = stops - starts
     ends = counts.cumsum()
     first, done, shifts = 0, 0, stops - ends
     while first < (last := len(counts)):
@@ -62,7 +62,8 @@ def overlapping(a: Floats, b: Floats) -> tuple[Rows, Rows]:
         lows = inner[order, x]
         starts = lows.searchsorted(outer[:, x], "right" if found else "left")
         parts = []
-        for i, k in _ranges(starts, lows.searchsorted(outer[:, x + 2], "right")):
+        stops = np.maximum(lows.searchsorted(outer[:, x + 2], "right"), starts)
+        for i, k in _ranges(starts, stops):
             j = order[k]
             keep = (outer[i, y] <= inner[j, y + 2]) & (inner[j, y] <= outer[i, y + 2])
             parts.append((i[keep], j[keep]))

@@ -135,6 +135,10 @@ class ColliderRecord(Record):
     def is_active(self) -> bool:
         return not self.removed and (self.body is None or self.body.enabled)
 
+    @property
+    def is_fixed(self) -> bool:
+        return self.body is None or self.body.body_type == "fixed"
+
     def is_in(self, mask: int) -> bool:
         return mask == ALL_BITS or bool(self.groups & mask)
 

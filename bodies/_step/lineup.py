@@ -38,7 +38,8 @@ class Lineup:
         self.numbers = dict(zip(movers.tolist(), itertools.count()))  # of the movers alone
         self._resting = np.fromiter(ccd_rows.difference(self.numbers), np.intp)
         self.rows = np.concatenate([movers, self._resting])
-        self.reaches = table.reach[self.rows]
+        self._reaches = table.reach[self.rows]
+        self._fixed_at = -1  # the index's count of updates, for which the standing boxes hold
 
     def lay_out(self, travel: Travel) -> tuple[Travel, Floats]:
         """The travel of each of `rows`, and the box that holds it."""
@@ -46,7 +47,7 @@ class Lineup:
         if len(self._resting):
             zeros = np.zeros(len(self._resting))
             motions, spins = np.concatenate([motions, zeros]), np.concatenate([spins, zeros])
-        boxes = boxes_along(table.center[self.rows], motions, self.reaches)
+        boxes = boxes_along(table.center[self.rows], motions, self._reaches)
         return Travel(self.rows, motions, spins), boxes
 
     def pairs(self, boxes: Floats) -> tuple[Rows, Rows]:
@@ -75,11 +76,17 @@ class Lineup:
                 for number, pieces in index.indexed_in_each(boxes, margin, rows).items()
                 if (standing := [piece for piece in pieces if piece.row not in movers])
             ]
-        if not (standing := list(map(self._space.proxies.__getitem__, self._standing))):
+        if not self._standing:
             return []
-        around = np.array([swept(piece.placed().box, 0j, margin) for piece in standing])
-        i, j = overlapping(around, boxes)
-        return [(row, [standing[k]]) for k, row in zip(i.tolist(), rows[j].tolist(), strict=True)]
+        piece_of, keys = self._space.proxies.__getitem__, self._standing
+        if self._fixed_at != index.updates:
+            pieces = list(map(piece_of, keys))
+            self._around = np.array([swept(piece.placed().box, 0j, margin) for piece in pieces])
+            if all(piece.collider.is_fixed for piece in pieces):
+                self._fixed_at = index.updates
+        i, j = overlapping(self._around, boxes)
+        pairs = zip(i.tolist(), rows[j].tolist(), strict=True)
+        return [(row, [piece_of(keys[number])]) for number, row in pairs]
 
     @cached_property
     def _standing(self) -> list[object]:

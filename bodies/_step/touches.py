@@ -35,10 +35,6 @@ def _with_impulse(start: CollisionEvent, impulse: float) -> CollisionEvent:
     return CollisionEvent(*pair, True, False, False, start.point, start.normal, impulse)
 
 
-def _is_fixed(collider: ColliderRecord) -> bool:
-    return collider.body is None or collider.body.body_type == "fixed"
-
-
 class Touches:
     """Turns what a solve saw, and the marks of edits, into collision events."""
 
@@ -174,7 +170,7 @@ class Touches:
             if watched or self._is_near_a_watcher(collider):
                 for _, other, point, normal in self._contacts.of_collider(collider, 0.0):
                     sensed = collider.sensor or other.sensor
-                    scenery = _is_fixed(collider) and _is_fixed(other) and not sensed
+                    scenery = collider.is_fixed and other.is_fixed and not sensed
                     if (watched or is_watched(other)) and not scenery:
                         self.found(other, collider, point, normal)
 
