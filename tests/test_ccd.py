@@ -382,3 +382,12 @@ def test_shots_in_flight_do_not_keep_a_removed_wall_alive():
     del wall, data
     gc.collect()
     assert ref() is None
+
+
+def test_a_ball_that_is_batted_back_at_the_wall_it_leaves_stays_on_its_side():
+    world = weightless()
+    world.add_collider(PLATE)
+    ball = shoot(world, start=(0.076, 0), linvel=(6, 0))
+    world.add_body("kinematic_velocity", bd.Cuboid(0.1, 1), translation=(0.6, 0), linvel=(-60, 0))
+    world.step()
+    assert 0.025 < ball.translation.x < 0.08

@@ -106,7 +106,8 @@ class Ccd:
             self._settings.bounds,
         )
         for row, pieces in lineup.standing_near(self._index, boxes, negligible):
-            sweep.meet(row, pieces)
+            if pieces := movers.ahead(row, pieces):
+                sweep.meet(row, pieces)
         for row, other in movers.passing_close(least):
             sweep.meet(row, pieces_of(other))
         sweep.resolve()

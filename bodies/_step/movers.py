@@ -8,10 +8,11 @@ import numpy as np
 from .._base import limits
 from .._base.checks import Floats, Rows
 from .._engine import table
-from .._geometry.convex import Box
+from .._geometry.convex import EPSILON, Box, dot
 from .._geometry.grid import Grid
 from .._geometry.impact import Path
 from .._geometry.pairs import overlapping
+from .._state.records import Piece
 from .motion import Travel
 
 _FEW = 2000  # boxes, up to which looking at all of them beats a grid
@@ -41,6 +42,18 @@ class Movers:
         return Path(
             table.center.item(row), table.angle.item(row), motion, spin, table.cog.item(row)
         )
+
+    def ahead(self, row: int, pieces: list[Piece]) -> list[Piece]:
+        """Those pieces, less the fixed ones that a ball moves away from, as after a bounce."""
+        if table.spin_radius.item(row):
+            return pieces
+        center, motion = table.center.item(row), self._travel.motions.item(self._numbers[row])
+        return [
+            piece
+            for piece in pieces
+            if not piece.collider.is_fixed
+            or dot(motion, piece.placed().distance(center)[1]) <= EPSILON
+        ]
 
     def reroute(self, row: int, box: Box) -> None:
         """A body's new course lies in this box."""
