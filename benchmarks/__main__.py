@@ -102,9 +102,8 @@ def main() -> None:
 
     if "scaling" in names:
         header("job", *(f"{size:,}" for size in scaling.SIZES), "growth")
-        few, many = map(scaling.measure, scaling.SIZES)
-        for name in few:
-            row(name, duration(few[name]), duration(many[name]), f"{many[name] / few[name]:.1f}")
+        for name, few, many in scaling.compare():
+            row(name, duration(few), duration(many), f"{many / few:.1f}")
 
     if "restoring" in names:
         header("scene", *(f"after {seconds:.2g} s" for seconds in restoring.SECONDS))

@@ -2,12 +2,14 @@
 
 import gc
 import time
+from collections.abc import Iterator
 
 import bodies as bd
 
 from . import edits
 
 SIZES = (3_000, 30_000)
+_ROUNDS = 3
 
 
 def _seconds(job: edits.Job) -> float:
@@ -51,3 +53,11 @@ def measure(count: int) -> dict[str, float]:
     }
     times = {name: _seconds(job) for name, job in jobs.items()}
     return times | {name: _seconds(prepare(count)) for name, prepare in edits.JOBS.items()}
+
+
+def compare() -> Iterator[tuple[str, float, float]]:
+    """Each job's seconds at both sizes, from the round in which its growth was the median."""
+    rounds = [tuple(map(measure, SIZES)) for _ in range(_ROUNDS)]
+    for name in rounds[0][0]:
+        times = [(few[name], many[name]) for few, many in rounds]
+        yield name, *sorted(times, key=lambda pair: pair[1] / pair[0])[_ROUNDS // 2]
