@@ -235,3 +235,52 @@ def test_small_ccd_balls_cut_at_the_true_angle(radius, cut):
             body.add_collider(bd.Ball(radius), restitution=1, friction=0)
         play(world, round(0.2 / DT))
         assert ball.linvel.angle_degrees == close(-cut, 1)
+
+
+# Capsules
+
+LOG = bd.Segment((-1, 0), (1, 0), 0.25)
+FLOORS = {
+    "cuboid": (bd.Cuboid(9, 1), -1),
+    "segment": (bd.Segment((-9, 0), (9, 0)), 0),
+    "polyline": (bd.Polyline([(-9, 0), (0.3, 0), (9, 0)]), 0),
+    "capsule": (bd.Segment((-9, 0), (9, 0), 0.5), -0.5),
+}
+
+
+@pytest.mark.parametrize("floor", FLOORS)
+def test_a_capsule_bears_a_load_on_any_floor(floor):
+    world, (shape, y) = bd.World(), FLOORS[floor]
+    world.add_collider(shape, translation=(0, y))
+    log = world.add_body("dynamic", LOG, translation=(0, 0.3), rotation=0.01)
+    cube(world, 1, 0, 1.1, density=10)
+    assert steps_until_asleep(world, 90) < 90 and log.translation.y == close(0.25, 0.002)
+
+
+def test_a_stack_of_capsules_stands():
+    world, rng = ground(), random.Random(0)
+    for level in range(20):
+        top = world.add_body(
+            "dynamic", LOG, translation=(rng.uniform(-0.02, 0.02), level / 2 + 0.25)
+        )
+    assert furthest(world, top, 200) < 0.05
+
+
+@pytest.mark.parametrize("offset", [(0.5, 0), (2, 0), (2.3, 0), (0, 0.01)])
+@pytest.mark.parametrize("rotation", [0, math.pi / 2])
+def test_capsules_that_are_made_inside_each_other_part(offset, rotation):
+    world = weightless()
+    first = world.add_body("dynamic", LOG)
+    world.add_body("dynamic", LOG, translation=offset, rotation=rotation)
+    world.run(1)
+    thinner = bd.Segment((-1, 0), (1, 0), 0.245)
+    assert world.intersect_shape(thinner, first.translation, first.rotation) == [*first.colliders]
+
+
+@pytest.mark.parametrize("shape", [LOG, bd.Ball(0.25)])
+def test_a_capsule_is_hit_end_on(shape):
+    world = weightless()
+    log = world.add_body("dynamic", LOG)
+    other = world.add_body("dynamic", shape, translation=(-3, 0), linvel=(2, 0))
+    world.run(1)
+    assert log.linvel == close((2 * other.mass / (other.mass + log.mass), 0), 1e-6)

@@ -8,7 +8,18 @@ from . import table
 from .native import ffi, lib
 
 _MARGIN_SHARE = 0.005  # of a shape's length, so that small things get small margins
+_SLIVER = 0.001  # of the margin: half the width of a capsule's core
 _CORNERS = ffi.typeof("cpVect[]")
+
+
+def _sliver(a: complex, b: complex, half_width: float) -> list[complex]:
+    """A thin box, as the core of a capsule that can move.
+
+    Two of the engine's segments meet in one point unless they are exactly parallel, so one would
+    rock on the other and sink. A polygon of two corners gets no normal when it is hit end on.
+    """
+    along = (b - a) * (half_width / abs(b - a))
+    return [a - along * (1 + 1j), b + along * (1 - 1j), b + along * (1 + 1j), a - along * (1 - 1j)]
 
 
 class Surface(NamedTuple):
@@ -56,7 +67,11 @@ class Proxy:
     def create(self, unit: float) -> Any:
         self.margin = min(MARGIN * unit, _MARGIN_SHARE * self.local.length)
         body, radius = table.pointer(self.row), self.local.radius + self.margin
-        points = [(p.real, p.imag) for p in self.local.points]
+        corners = self.local.points
+        if len(corners) == 2 and table.flags.item(self.row) & table.DYNAMIC:
+            corners = _sliver(*corners, self.margin * _SLIVER)
+            radius -= self.margin * _SLIVER
+        points = [(p.real, p.imag) for p in corners]
         if len(points) == 1:
             self.pointer = lib.cpCircleShapeNew(body, radius, points[0])
         elif len(points) == 2:
