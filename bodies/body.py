@@ -135,13 +135,15 @@ class RigidBody(BodyWithOptions, Pushable):
         """Its angular momentum about its own centre of mass, in kg·m²/s."""
         return self.inertia * self.angvel
 
+    @uninterrupted
     def set_additional_mass_properties(
         self, mass: float, local_center: VecLike, inertia: float
     ) -> None:
         """Replace `additional_mass`: kg, its local centre in metres, and kg·m² about that."""
-        self._check()
+        body = self._live()
         shape = check.vector("local_center", local_center), check.mass("inertia", inertia)
-        self._set_additional_mass(check.mass("mass", mass), shape)
+        body.additional_mass, body.additional_shape = check.mass("mass", mass), shape
+        self._rebuild()
 
     # Sleep
 

@@ -179,8 +179,9 @@ class Collider(Handle[ColliderRecord]):
         collider = self._live()
         more = len(check_shape("shape", shape)._parts) - len(collider.pieces)
         self._state.contents.check_room_for_pieces(more)
-        collider.shape = shape
-        self._update_geometry()
+        if shape != collider.shape:
+            collider.shape = shape
+            self._update_geometry()
 
     @property
     @whole

@@ -67,7 +67,8 @@ class Joint(Handle[JointRecord]):
     def spec(self, spec: JointSpec) -> None:
         kind = type(self.spec)
         check.instance("spec", spec, kind, f"a {kind.__name__}, as it was")
-        self._state.joints.set_spec(self._record, spec)
+        if spec != self.spec:
+            self._state.joints.set_spec(self._record, spec)
 
     @property
     def force(self) -> float:

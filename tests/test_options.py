@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from builders import python
+from test_snapshots import busy_world
 
 import bodies as bd
 from bodies._base.options import options_of
@@ -78,3 +79,35 @@ def test_migrations_run_in_order_from_the_version_of_the_file(monkeypatch):
     world = bd.World.restore(VERSION_1.read_bytes())
     assert (world.iterations, bd.World.restore(middle).iterations) == (21, 11)
     assert json.loads(world.snapshot())["version"] == older + 2
+
+
+def reassign_everything(world):
+    groups = [world.group(world.bodies)]
+    for thing in (
+        world,
+        *world.bodies,
+        *world.colliders,
+        *world.joints,
+        *world.projectiles,
+        *groups,
+    ):
+        for name, member in inspect.getmembers(type(thing)):
+            if isinstance(member, property) and member.fset:
+                setattr(thing, name, getattr(thing, name))
+
+
+def test_assigning_a_property_its_own_value_changes_nothing():
+    ends = []
+    for before_step in (None, reassign_everything):
+        world = busy_world()
+        world.bodies[0].set_additional_mass_properties(2, (0.1, 0), 3)
+        world.run(1.51, before_step)
+        ends.append(world.snapshot())
+    assert ends[0] == ends[1]
+
+
+def test_a_slow_velocity_that_is_set_before_each_step_is_kept():
+    world = bd.World((0, 0))
+    body = world.add_body("dynamic", bd.Ball(1))
+    world.run(2, lambda _: setattr(body, "linvel", (0.01, 0)))
+    assert body.translation.x == pytest.approx(0.02)

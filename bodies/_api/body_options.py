@@ -10,7 +10,6 @@ from pymunk import Vec2d
 
 from .._base import checks as check
 from .._base.checks import VecLike, vec2d
-from .._base.interrupts import uninterrupted
 from .._base.options import Option
 from .._handle import Handle
 from .._state import reading
@@ -80,17 +79,17 @@ class BodyWithOptions(Handle[BodyRecord]):
         self._state.edits.teleport(self._record.row, angles=angle)
 
     def _set_linvel(self, linvel: complex) -> None:
-        check_can_move(self._record.body_type, "linvel", linvel)
+        if linvel != reading.linvel(self._record.row):
+            check_can_move(self._record.body_type, "linvel", linvel)
         self._state.edits.set_linvel(self._record.row, linvel)
 
     def _set_angvel(self, angvel: float) -> None:
-        check_can_move(self._record.body_type, "angvel", angvel)
+        if angvel != reading.angvel(self._record.row):
+            check_can_move(self._record.body_type, "angvel", angvel)
         self._state.edits.set_angvel(self._record.row, angvel)
 
-    @uninterrupted
-    def _set_additional_mass(self, mass: float, shape: tuple[complex, float] | None = None) -> None:
-        self._record.additional_mass = mass
-        self._record.additional_shape = shape
+    def _spread_additional_mass(self) -> None:
+        self._record.additional_shape = None
         self._rebuild()
 
     def _rebuild(self) -> None:
@@ -152,7 +151,7 @@ class BodyWithOptions(Handle[BodyRecord]):
         """The multiple of the world's gravity that it feels. Default: 1."""
         return self._live().gravity_scale
 
-    @Option[float, float](0, check.mass, write=_set_additional_mass)
+    @Option[float, float](0, check.mass, _spread_additional_mass)
     def additional_mass(self) -> float:
         """Mass in kg on top of the colliders'. Assigning spreads it like theirs. Default: 0."""
         return self._live().additional_mass

@@ -47,8 +47,9 @@ class WorldWithOptions(HasOptions):
         self._world_state.update_bounds()
 
     def _set_dt(self, dt: float) -> None:
-        self._world_state.clock.set_dt(dt)
-        self._update_solve_length()
+        if dt != self.dt:
+            self._world_state.clock.set_dt(dt)
+            self._update_solve_length()
 
     @uninterrupted
     def _set_length_unit(self, unit: float) -> None:

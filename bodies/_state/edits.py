@@ -76,13 +76,15 @@ class Edits:
     # Poses
 
     def teleport(self, rows: Selection, origins: Values = None, angles: Values = None) -> None:
-        """Set origins, angles or both. The bodies carry nothing along, and drop their targets."""
-        if origins is None:
-            origins = read(table.origin, rows)
-        else:
-            self._space.admit(rows, origins)
-        if angles is None:
-            angles = read(table.angle, rows)
+        """Set origins or angles. The bodies that move carry nothing along, and drop their targets."""
+        places, turns = read(table.origin, rows), read(table.angle, rows)
+        origins = places if origins is None else origins
+        angles = turns if angles is None else angles
+        if not (moved := where((origins != places) | (angles != turns), rows, origins, angles)):
+            return
+        if origins is not places:
+            self._space.admit(*moved[:2])
+        rows, origins, angles = moved
         kinds = read(table.flags, rows)
         kinds = kinds if isinstance(kinds, int) else int(np.bitwise_or.reduce(kinds))
         fixed = self._bodies_with(table.FIXED, rows) if kinds & table.FIXED else []
@@ -152,6 +154,11 @@ class Edits:
         self._set_velocity(table.angvel, table.hidden_angvel, rows, angvels)
 
     def _set_velocity(self, column: Any, hidden: Any, rows: Selection, values: Values) -> None:
+        """An equal one is no edit, but for a slow drift through space, which it keeps awake."""
+        drifting = (values != 0) & (read(table.borne, rows) == 0)
+        if not (changed := where((values != read(column, rows)) | drifting, rows, values)):
+            return
+        rows, values = changed
         if going := where((values != 0) | (read(table.flags, rows) & table.DYNAMIC != 0), rows):
             self._sleep.prepare_to_move(*going)
         column[rows] = values

@@ -59,6 +59,10 @@ def first_not_position_based(rows: Rows) -> int | None:
 def first_without_own_velocity(rows: Rows, velocities: Vectors | Floats) -> int | None:
     """The place of the first fixed or position-based body that these velocities would move."""
     refused = (table.flags[rows] & (table.FIXED | table.POSITION_BASED) != 0) & (velocities != 0)
+    if refused.any():
+        refused &= (
+            velocities != (table.linvel if velocities.dtype == complex else table.angvel)[rows]
+        )
     return int(refused.argmax()) if refused.any() else None
 
 
