@@ -96,7 +96,7 @@ class Rope(JointSpec):
 class Spring(JointSpec):
     """Pulls the anchors toward `rest_length` metres, with `stiffness` N/m and `damping` N·s/m.
 
-    The stiffness in effect is capped at what the step can bear, about mass / dt².
+    It is stable at any stiffness. One that is too quick for the solves to follow gains damping.
     """
 
     rest_length: float

@@ -63,7 +63,7 @@ class World(WorldWithOptions, Building):
         dt: The length of a step in seconds. Default: 1/60.
         substeps: Into how many equal parts a step is divided. Default: 1.
         max_substeps: The most solves that a step takes when it needs them. Default: 4.
-        iterations: The passes that a solve makes. Default: 10.
+        iterations: The fewest passes that a solve makes. Default: 10.
         allow_sleep: Whether resting bodies fall asleep. Default: True.
         length_unit: Units for each metre, such as 100 in pixels. Default: 1.
         bounds: The rectangle that holds every moving body. Default: None.

@@ -7,7 +7,7 @@ from bodies.view import Overlay
 
 from .demo import BAD, FAINT, WHITE, Demo
 
-PLANKS, PLANK, STRENGTH = 12, 0.8, 1500  # how many, how long, and the newtons that break a hinge
+PLANKS, PLANK, STRENGTH = 12, 0.8, 3000  # how many, how long, and the newtons that break a hinge
 BRIDGE, SAG = bd.Vec2d(7, 3), 0.022
 Limits = tuple[float, float] | None
 LIMBS = [  # half height, radius, centre, and the place and limits of the hinge to an earlier limb

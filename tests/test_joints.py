@@ -229,19 +229,19 @@ def test_a_swinging_chain_holds_together(ball_mass, stretch):
 
 @pytest.mark.parametrize(("load", "gap"), [(0, 0.001), (3, 0.002), (10, 0.005)])
 def test_a_bridge_comes_to_rest(load, gap):
-    """Nothing damps it, so it swings for a long time."""
+    """Without damping it would swing on, and what swings must not sleep."""
     world = bd.World()
     bank = world.add_body("fixed")
     hinges = [bd.Vec2d(0.8 * i, -0.022 * i * (12 - i)) for i in range(13)]
     planks = [
-        world.add_body("dynamic", translation=(a + b) / 2, rotation=(b - a).angle)
+        world.add_body("dynamic", translation=(a + b) / 2, rotation=(b - a).angle, linear_damping=1)
         for a, b in pairwise(hinges)
     ]
     world.group(planks).add_collider(bd.Cuboid(0.38, 0.08), density=8)
     for hinge, (a, b) in zip(hinges, pairwise([bank, *planks, bank]), strict=True):
         world.add_joint(bd.Revolute(a.world_to_local(hinge), b.world_to_local(hinge)), a, b)
     box(world, 4.8, 0, additional_mass=load)
-    world.run(45)
+    world.run(25)
     assert all(plank.is_sleeping for plank in planks)
     for joint in world.joints:
         first, second = joint.body1.local_to_world, joint.body2.local_to_world

@@ -263,7 +263,7 @@ def test_a_stack_of_capsules_stands():
         top = world.add_body(
             "dynamic", LOG, translation=(rng.uniform(-0.02, 0.02), level / 2 + 0.25)
         )
-    assert furthest(world, top, 200) < 0.05
+    assert furthest(world, top, 200) < 0.05 and top.is_sleeping
 
 
 @pytest.mark.parametrize("offset", [(0.5, 0), (2, 0), (2.3, 0), (0, 0.01)])

@@ -195,3 +195,52 @@ def test_a_tug_that_nobody_can_win_does_not_blow_up(spec):
     world.add_joint(spec, link, winch)
     world.run(15)
     assert link.enabled and link.translation.length < 5
+
+
+def heavy_chain(kind, length, angle):
+    """Twenty links from a hook at the origin. The last weighs 1,000 times as much."""
+    world, way = bd.World(), bd.heading(angle) * length
+    last, anchors = world.add_body("fixed"), ((length / 2, 0), (-length / 2, 0))
+    last.rotation = angle
+    for i in range(1, 21):
+        link = world.add_body("dynamic", translation=way * i, rotation=angle)
+        link.add_collider(bd.Ball(length / 5), mask=0, density=1000 if i == 20 else 1)
+        world.add_joint(bd.Revolute(*anchors) if kind is bd.Revolute else kind(length), last, link)
+        last = link
+    return world, last
+
+
+@pytest.mark.parametrize(("length", "angle"), [(0.2, 0), (0.3, 0.5)])
+@pytest.mark.parametrize("kind", [bd.Revolute, bd.Rope, bd.Rod])
+def test_a_chain_swings_1000_times_a_link_and_gains_nothing(kind, length, angle):
+    world, load = heavy_chain(kind, length, angle)
+    start, reaches, heights = load.translation.y, [], []
+    for _ in range(150):
+        world.step()
+        reaches.append(load.translation.length / (20 * length))
+        heights.append(load.translation.y + load.kinetic_energy / (load.mass * 9.81))
+    assert max(reaches) < 1.1 and max(heights) < start + 0.02 * 20 * length
+
+
+def test_a_rope_that_is_reeled_in_by_new_specs_keeps_its_load():
+    world, load = heavy_chain(bd.Rope, 0.2, -math.pi / 2)
+    world.run(1.5)
+    height = load.translation.y
+    for _ in range(20):
+        for joint in world.joints:
+            joint.spec = bd.Rope(joint.spec.length - 1e-6)
+        world.step()
+    assert load.translation.y > height - 0.002
+
+
+@pytest.mark.parametrize("unit", [0.01, 1, 100])
+@pytest.mark.parametrize("others", [0, 13])
+def test_a_slow_slider_reaches_its_limit_in_any_unit(unit, others):
+    world = weightless(length_unit=unit)
+    rail = world.add_body("fixed")
+    for _ in range(1 + others):
+        cart = world.add_body("dynamic", additional_mass=1)
+        joint = world.add_joint(bd.Prismatic(limits=(0, 0.03 * unit)), rail, cart)
+        joint.set_motor(0.02 * unit, 1e9)
+    world.run(2.2)
+    assert joint.position / unit == close(0.03, 1e-6) and cart.is_sleeping

@@ -40,16 +40,13 @@ class WorldWithOptions(HasOptions):
     def _wake_all(self) -> None:
         self._world_state.sleep.wake_all()
 
-    def _update_solve_length(self) -> None:
-        self._world_state.update_solve_length()
-
     def _update_bounds(self) -> None:
         self._world_state.update_bounds()
 
     def _set_dt(self, dt: float) -> None:
         if dt != self.dt:
             self._world_state.clock.set_dt(dt)
-            self._update_solve_length()
+            self._configure()
 
     @uninterrupted
     def _set_length_unit(self, unit: float) -> None:
@@ -65,7 +62,7 @@ class WorldWithOptions(HasOptions):
         """The length of a step in seconds; in `before_step`, of the coming one. Default: 1/60."""
         return self._world_state.clock.coming_dt
 
-    @Option[int, int](1, _substeps, _update_solve_length)
+    @Option[int, int](1, _substeps)
     def substeps(self) -> int:
         """Into how many equal parts a step is divided, each of at least one solve. Default: 1."""
         return self._world_state.settings.substeps
@@ -78,9 +75,12 @@ class WorldWithOptions(HasOptions):
         """
         return self._world_state.settings.max_substeps
 
-    @Option[int, int](10, _iterations, _configure)
+    @Option[int, int](10, _iterations)
     def iterations(self) -> int:
-        """How many passes a solve makes over the contacts and joints. Default: 10."""
+        """The fewest passes that a solve makes over the contacts and joints. Default: 10.
+
+        A pile or a machine gets more by itself, if its size or its masses need them.
+        """
         return self._world_state.settings.iterations
 
     @Option[bool, bool](True, check.flag, _configure)

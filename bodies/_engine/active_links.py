@@ -25,6 +25,7 @@ from .links import (
 )
 from .memory import WORD, ids_of
 
+_TINY = 1e-200
 _ENDLESS = [[-np.inf], [np.inf]]
 
 
@@ -67,15 +68,17 @@ class ActiveLinks:
         self.on_anchors = _mask(entries["axis_kind"] == Axis.ANCHORS)
         self.bodies, body_of, counts = np.unique(self.ends, return_inverse=True, return_counts=True)
         self.body_of = body_of.ravel()
-        self.movable = self.bodies[table.inv_mass[self.bodies] > 0]
         # How much stiffer a pull makes the bodies in a chain, against a turn and against a shift.
         in_chain = (counts > 1)[self.body_of].reshape(2, -1)
         self.levers = _mask(np.abs(self.arms) * in_chain * (table.inv_inertia[self.ends] > 0))
-        lengths = np.where(self.locked[ALONG], self.rests[ALONG], entries["limits"][:, 1])
-        ropes = (entries["axis_kind"] == Axis.ANCHORS) & (lengths > 0)
-        bends = np.divide(1, lengths, np.zeros(len(ropes)), where=ropes)
-        self.bends = _mask(bends * in_chain * (table.inv_mass[self.ends] > 0))
-        self.has_chains = self.levers is not None or self.bends is not None
+        self.rope_ids, self.ropes = everything[roles == Role.BRACE], places[roles == Role.BRACE]
+        ropes, ends = entries[self.ropes], self.ends[:, self.ropes]
+        longest = ropes["limits"][:, 1]
+        self.rope_lengths = np.where(longest < np.inf, longest, ropes["rest"][:, ALONG])
+        self.rope_compliances = (ropes["spring"][:, 2] > 0) / (ropes["spring"][:, 0] + _TINY)
+        eases = table.inv_mass[ends] + table.inv_inertia[ends] * np.abs(ropes["arms"].T) ** 2
+        self.rope_masses = 1 / eases.sum(axis=0)
+        self.has_chains = self.levers is not None or len(self.ropes) > 0
         # Whose row is made independent of the other's: the angle's, unless only it is locked.
         self.turn_yields = self.locked[ALONG]
         self.slide_yields = _mask(self.locked[ANGLE] > self.locked[ALONG])
@@ -97,10 +100,6 @@ class ActiveLinks:
             0.0  # the length of solve for which the engine knows the motors' forces
         )
 
-        chosen = roles == Role.DAMPER
-        self.damper_ids, self.springs = everything[chosen], places[chosen]
-        self.stiffnesses, self.dampings, _ = entries["spring"][self.springs].T
-
         picked = np.flatnonzero(np.isin(roles, SOFT))
         self.soft_ids, self.soft_links = everything[picked], places[picked]
         self.soft_slots, self.soft_roles = slots[picked], roles[picked] - SOFT[0]
@@ -110,6 +109,12 @@ class ActiveLinks:
         self.soft_coordinates = np.where(is_servo, driven, self.soft_roles)
         chained = (in_chain & (table.inv_mass[self.ends] > 0)).any(axis=0)
         self.chained_servos = np.flatnonzero(is_servo & chained[self.soft_links])
+        # The most springs that either body of each has, which share what it can bear.
+        sprung = self.body_of.reshape(2, -1)[:, np.unique(self.soft_links)]
+        springs = np.bincount(sprung.ravel(), None, len(self.bodies)) * (
+            table.inv_mass[self.bodies] > 0
+        )
+        self.peers = springs[self.body_of].reshape(2, -1).max(axis=0, initial=1)[self.soft_links]
         # The target, the stiffness, the damping and the most force of each.
         self.soft = np.vstack([np.zeros(len(picked)), entries["spring"][self.soft_links].T])
         # Those that pull both ways share one limit. These are their two rows.
@@ -117,8 +122,15 @@ class ActiveLinks:
         across = np.flatnonzero(roles[picked[order]] == Role.SOFT_ACROSS)
         self.grabs = np.array([order[across], order[across + 1]])
 
+        # A grab's anchors may be far apart, and two forces on different lines would make a torque.
+        # So both act at one point between them, nearer the body that turns more easily.
+        self.reaches = None if self.on_body is None else self.on_body * [[1.0], [0.0]]
+        if len(grabs := self.soft_links[self.grabs[0]]):
+            first, second = table.inv_inertia[self.ends[:, grabs]] + _TINY
+            self.reaches = np.zeros(self.ends.shape) if self.reaches is None else self.reaches
+            self.reaches[:, grabs] = np.array([second, -first]) / (first + second)
         self.few: list[LinkValues] | None = None
-        if len(self.slots) <= limits.FEW and not (len(self.soft_ids) or len(self.springs)):
+        if len(self.slots) <= limits.FEW and not len(self.soft_ids):
             self.few = self._one_by_one(entries)
 
     def _one_by_one(self, entries: NDArray[Any]) -> list["LinkValues"]:

@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from .memory import WORD, field
+from .._base.checks import Rows
+from . import table
+from .memory import WORD, Ids, field
 from .native import (
     CONSTRAINT_WORDS,
     DAMPER_WORDS,
@@ -27,6 +29,7 @@ def _of(words: dict[str, int], name: str, dtype: Any = float, shift: int = 0) ->
 
 # Of any constraint.
 space = _of(CONSTRAINT_WORDS, "space", np.intp)
+_body1, _body2 = (_of(CONSTRAINT_WORDS, name, np.intp) for name in ("body1", "body2"))
 tag = _of(CONSTRAINT_WORDS, "user_data", np.intp)
 max_force = _of(CONSTRAINT_WORDS, "max_force")  # the engine multiplies it by the solve's length
 
@@ -54,6 +57,10 @@ damper_force = _of(DAMPER_WORDS, "force")  # the engine starts it at 0 in each s
 damper_target = _of(DAMPER_WORDS, "target")
 
 
+def ends_of(ids: Ids) -> Rows:
+    return table.rows_at(np.array([_body1.get(ids), _body2.get(ids)]))
+
+
 def _xy(point: complex) -> tuple[float, float]:
     return point.real, point.imag
 
@@ -67,8 +74,8 @@ def one_way_row(first: Any, second: Any) -> Any:
     return lib.cpSlideJointNew(first, second, (0, 0), (0, 0), -1, -1)
 
 
-def damper(first: Any, second: Any, anchor1: complex = 0j, anchor2: complex = 1) -> Any:
-    return lib.cpDampedSpringNew(first, second, _xy(anchor1), _xy(anchor2), 0, 0, 0)
+def damper(first: Any, second: Any) -> Any:
+    return lib.cpDampedSpringNew(first, second, (0, 0), (1, 0), 0, 0, 0)
 
 
 def axis_lock(anchor: Any, body: Any, center: complex, axis: complex) -> Any:

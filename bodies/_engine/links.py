@@ -34,7 +34,7 @@ class Role(IntEnum):
     """What a row does. Locks and springs come in the order of their coordinates."""
 
     LOCK_ACROSS, LOCK_ALONG, LOCK_ANGLE, LOWER, UPPER, MOTOR = range(6)
-    SOFT_ACROSS, SOFT_ALONG, SERVO, DAMPER, NONE = range(6, 11)
+    SOFT_ACROSS, SOFT_ALONG, SERVO, BRACE, NONE = range(6, 11)
 
 
 ONE_WAY = (Role.LOWER, Role.UPPER)
@@ -55,6 +55,7 @@ _FIELDS = np.dtype(
         ("strength", float, 2),  # the load and the twist above which it breaks
         ("load", complex),  # the mean force on the second body, in the latest step that solved it
         ("twist", float),  # the same for the torque about its anchor
+        ("stiffened", float),  # the inertia on an arm of 1 that the latest solve asked for it
         ("soft_forces", float, len(SOFT)),  # in the latest solve
         ("rows", np.intp),  # a bit for each role that it has; 0 while its joint is idle
     ],
@@ -162,7 +163,6 @@ class Link:
     ) -> None:
         self._links = links
         self._collide = collide
-        self._anchors = anchors
         self._bodies = table.pointer(rows[0]), table.pointer(rows[1])
         self._rows: dict[Role, Any] = {}
         self.slot = slot
@@ -187,6 +187,8 @@ class Link:
     def set_axis(self, kind: Axis, local: complex = 1) -> None:
         self._set("axis_kind", kind)
         self._set("axis", local)
+        if kind == Axis.ANCHORS:
+            self._add(Role.BRACE, constraints.damper(*self._bodies))
 
     def set_rest(self, coordinate: int, value: float) -> None:
         self._links.table["rest"][self.slot, coordinate] = value
@@ -229,13 +231,6 @@ class Link:
     def set_strength(self, force: float, torque: float) -> None:
         self._set("strength", (force, torque))
 
-    def set_spring(self, stiffness: float, damping: float) -> None:
-        """A spring whose pull is a force like any other."""
-        self._set("spring", (stiffness, damping, math.inf))
-        self._links.revision += 1
-        if Role.DAMPER not in self._rows:
-            self._add(Role.DAMPER, constraints.damper(*self._bodies, *self._anchors))
-
     def soften(self, *coordinates: int, spring: tuple[float, float, float]) -> None:
         """A spring that the solver works out, and that is stable at any stiffness."""
         self._set("spring", spring)
@@ -274,11 +269,14 @@ class Link:
         return {"load": self.load, "twist": self.twist} | forces
 
     def load_saved(self, saved: dict[str, Any]) -> None:
-        def number(name: str) -> float:
-            return check.number(name, saved.get(name, 0))
+        names = ["twist", *(role.name.lower() for role in Role)]
+        checked = {name: check.number(name, saved.get(name, 0)) for name in names}
+        self.carry_on({**checked, "load": check.vector("load", saved["load"], check.HUGE)})
 
-        self._set("load", check.vector("load", saved["load"], check.HUGE))
-        self._set("twist", number("twist"))
-        self._set("soft_forces", [number(role.name.lower()) for role in SOFT])
+    def carry_on(self, dumped: dict[str, Any]) -> None:
+        """Start the next solve from the forces of a `dump`."""
+        self._set("load", dumped["load"])
+        self._set("twist", dumped["twist"])
+        self._set("soft_forces", [dumped.get(role.name.lower(), 0) for role in SOFT])
         for role, id in self._force_ids().items():
-            constraints.force.set(id, number(role.name.lower()))
+            constraints.force.set(id, dumped.get(role.name.lower(), 0))

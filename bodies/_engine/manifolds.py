@@ -38,11 +38,14 @@ _read_notes = Struct("2d").unpack_from
 _SHAPES = ffi.offsetof("cpArbiter", "a")
 _read_shapes = Struct(f"n{ffi.offsetof('cpArbiter', 'b') - _SHAPES - WORD}xn").unpack_from
 POINT_BYTES = ffi.sizeof("struct cpContact")
+POINT_WORDS = POINT_BYTES // WORD
 _ARBITER = ffi.typeof("cpArbiter *")
 
 # Of a manifold.
 normal = _of_arbiter("n", complex)
 restitution = _of_arbiter("e")  # never quite 0
+friction = _of_arbiter("u")
+surface_velocity = _of_arbiter("surface_vr", complex)  # friction aims at a slip of minus this
 memo = _of_arbiter("data")  # ours to use; 0 when the shapes have just met
 
 # Of a point.
@@ -141,7 +144,7 @@ class Manifolds:
         self.owners: Ids = np.concatenate([np.arange(len(counts)), self.doubles])
         self.owner_ids: Ids = self.ids.take(self.owners)
         self._steps = np.zeros(len(self.owners), np.intp)
-        self._steps[len(counts) :] = POINT_BYTES // WORD
+        self._steps[len(counts) :] = POINT_WORDS
         margins = self._shape_margins if self.few is None else np.array(self.few).T[1:]
         margins = margins.take(self.owners, axis=1)
         self.margins: Floats = margins[0] + margins[1]  # of each point's two shapes

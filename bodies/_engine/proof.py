@@ -108,9 +108,9 @@ def _prove_constraints(space: Any, body: Any, undo: ExitStack) -> None:
         lib.cpSpaceAddConstraint(space, constraint)
         lib.cpSpaceStep(space, 2)
         common, words = native.CONSTRAINT_WORDS, ffi.cast("uintptr_t *", constraint)
-        marks = words[common["user_data"]], words[common["space"]]
+        marks = [words[common[name]] for name in ("user_data", "space", "body1", "body2")]
         lib.cpSpaceRemoveConstraint(space, constraint)
-        _require(marks == (11, address(space)))
+        _require(marks == [11, *map(address, (space, *ends))])
         _expect(_words(constraint, common), max_force=99)
         if shift is None:
             found = _words(constraint, native.DAMPER_WORDS)

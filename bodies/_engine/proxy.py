@@ -69,7 +69,7 @@ class Proxy:
         body, radius = table.pointer(self.row), self.local.radius + self.margin
         corners = self.local.points
         if len(corners) == 2 and table.flags.item(self.row) & table.DYNAMIC:
-            corners = _sliver(*corners, self.margin * _SLIVER)
+            corners = _sliver(corners[0], corners[1], self.margin * _SLIVER)
             radius -= self.margin * _SLIVER
         points = [(p.real, p.imag) for p in corners]
         if len(points) == 1:

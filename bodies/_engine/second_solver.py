@@ -1,6 +1,5 @@
-"""Have the engine solve a space's constraints, and some of its contacts, a second time."""
+"""Have the engine go on iterating over some of the contacts and constraints of a solve."""
 
-from collections.abc import Callable
 from typing import Any
 
 from .memory import Ids, addresses_of
@@ -14,26 +13,27 @@ class SecondSolver:
     def __init__(self, lender: Space[Any]) -> None:
         self._lender = lender
         self._space: Space[Any] = Space(1.0)
-        self._space.set_hook(self._hook)
-        self._contacts = array_at(self._space.header, "arbiters")
-        self._job: tuple[Callable[[], None], Any] | None = None
+        self._space.set_hook(self._borrow)
+        self._lists = [array_at(self._space.header, name) for name in ("arbiters", "constraints")]
+        self._own = [each.arr for each in self._lists]
+        self._borrowed: list[Any] = []
 
-    def solve(self, iterations: int, contacts: Ids, prepare_rows: Callable[[], None]) -> None:
-        header, listed = self._space.header, self._contacts
-        own_constraints, own_contacts = header["constraints"], listed.arr
-        self._job = prepare_rows, ffi.from_buffer("void *[]", addresses_of(contacts))
-        header["constraints"] = self._lender.header["constraints"]
+    def iterate(self, iterations: int, contacts: Ids, rows: Ids) -> None:
+        """From the velocities and the forces as they are, with no new warm start."""
+        space = self._space.pointer
+        self._borrowed = [
+            ffi.from_buffer("void *[]", addresses_of(ids)) for ids in (contacts, rows)
+        ]
         try:
-            lib.cpSpaceSetIterations(self._space.pointer, iterations)
-            lib.cpSpaceStep(self._space.pointer, self._lender.dt)
+            lib.cpSpaceSetIterations(space, iterations)
+            lib.cpSpaceSetCurrentTimeStep(space, 0)  # which scales the warm start to nothing
+            lib.cpSpaceStep(space, self._lender.dt)
         finally:
-            header["constraints"] = own_constraints
-            listed.arr, listed.num = own_contacts, 0
+            for listed, own in zip(self._lists, self._own, strict=True):
+                listed.arr, listed.num = own, 0
         self._lender.callbacks.take_error_of(self._space.callbacks)
 
-    def _hook(self) -> None:
-        """The contacts join only now, so that they stay as they were prepared."""
-        if self._job is not None:
-            prepare_rows, contacts = self._job
-            prepare_rows()
-            self._contacts.arr, self._contacts.num = contacts, len(contacts)
+    def _borrow(self) -> None:
+        """They join only in the hook, so that the engine does not prepare them anew."""
+        for listed, addresses in zip(self._lists, self._borrowed, strict=True):
+            listed.arr, listed.num = addresses, len(addresses)

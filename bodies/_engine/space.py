@@ -53,7 +53,7 @@ STATIC: int = lib.CP_BODY_TYPE_STATIC
 
 _SOLVERS = (lib.CP_CONTACT_SOLVER_AVX2, lib.CP_CONTACT_SOLVER_NEON, lib.CP_CONTACT_SOLVER_WASM_SIMD)
 _SHAPE_LINKS = [field(words * WORD, np.intp) for words in SHAPE_WORDS.values()]
-_SOLVES_BEFORE_SLEEP = 2.5  # at least, or a body could fall asleep before gravity had an effect
+_STEPS_BEFORE_SLEEP = 2.5  # at least, or a body could fall asleep before gravity had an effect
 
 
 def is_inserted(rows: Selection) -> Values:
@@ -88,7 +88,7 @@ class Space(Generic[P]):
         self._life = np.empty(0)
         weakref.finalize(self._life, _free, *owned).atexit = False
 
-        self.unit, self.solves = unit, 0
+        self.unit, self.solves, self.sleep_time = unit, 0, math.inf
         self._set_up()
         # Bodiless colliders belong to the ground, and axis locks hang from the anchor. The engine
         # updates the hook body's velocity first of all, which is our way into its step.
@@ -115,10 +115,14 @@ class Space(Generic[P]):
         self.slop = SLOP * unit
         lib.cpSpaceSetIdleSpeedThreshold(self.pointer, SLEEP_SPEED * unit)
 
-    def configure(self, iterations: int, substep: float, sleep: bool) -> None:
-        """Apply the world's settings. Sleepers must be awake before sleep is turned off."""
+    def set_iterations(self, iterations: int) -> None:
+        """For the solve under way."""
         lib.cpSpaceSetIterations(self.pointer, iterations)
-        delay = max(SLEEP_TIME, _SOLVES_BEFORE_SLEEP * substep) if sleep else math.inf
+
+    def configure(self, dt: float, sleep: bool) -> None:
+        """Apply the world's settings. Sleepers must be awake before sleep is turned off."""
+        delay = max(SLEEP_TIME, _STEPS_BEFORE_SLEEP * dt) if sleep else math.inf
+        self.sleep_time = delay
         lib.cpSpaceSetSleepTimeThreshold(self.pointer, delay)
 
     def set_hook(self, hook: Callable[[], None]) -> None:
@@ -141,7 +145,7 @@ class Space(Generic[P]):
     def set_kind(self, row: int, kind: int) -> None:
         """Change the engine's type. Nothing that touches it or hangs from it may be asleep."""
         lib.cpBodySetType(table.pointer(row), kind)
-        table.inv_mass[row] = table.inv_inertia[row] = 0
+        table.inv_mass[row] = table.inv_inertia[row] = table.node[row] = 0
         self._awake = None
 
     def set_mass(self, row: int, mass: float, inertia: float, inv_mass: float) -> None:

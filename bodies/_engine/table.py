@@ -37,8 +37,6 @@ _OWN_FIELDS: list[tuple[str, Any]] = [
     ("step_torque", float),
     ("hidden_linvel", complex),  # velocity gained from impulses that the sleep test must not see
     ("hidden_angvel", float),
-    ("spring_force", complex),
-    ("spring_torque", float),
     ("borne", complex),  # the acceleration from contacts and joints in the latest step
     ("angular_borne", float),
     ("lead", complex),  # the acceleration that later substeps give up to the first
@@ -52,6 +50,7 @@ _OWN_FIELDS: list[tuple[str, Any]] = [
     ("skin", float),  # of a CCD body: how deep its thinnest piece may sink
     ("still_time", float),  # seconds for which a kinematic body has not moved
     ("flags", np.int64),
+    ("node", np.int64),  # its number in the graph of islands; 0 if it is not dynamic
 ]
 
 # The flags.
@@ -111,8 +110,6 @@ step_force: Vectors = _table["step_force"]
 step_torque: Floats = _table["step_torque"]
 hidden_linvel: Vectors = _table["hidden_linvel"]
 hidden_angvel: Floats = _table["hidden_angvel"]
-spring_force: Vectors = _table["spring_force"]
-spring_torque: Floats = _table["spring_torque"]
 borne: Vectors = _table["borne"]
 angular_borne: Floats = _table["angular_borne"]
 lead: Vectors = _table["lead"]
@@ -126,6 +123,7 @@ spin_radius: Floats = _table["spin_radius"]
 skin: Floats = _table["skin"]
 still_time: Floats = _table["still_time"]
 flags: Rows = _table["flags"]
+node: Rows = _table["node"]
 
 # These hold pointers and sentinels, so only this package uses them.
 velocity_func: Rows = _table["velocity_func"]

@@ -26,7 +26,7 @@ def points_of(rows: Rows) -> tuple[Ids, Ids]:
         nexts = np.where(is_first, _next1.get(ids), _next2.get(ids))
     ids = np.concatenate(found)
     points, doubles = ids_of(manifolds.first_point.get(ids)), manifolds.point_count.get(ids) == 2
-    seconds = points[doubles] + manifolds.POINT_BYTES // WORD
+    seconds = points[doubles] + manifolds.POINT_WORDS
     return np.concatenate([points, seconds]), np.concatenate([ids, ids[doubles]])
 
 

@@ -73,7 +73,6 @@ class Bodies:
         body.colliders, body.lumps = {}, None
         self._contents.set_halo(body, 0.0)
         self._edits.forget(body.row)
-        self._joints.forget(body)
         self._contents.bodies.discard(body)
         del self._contents.by_row[body.row]
 

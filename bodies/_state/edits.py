@@ -66,7 +66,6 @@ class Edits:
         self.pushed = RowSet()  # given a force or a hidden velocity since the latest step
         self.overflowed = RowSet()
         self.marks = self.aimed, self.pushed, self.overflowed
-        self.any_springs = False
         self.teleports = 0  # a count that tells caches of resting poses to look again
 
     def forget(self, row: int) -> None:
@@ -76,7 +75,7 @@ class Edits:
     # Poses
 
     def teleport(self, rows: Selection, origins: Values = None, angles: Values = None) -> None:
-        """Set origins or angles. The bodies that move carry nothing along, and drop their targets."""
+        """Set origins or angles. Bodies that move carry nothing along, and drop their targets."""
         places, turns = read(table.origin, rows), read(table.angle, rows)
         origins = places if origins is None else origins
         angles = turns if angles is None else angles

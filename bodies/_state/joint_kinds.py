@@ -4,16 +4,15 @@ A new kind is a spec in `joint_specs`, and a class here that is listed in `KINDS
 """
 
 import math
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from .._base.limits import STALL
+from .._base.limits import MAX_MASS, STALL
 from .._engine import table
 from .._engine.links import ACROSS, ALONG, ANGLE, Axis, Link
 from .._geometry.convex import dot
 from ..joint_specs import Gear, Grab, JointSpec, Prismatic, Revolute, Rod, Rope, Spring, Weld, Wheel
-from .records import BodyRecord, JointRecord
+from .records import JointRecord
 
 
 class Kind:
@@ -21,7 +20,6 @@ class Kind:
 
     is_movable = False  # whether it has a `position`, and takes a motor
     takes_servo = False
-    is_tuned = False  # whether it depends on the step length, and on the others of its kind
 
     def zero_angle(self, spec: Any, joint: JointRecord) -> float:
         """The angle between the bodies that counts as zero, if they are joined as they stand."""
@@ -46,12 +44,6 @@ class Kind:
         low, high = spec.limits or (-math.inf, math.inf)
         position = self.position(spec, joint)
         return float(high - position if speed > 0 else position - low)
-
-    def tune(
-        self, spec: Any, joint: JointRecord, dt: float, peers: Callable[[BodyRecord], int]
-    ) -> None:
-        """Fit it to a solve of `dt`. `peers(body)` counts the tuned joints on a body."""
-        raise NotImplementedError
 
 
 def anchors_of(spec: JointSpec) -> tuple[complex, complex]:
@@ -172,25 +164,13 @@ class RopeKind(Kind):
 
 
 class SpringKind(Kind):
-    """A damped spring, whose stiffness is capped so that a body's springs together stay stable."""
-
-    is_tuned = True
+    """A soft row on the distance."""
 
     def build(self, spec: Spring, link: Link, joint: JointRecord) -> None:
         link.set_axis(Axis.ANCHORS)
         link.set_rest(ALONG, spec.rest_length)
-        link.set_spring(0, spec.damping)
-
-    def tune(
-        self, spec: Spring, joint: JointRecord, dt: float, peers: Callable[[BodyRecord], int]
-    ) -> None:
-        softness = 0.0
-        for body, anchor in zip(joint.ends, anchors_of(spec), strict=True):
-            arm = abs(anchor - table.cog.item(body.row))
-            inverse = table.inv_mass.item(body.row) + arm**2 * table.inv_inertia.item(body.row)
-            softness += inverse * peers(body)
-        if joint.link is not None:
-            joint.link.set_spring(min(spec.stiffness, 1 / (softness * dt**2)), spec.damping)
+        stiffness, damping = min(spec.stiffness, MAX_MASS), min(spec.damping, MAX_MASS)
+        link.soften(ALONG, spring=(stiffness, damping, math.inf))
 
 
 KINDS: dict[type[JointSpec], Kind] = {
@@ -215,7 +195,8 @@ def kind_of(joint: JointRecord) -> Kind:
     return _kind_of_class(type(joint.spec))  # type: ignore[arg-type]
 
 
-def is_driving(joint: JointRecord) -> bool:
+def is_driving(joint: JointRecord, unit: float) -> bool:
     """Whether its motor is running, and has not reached a limit."""
     speed = joint.link.motor_speed if joint.link else 0.0
-    return bool(speed) and kind_of(joint).room_to_drive(joint.spec, joint, speed) > STALL
+    stall = STALL if isinstance(joint.spec, Revolute) else STALL * unit
+    return bool(speed) and kind_of(joint).room_to_drive(joint.spec, joint, speed) > stall

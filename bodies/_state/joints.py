@@ -2,17 +2,14 @@
 
 import math
 from collections.abc import Mapping
-from functools import cache
 from typing import Any, TypeAlias
 
 from .._base.rows import Values
-from .._engine import table
 from .._engine.links import ANGLE, Link, Links
 from ..joint_specs import JointSpec
 from .contents import Contents
-from .edits import Edits
 from .joint_kinds import anchors_of, kind_of
-from .records import BodyRecord, JointRecord
+from .records import JointRecord
 from .sleep import Sleep
 from .watched import Watched
 
@@ -30,17 +27,13 @@ def servo(position: Values, stiffness: Values, damping: Values, max_force: Value
 class Joints:
     """Adds, changes and removes the joints of one world."""
 
-    def __init__(
-        self, links: Links, contents: Contents, sleep: Sleep, watched: Watched, edits: Edits
-    ) -> None:
+    def __init__(self, links: Links, contents: Contents, sleep: Sleep, watched: Watched) -> None:
         self._links = links
-        self._edits = edits
         self._contents = contents
         self._sleep = sleep
         self._watched = watched
         self.by_slot: dict[int, JointRecord] = {}
         self.breakable: set[int] = set()  # slots
-        self.untuned: dict[BodyRecord, None] = {}
 
     def add(self, values: Mapping[str, Any], id: int | None = None) -> JointRecord:
         joint = self._contents.identify(JointRecord(values), id)
@@ -64,9 +57,6 @@ class Joints:
         self._contents.joints.discard(joint)
         self._note_colliders(joint)
 
-    def forget(self, body: BodyRecord) -> None:
-        self.untuned.pop(body, None)
-
     def drive_of(self, joint: JointRecord) -> Drive:
         return tuple(self._links.drives[joint.slot].tolist())
 
@@ -81,8 +71,10 @@ class Joints:
 
     def set_spec(self, joint: JointRecord, spec: JointSpec) -> None:
         joint.angle = kind_of(joint).angle_for(spec, joint)
-        joint.spec = spec
+        joint.spec, forces = spec, joint.link and joint.link.dump()
         self.relink(joint)
+        if joint.link and forces:  # a winch is given a new spec in every step, and must not slip
+            joint.link.carry_on(forces)
 
     def update_filter(self, joint: JointRecord) -> None:
         """Follow a change of whether its bodies can touch."""
@@ -105,7 +97,6 @@ class Joints:
             self.breakable.discard(joint.slot)
             joint.link.destroy()
             joint.link = None
-            self._mark_untuned(joint)
 
     def relink(self, joint: JointRecord) -> None:
         """Build its constraints anew, if it has something to move."""
@@ -121,36 +112,8 @@ class Joints:
         link.set_rest(ANGLE, joint.angle)
         link.equip()
         kind_of(joint).build(joint.spec, link, joint)
-        self._mark_untuned(joint)
         self.update_breakable(joint)
 
     def _note_colliders(self, joint: JointRecord) -> None:
         for collider in min(joint.body1.colliders, joint.body2.colliders, key=len):
             self._watched.note(collider)
-
-    def _mark_untuned(self, joint: JointRecord) -> None:
-        if kind_of(joint).is_tuned:
-            self.untuned.update(dict.fromkeys(joint.ends))
-
-    def mark_all_untuned(self) -> None:
-        for joint in self._contents.joints.all():
-            self._mark_untuned(joint)
-
-    def tune(self, dt: float) -> None:
-        """Fit the joints of bodies that changed to a solve of `dt`."""
-        if not self.untuned:
-            return
-
-        @cache
-        def tuned_on(body: BodyRecord) -> list[JointRecord]:
-            return [j for j in body.joints if j.link is not None and kind_of(j).is_tuned]
-
-        movable = [body for body in self.untuned if body.is_movable]
-        for body in self.untuned:
-            table.spring_force[body.row] = table.spring_torque[body.row] = 0
-        for body in movable:
-            self._edits.mark_forced(body.row)
-            self._edits.any_springs = True
-        for joint in dict.fromkeys(joint for body in movable for joint in tuned_on(body)):
-            kind_of(joint).tune(joint.spec, joint, dt, lambda body: len(tuned_on(body)))
-        self.untuned.clear()

@@ -24,11 +24,6 @@ from .settings import Settings
 from .watched import Watched
 
 
-def _may_sleep(body: BodyRecord) -> bool:
-    awake = not (body.enabled and body.is_movable and body.can_sleep)
-    return not (awake or any(map(is_driving, body.joints)))
-
-
 class Sleep(Islands):
     """The rules of sleep, on top of the engine's islands."""
 
@@ -103,9 +98,13 @@ class Sleep(Islands):
 
     # Falling asleep
 
+    def _may_sleep(self, body: BodyRecord) -> bool:
+        awake = not (body.enabled and body.is_movable and body.can_sleep)
+        return not (awake or any(is_driving(joint, self._space.unit) for joint in body.joints))
+
     def put_to_sleep(self, body: BodyRecord) -> None:
         """Stop a body with its island, if it may sleep."""
-        if self._settings.allow_sleep and _may_sleep(body) and not islands.is_asleep(body.row):
+        if self._settings.allow_sleep and self._may_sleep(body) and not islands.is_asleep(body.row):
             self.stop([member.row for member in self._island_of(body)])
 
     def stop(self, rows: list[int]) -> None:
@@ -124,7 +123,7 @@ class Sleep(Islands):
             linked = [touch.other.body for touch in self._contacts.of_body(member)]
             linked += [end for joint in member.joints for end in joint.ends]
             for other in linked:
-                if other and other not in seen and _may_sleep(other):
+                if other and other not in seen and self._may_sleep(other):
                     seen.add(other)
                     if not islands.is_asleep(other.row):
                         island.append(other)
@@ -197,4 +196,4 @@ class Sleep(Islands):
             moving = table.linvel[row] or table.angvel[row]
             (self.park if resting and not moving else self.unpark)(row)
             table.still_time[row] = time
-        return resting and _may_sleep(body) and self._settings.allow_sleep, time
+        return resting and self._may_sleep(body) and self._settings.allow_sleep, time

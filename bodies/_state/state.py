@@ -47,7 +47,7 @@ class State:
         self.sleep = sleep = Sleep(space, index, contents, self.contacts, settings, watched)
         self.edits = Edits(space, index, contents, settings, sleep, one_way, watched)
         self.colliders = Colliders(space, index, contents, sleep, one_way, watched)
-        self.joints = Joints(links, contents, sleep, watched, self.edits)
+        self.joints = Joints(links, contents, sleep, watched)
         self.joint_arrays = JointArrays(links, self.joints, sleep)
         self.touching = Touching(links, index, contents, self.contacts, self.edits)
         self.bodies = Bodies(
@@ -67,12 +67,7 @@ class State:
         settings = self.settings
         if not settings.allow_sleep:
             self.sleep.wake_all()
-        substep = self.clock.dt / settings.substeps
-        self.space.configure(settings.iterations, substep, settings.allow_sleep)
-
-    def update_solve_length(self) -> None:
-        self.configure()
-        self.joints.mark_all_untuned()
+        self.space.configure(self.clock.dt, settings.allow_sleep)
 
     def set_length_unit(self, unit: float) -> None:
         if unit != self.space.unit:

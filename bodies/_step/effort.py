@@ -12,14 +12,16 @@ import numpy as np
 
 from .._base import checks as check
 from .._base.limits import MAX_SUBSTEPS, RESTING_OVERLAP
-from .._engine import manifolds, table
+from .._engine import table
 from .._engine.index import Index
 from .._engine.space import Space
 from .._geometry.convex import around, swept
 from .._state.contents import Contents
 from .._state.records import Piece
 from .._state.settings import Settings
+from .iterations import Iterations
 from .margins import Points
+from .soft_rows import SoftRows
 
 _CALM, _UNSETTLED, _STRAINED = range(3)
 _PATIENCE = 30  # calm steps, after which the effort is halved
@@ -47,7 +49,7 @@ class Effort:
         self._index = index
         self._pieces_of = contents.pieces_of
         self._settings = settings
-        self._solves = 1
+        self._solves = self._chosen = 1
         self._calm_steps = 0
         self._verdict = _CALM
 
@@ -61,21 +63,24 @@ class Effort:
     def load(self, saved: dict[str, Any]) -> None:
         self._solves = check.integer("solves", saved["solves"], 1, MAX_SUBSTEPS)
         self._calm_steps = check.integer("calm_steps", saved["calm_steps"], 0, _PATIENCE)
-        self._verdict = _CALM
+        self._chosen, self._verdict = self._solves, _CALM
 
-    def observe_contacts(self, points: Points) -> None:
+    def observe_contacts(self, points: Points, iterations: Iterations) -> None:
         """Their speeds are what the solve before left undone."""
         if self._most == 1:
             return
         found, unit = self._space.manifolds, self._space.unit
-        scale = max(len(found.ids) / _FEW_CONTACTS, 1) * unit
+        islands = iterations.graph.of_edge[found.owners]
+        scale = np.maximum(iterations.work / (2 * _FEW_CONTACTS), 1)[islands] * unit
         deep = points.gaps < -RESTING_OVERLAP * unit - _DEPTH * scale
         if self._solves == 1 and not np.count_nonzero(deep):
             return
-        sinking = points.rebounds / -manifolds.restitution.get(found.owner_ids) * points.loaded
+        sinking = -points.speeds * points.loaded
         if np.count_nonzero(deep & (sinking > _SINKING * scale)):
             self._verdict = _STRAINED
-        elif np.count_nonzero(sinking > _CREEPING * scale) > _MANY * len(sinking):
+        elif np.any(
+            np.bincount(islands, sinking > _CREEPING * scale) > _MANY * np.bincount(islands)
+        ):
             self._verdict = max(self._verdict, _UNSETTLED)
 
     def observe_few_contacts(self, points: list[tuple[float, float, int]]) -> None:
@@ -89,11 +94,14 @@ class Effort:
         elif sum([sinking > _CREEPING * unit for _, sinking, _ in points]) > _MANY * len(points):
             self._verdict = max(self._verdict, _UNSETTLED)
 
-    def observe_joints(self, widest_gap: float, strain: float) -> None:
-        """At a `strain` above 1, a spring is too stiff. Half the solves would make it fourfold."""
-        if widest_gap > _OPEN or strain > 1:
+    def observe_joints(self, widest_gap: float, springs: SoftRows | None) -> None:
+        """A change in the length of the solves would feed or drain a spring that rings."""
+        if widest_gap > _OPEN or (springs and springs.is_too_stiff):
             self._verdict = _STRAINED
-        elif widest_gap > _AJAR or strain > 1 / 4:
+        elif springs and springs.is_ringing:
+            self._solves = max(self._solves, self._chosen)
+            self._verdict = max(self._verdict, _UNSETTLED)
+        elif widest_gap > _AJAR:
             self._verdict = max(self._verdict, _UNSETTLED)
 
     def end_step(self) -> None:
@@ -108,6 +116,10 @@ class Effort:
 
     def choose(self, dt: float) -> int:
         """The solves for substeps of `dt` seconds."""
+        self._chosen = self._choose(dt)
+        return self._chosen
+
+    def _choose(self, dt: float) -> int:
         if self._solves >= (most := self._most):
             return most
         awake = self._space.awake()

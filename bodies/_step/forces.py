@@ -64,7 +64,7 @@ class Forces:
             rows = awake.having(table.FORCED)
             linvels, angvels = table.linvel[rows], table.angvel[rows]
             kicked, spun = self._forced(rows, linvels, angvels, plan.substep_dt)
-            pushed = plan.solves > 1 and self._are_pushed(rows)
+            pushed = plan.solves > 1 and self._pushed is not None and np.isin(rows, self._pushed)
             kicks.append(Kick(table.linvel, table.borne, rows, linvels, kicked, plan, pushed))
             kicks.append(Kick(table.angvel, table.angular_borne, rows, angvels, spun, plan, pushed))
 
@@ -92,20 +92,12 @@ class Forces:
         pull = (table.user_force.item(row) + table.step_force.item(row)) * inv_mass
         pull += self._settings.gravity * table.gravity_scale.item(row)
         twist = (table.user_torque.item(row) + table.step_torque.item(row)) * inv_inertia
-        if self._edits.any_springs:
-            pull += table.spring_force.item(row) * inv_mass
-            twist += table.spring_torque.item(row) * inv_inertia
         linvel = (table.linvel.item(row) + pull * dt) * (
             1 / (1 + dt * table.linear_damping.item(row))
         )
         return linvel, (table.angvel.item(row) + twist * dt) / (
             1 + dt * table.angular_damping.item(row)
         )
-
-    def _are_pushed(self, rows: Rows) -> np.ndarray:
-        """Whether each has a force that follows its pose."""
-        sprung: np.ndarray = table.spring_force[rows] != 0
-        return sprung if self._pushed is None else sprung | np.isin(rows, self._pushed)
 
     def _follow_sleep(self) -> None:
         if (awake := self._space.awake()) is not self._awake:
@@ -132,9 +124,6 @@ class Forces:
             factor = self._bring_forward(self._pushed)
             pull += table.lead[rows] * factor
             twist += table.angular_lead[rows] * factor
-        if self._edits.any_springs:
-            pull += table.spring_force[rows] * table.inv_mass[rows]
-            twist += table.spring_torque[rows] * table.inv_inertia[rows]
         linvels = (linvels + pull * dt) * (1 / (1 + dt * table.linear_damping[rows]))
         angvels = (angvels + twist * dt) / (1 + dt * table.angular_damping[rows])
         stop_too_fast(rows, linvels, angvels, self._edits.overflowed)  # before the solver sees it

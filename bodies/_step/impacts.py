@@ -43,7 +43,7 @@ class Impacts:
     def observe(self, points: Points) -> None:
         """Runs in the hook, before gravity."""
         found = self._space.manifolds
-        speeds = points.rebounds / -manifolds.restitution.get(found.owner_ids)
+        speeds = -points.speeds
         fast = (speeds * _SLACK > found.impact_speeds()).nonzero()[0]
         if len(fast):  # the trembling of what bears a load is no hit, whatever was asked for
             fast = fast[speeds[fast] > points.loaded[fast] * (SLEEP_SPEED * self._space.unit)]

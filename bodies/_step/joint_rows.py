@@ -24,7 +24,7 @@ from .._engine.constraints import (
     write_number,
 )
 from .._engine.links import ACROSS, ALONG, ANGLE, Axis
-from .._engine.memory import MEMORY
+from .._engine.memory import MEMORY, Ids
 
 # The parts of a row: its weights on the bodies' relative velocity along the axis and across it and
 # on their two spins, and then what is added to its target for velocities, and for closing gaps.
@@ -57,6 +57,18 @@ class Geometry(NamedTuple):
     masses: Floats
     curves: Floats  # what is added to their targets for velocities
     gaps: Floats  # and for closing gaps
+
+    def speeds(self, ends: Rows) -> Floats:
+        parts = (table.linvel[ends] * self.directions.conj()).real + table.angvel[ends] * self.spins
+        speeds: Floats = parts[1] - parts[0]
+        return speeds
+
+    def write_dampers(self, ids: Ids, dampings: Floats) -> None:
+        constraints.damper_arm1.set(ids, self.levers[0])
+        constraints.damper_arm2.set(ids, self.levers[1])
+        constraints.damper_direction.set(ids, self.directions)
+        constraints.damper_mass.set(ids, self.masses)
+        constraints.damper_share.set(ids, dampings / (dampings + self.masses + _TINY))
 
 
 class JointRows:
@@ -99,8 +111,8 @@ class JointRows:
         active, arms = self.active, self.arms / self.axes
         rows = np.zeros((3, 6, len(self.axes)))
         curves = self._curves(arms)
-        if active.on_body is not None:
-            arms[0] += self._offsets * active.on_body
+        if active.reaches is not None:
+            arms += self._offsets * active.reaches
         rows[ALONG, _ALONG] = rows[ACROSS, _ACROSS] = rows[ANGLE, _SPIN2] = 1
         rows[ANGLE, _SPIN1] = active.ratios
         rows[ALONG, _SPIN1:_CURVE] = -arms.imag

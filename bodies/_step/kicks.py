@@ -4,8 +4,8 @@ A substep is one step of semi-implicit Euler: a body gains all its velocity firs
 A body in flight does just that, so it never notices the solves. But stacks and chains need a steady
 load, so a body that was held in the last substep gets its kick in equal parts.
 
-A force that follows the pose, as a spring's does, would add energy if it came late. So of such a
-body's kick only the part that its contacts and joints bear is spread, and the rest comes first.
+A force that was set for this step follows its poses, and would add energy if it came late. So of
+such a body's kick only the part that its contacts and joints bear is spread. The rest comes first.
 """
 
 from typing import Any

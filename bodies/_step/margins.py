@@ -2,8 +2,15 @@
 
 The engine gives a corner a contact only while it overlaps, so a resting box would rock from one
 corner to the other. Its shapes are therefore a little larger than ours, and a pair that bears a
-load keeps its points through that margin: they may close their gaps, but no more. Any other pair
-within the margin is left alone, so the margin never shows.
+load keeps its points through that margin as speculative contacts: they may close their gaps, but
+no more. Any other pair within the margin is left alone, so the margin never shows.
+
+A point that parts at u before a solve and at v after it does the work P (u + v) / 2 with its
+impulse P. So no point may be made to leave with u + v > 0:
+
+    closing, and fast enough to bounce    v >= -e u
+    parting                               v >= -u     a third body may push it back
+    at rest                               v >= 0
 """
 
 from typing import NamedTuple
@@ -21,6 +28,8 @@ from .._state.records import Piece
 
 _SHORTEST_RISE = 0.03  # seconds: a bounce that gravity would end sooner is none, so heaps settle
 _SLOWEST_BOUNCE = 1e-20  # below this, it is only the engine's stand-in for no restitution
+_JITTER = 0.02  # m/s: at a point that bears a load, anything slower is the solver's own error
+_NEARLY_ELASTIC = 0.1  # within this of a restitution of 1, `BOUNCE_SPEED` fades out
 
 
 class Points(NamedTuple):
@@ -28,11 +37,11 @@ class Points(NamedTuple):
 
     gaps: Floats
     loaded: NDArray[np.bool_]  # in the solve before
-    rebounds: Floats  # the speed at which the two part, times their restitution
+    speeds: Floats  # at which the two part
 
 
-def prepare_contacts(space: Space[Piece], gravity: complex) -> Points:
-    """Runs in the hook."""
+def prepare_contacts(space: Space[Piece], gravity: complex, bounces: list[int]) -> Points:
+    """Runs in the hook. It adds the places of the manifolds that bounce to `bounces`."""
     found, dt, unit = space.manifolds, space.dt, space.unit
     points = found.points
     # As the engine leaves it, the bias is the whole overlap of its larger shapes.
@@ -40,55 +49,67 @@ def prepare_contacts(space: Space[Piece], gravity: complex) -> Points:
     normals = manifolds.normal.get(found.owner_ids)
     found.move_to_true_surfaces(normals)
     loaded = manifolds.force.get(points) > 0
-    speeds = rebounds = manifolds.closing_speed.get(points)
-    recovery = (1 - OVERLAP_LEFT_AFTER_A_SECOND**dt) / dt
+    rebounds = manifolds.closing_speed.get(points)
+    restitutions = manifolds.restitution.get(found.owner_ids)
+    speeds = rebounds / restitutions
     biases = np.minimum(gaps + RESTING_OVERLAP * unit, 0.0)
-    biases *= -recovery
-    if space.callbacks.any_restitution:
-        slowest = np.abs((normals * gravity.conjugate()).real) * _SHORTEST_RISE + _SLOWEST_BOUNCE
-        bouncing = -speeds > slowest + loaded * (BOUNCE_SPEED * unit)
-        speeds = speeds * bouncing
-        biases[bouncing] = 0  # a bounce undoes the overlap by itself
+    biases *= (OVERLAP_LEFT_AFTER_A_SECOND**dt - 1) / dt
     apart = gaps > TOUCH * unit
+    allowed = gaps * apart / dt
+    biases -= allowed
+    if space.callbacks.any_restitution:
+        jitter = loaded * (_JITTER * unit)
+        parting = speeds > jitter
+        manifolds.forces_both_ways.set(points[parting & loaded], 0j)
+        loaded &= ~parting
+        lossy = np.clip((1 - restitutions) / _NEARLY_ELASTIC, 0, 1)
+        slowest = np.abs((normals * gravity.conjugate()).real) * _SHORTEST_RISE + _SLOWEST_BOUNCE
+        bouncing = -rebounds > slowest + jitter + loaded * lossy * (BOUNCE_SPEED * unit)
+        allowed = np.where(bouncing, rebounds, np.maximum(allowed, speeds * parting))
+        # What leaves by itself needs no push out of an overlap.
+        biases = np.minimum(biases, np.maximum(biases - np.abs(allowed), 0))
+        bounces += found.owners[bouncing].tolist()
     if np.count_nonzero(apart):
-        allowed = gaps / dt
-        speeds = np.where(apart, allowed, speeds)
-        biases -= allowed * apart
         manifolds.normal_mass.set(points[found.for_all_points(apart > loaded)], 0.0)
-    if speeds is not rebounds:
-        manifolds.closing_speed.set(points, speeds)
+    manifolds.closing_speed.set(points, allowed)
     manifolds.separating_bias.set(points, biases)
-    return Points(gaps, loaded, rebounds)
+    return Points(gaps, loaded, speeds)
 
 
 def prepare_few_contacts(
-    space: Space[Piece], few: list[tuple[int, float, float]], gravity: complex
+    space: Space[Piece], few: list[tuple[int, float, float]], gravity: complex, bounces: list[int]
 ) -> list[tuple[float, float, int]]:
     """The same in one loop. Return each point's gap, its sinking under a load, and its manifold."""
     dt, unit, any_restitution = space.dt, space.unit, space.callbacks.any_restitution
-    recovery = (1 - OVERLAP_LEFT_AFTER_A_SECOND**dt) / dt
+    recovery = (OVERLAP_LEFT_AFTER_A_SECOND**dt - 1) / dt
     overlap, touch, found = RESTING_OVERLAP * unit, TOUCH * unit, []
-    for number, (place, margin1, margin2) in enumerate(few):
-        bounce, _, count, first, nx, ny = read_manifold(MEMORY, place)
+    for number, (manifold, margin1, margin2) in enumerate(few):
+        e, _, count, first, nx, ny = read_manifold(MEMORY, manifold)
         places = (first - WORD,) if count == 1 else (first - WORD, first - WORD + POINT_BYTES)
         idle, margins = 0, margin1 + margin2
         for place in places:
-            x1, y1, x2, y2, mass, slip_mass, speed, force, grip, _, bias = read_point(MEMORY, place)
+            x1, y1, x2, y2, mass, slip_mass, rebound, force, grip, _, bias = read_point(
+                MEMORY, place
+            )
             gap = margins - bias * dt
-            found.append((gap, speed / -bounce if force > 0 else 0.0, number))
-            bias = (gap + overlap) * -recovery if gap < -overlap else 0.0
-            if any_restitution:
-                slowest = (
-                    abs(nx * gravity.real + ny * gravity.imag) * _SHORTEST_RISE + _SLOWEST_BOUNCE
-                )
-                if -speed > slowest + (force > 0) * (BOUNCE_SPEED * unit):
-                    bias = 0.0
-                else:
-                    speed = 0.0
             if gap > touch:
-                speed = gap / dt
-                bias -= speed
-                idle += not force > 0
+                allowed = gap / dt
+                bias = -allowed
+            else:
+                allowed, bias = 0.0, (gap + overlap) * recovery if gap < -overlap else 0.0
+            if any_restitution:
+                jitter = _JITTER * unit if force > 0 else 0.0
+                slowest = abs(nx * gravity.real + ny * gravity.imag) * _SHORTEST_RISE + jitter
+                if force > 0 and e < 1:
+                    slowest += min((1 - e) / _NEARLY_ELASTIC, 1) * BOUNCE_SPEED * unit
+                if rebound / e > jitter:
+                    allowed, force, grip = max(allowed, rebound / e), 0.0, 0.0
+                elif -rebound > slowest + _SLOWEST_BOUNCE:
+                    allowed = rebound
+                    bounces.append(number)
+                bias = min(bias, max(bias - abs(allowed), 0.0))
+            idle += gap > touch and not force > 0
+            found.append((gap, rebound / -e if force > 0 else 0.0, number))
             x1, y1, x2, y2 = (
                 x1 - nx * margin1,
                 y1 - ny * margin1,
@@ -96,7 +117,7 @@ def prepare_few_contacts(
                 y2 + ny * margin2,
             )
             write_point(
-                MEMORY, place, x1, y1, x2, y2, mass, slip_mass, speed, force, grip, 0.0, bias
+                MEMORY, place, x1, y1, x2, y2, mass, slip_mass, allowed, force, grip, 0.0, bias
             )
         for place in places if idle == count else ():
             manifolds.normal_mass.set(place // WORD, 0.0)

@@ -2,7 +2,10 @@
 
 from typing import Any
 
+import numpy as np
+
 from .._state.state import State
+from .bounces import RoughBounces
 from .breaking import Breaking
 from .ccd import Ccd
 from .contact_rules import ContactRules
@@ -11,9 +14,10 @@ from .effort import Effort
 from .forces import Forces
 from .gaps import Gaps
 from .impacts import Impacts
+from .iterations import Iterations
 from .jams import drop_carried_forces
 from .joints import JointStage
-from .margins import prepare_contacts, prepare_few_contacts
+from .margins import Points, prepare_contacts, prepare_few_contacts
 from .motion import Motion
 from .overflow import Overflow
 from .plan import Plan
@@ -38,9 +42,11 @@ class Pipeline:
         self._forces = Forces(space, settings, edits, self._plan)
         self._touches = Touches(space, index, contents, state.contacts, state.watched, events)
         self._impacts = Impacts(space, events)
-        self._solver = Solver(space, index, sleep, one_way)
-        self._joints = JointStage(space, state.links, settings)
-        self._gaps = Gaps(space, settings)
+        self._solver = Solver(space, index, sleep, one_way, self._finish_solve)
+        self._iterations = Iterations(space, settings)
+        self._joints = JointStage(space, state.links, self._iterations)
+        self._bounces: RoughBounces | None = None
+        self._gaps = Gaps(space, self._iterations)
         self.effort = Effort(space, index, contents, settings)
         self._motion = Motion(space, index, edits)
         self._ccd = Ccd(
@@ -80,7 +86,6 @@ class Pipeline:
         state, plan = self._state, self._plan
         plan.begin_step(dt, state.clock, state.settings.substeps)
         state.space.flush()
-        state.joints.tune(state.clock.dt / plan.substeps)
         state.touching.begin_step()
         self._targets.aim(dt)
         is_idle = not len(state.space.awake().rows)
@@ -117,41 +122,50 @@ class Pipeline:
         self._state.space.impulses.after_solve(self._plan.move_dt, self._impacts.after_solve())
         self._touches.update(self._plan.number == 1, self._plan.number == self._plan.count)
         self._joints.measure(1 / self._plan.number)
-        self.effort.observe_joints(self._gaps.close(self._joints.rows), self._joints.strain)
+        self.effort.observe_joints(self._gaps.close(self._joints.rows), self._joints.soft)
         self._joints.end_solve()
 
     def _prepare_solve(self) -> None:
         """The hook: the engine has found the contacts and tested for sleep, and solves next."""
-        space, plan = self._state.space, self._plan
+        space = self._state.space
         any_contacts = space.manifolds.find()
         self._seams.correct_all()
         self._touches.follow_manifolds()
-        if any_contacts:
-            self._prepare_contacts()
-        self._joints.prepare(new_substep=not plan.solve)
+        bouncing: list[int] = []
+        points = self._prepare_contacts(bouncing) if any_contacts else None
+        bounces = np.unique(bouncing) if bouncing else None
+        self._bounces = None if bounces is None else RoughBounces(bounces, space.manifolds.ids)
+        self._iterations.choose(points, bounces)
+        if points is not None and self._plan.number == self._plan.count:
+            self.effort.observe_contacts(points, self._iterations)
+        self._joints.prepare()
         if self._ccd.jammed:
             drop_carried_forces(self._ccd.jammed, space.manifolds, self._joints.rows)
         self._forces.integrate()
         self._joints.start_warm()
 
-    def _prepare_contacts(self) -> None:
+    def _finish_solve(self) -> None:
+        self._iterations.finish()
+        if self._bounces is not None and len(rough := self._bounces.aim_friction()):
+            self._iterations.repeat_for(rough)
+
+    def _prepare_contacts(self, bounces: list[int]) -> Points | None:
         state, is_last = self._state, self._plan.number == self._plan.count
         space, gravity = state.space, state.settings.gravity
         few = space.manifolds.few
         if few is not None and not space.callbacks.any_impacts:
-            found = prepare_few_contacts(space, few, gravity)
+            found = prepare_few_contacts(space, few, gravity, bounces)
             if state.contents.ccd_rows:
                 self._ccd.note_few_overlaps(found)
             if is_last:
                 self.effort.observe_few_contacts(found)
-            return
-        points = prepare_contacts(space, gravity)
+            return None
+        points = prepare_contacts(space, gravity, bounces)
         if state.contents.ccd_rows:
             self._ccd.note_overlaps(points.gaps, space.manifolds.owners)
         if space.callbacks.any_impacts:
             self._impacts.observe(points)
-        if is_last:
-            self.effort.observe_contacts(points)
+        return points
 
     def _move(self) -> None:
         plan, motion = self._plan, self._motion
@@ -170,7 +184,7 @@ class Pipeline:
         """Forget all that the stages remember, since the engine has been filled anew."""
         self.effort.load(effort)
         self._calm_at = -1
-        for stage in (self._touches, self._impacts, self._seams, self._ccd):
+        for stage in (self._touches, self._impacts, self._seams, self._ccd, self._iterations.graph):
             stage.start_over()
         self._state.space.manifolds.find()  # last, since the seams may have changed their marks
 

@@ -20,7 +20,7 @@ from .._state.state import State
 from .pipeline import Pipeline
 
 _row, _slot = attrgetter("row"), attrgetter("slot")
-_SOLVED = ("load", "twist", "soft_forces", "spring")  # what steps change in the table of links
+_SOLVED = ("load", "twist", "soft_forces", "stiffened")  # what steps change in the table of links
 
 
 def _array(read: Callable[[Any], int], records: list[Any]) -> Rows:
@@ -47,12 +47,11 @@ class Past:
             for owner, names in (
                 (contents, ("last_id", "widest_halo")),
                 (space.callbacks, ("any_restitution", "any_impacts")),
-                (edits, ("any_springs",)),
             )
             for name in names
         ]
         self._lengths = space.dt, space.impulses.dt
-        self._characters, self._untuned = list(contents.characters), list(state.joints.untuned)
+        self._characters = list(contents.characters)
         self._pairs, self._edited = dict(state.watched.pairs), list(state.watched.edited)
         self._one_way = state.one_way.dump()
 
@@ -95,7 +94,6 @@ class Past:
                 marked.add(rows[chosen])
         state.contents.characters.clear()
         state.contents.characters.update(dict.fromkeys(self._characters))
-        state.joints.untuned = dict.fromkeys(self._untuned)
         state.watched.start_over(self._pairs, self._edited)
         state.one_way.load(self._one_way)
         state.events[:] = self._events

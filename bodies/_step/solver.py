@@ -1,5 +1,7 @@
 """Let the engine find contacts, test for sleep and solve for velocities. Nothing moves."""
 
+from collections.abc import Callable
+
 from .._engine import table
 from .._engine.index import Index
 from .._engine.space import Space
@@ -18,7 +20,9 @@ class Solver:
         index: Index[Piece],
         sleep: Sleep,
         one_way: OneWay,
+        finish: Callable[[], None],
     ) -> None:
+        self._finish = finish
         self._space = space
         self._index = index
         self._sleep = sleep
@@ -35,6 +39,7 @@ class Solver:
 
     def run_engine(self, dt: float) -> None:
         self._space.solve(dt)
+        self._finish()
         self._one_way.after_solve()
         self._index.solved()
 

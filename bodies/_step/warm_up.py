@@ -50,7 +50,6 @@ def warm_up(
         space.flush(_LARGEST_HEAP)
     except ValueError:  # it opens unsolved, and refuses to step until the heap is spread
         return
-    state.joints.tune(state.clock.dt / state.settings.substeps)
     space.impulses.begin_step(state.clock.dt, 1)
     space.set_solve_length(state.clock.dt / state.settings.substeps / effort["solves"])
     rows, passing = np.array([body.row for body in rests], np.intp), state.one_way.dump()

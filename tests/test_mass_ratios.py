@@ -1,0 +1,61 @@
+"""Light things bear heavy ones, and each pile gets the iterations that it needs."""
+
+import pytest
+from builders import box, close, floored, play
+
+import bodies as bd
+
+
+def crowded(count):
+    """With balls 100 m away that never sleep."""
+    world = floored()
+    world.add_collider(bd.Segment((100, 0), (9999, 0)))
+    places = [(101 + 0.99 * i, 0.5) for i in range(count)]
+    world.add_bodies("dynamic", bd.Ball(0.5), translations=places, can_sleep=False)
+    return world
+
+
+each_crowd = pytest.mark.parametrize("crowd", [0, 400])
+
+
+@each_crowd
+@pytest.mark.parametrize("floor", [-0.5, 5])
+def test_two_props_catch_a_box_of_400_times_their_mass(crowd, floor):
+    """At a height of 5 m they stand on an edge of no width."""
+    world, y = crowded(crowd), max(floor, 0)
+    world.add_collider(bd.Segment((-20, floor), (20, floor)))
+    props = world.group(box(world, x, y + 0.5) for x in (-9, 9))
+    start, lows = props.translations, []
+    big = world.add_body("dynamic", bd.Cuboid(10, 10), translation=(0, y + 11.5), linvel=(0, -17))
+    play(world, 60, lambda _: lows.append(big.translation.y - y))
+    assert abs(props.translations - start).max() < 0.01 and big.is_sleeping
+    assert min(lows) > 10.9 and max(lows[5:]) < 11.01
+
+
+@each_crowd
+def test_an_upside_down_pyramid_stands(crowd):
+    world = crowded(crowd)
+    for half in (0.5, 1, 2, 4, 8, 16):
+        top = world.add_body("dynamic", bd.Cuboid(half, half), translation=(0, 3 * half - 1))
+    play(world, 60)
+    assert top.is_sleeping and top.translation == close((0, 47), 0.01)
+
+
+@each_crowd
+def test_a_column_stands_whatever_lies_far_away(crowd):
+    world = crowded(crowd)
+    column = world.group(box(world, 0.02 * (-1) ** y, 0.5 + y, can_sleep=False) for y in range(15))
+    start = column.translations
+    play(world, 200)
+    assert abs(column.translations - start).max() < 0.01
+
+
+@each_crowd
+def test_nothing_jumps_when_a_load_is_taken_off(crowd):
+    world = crowded(crowd)
+    column = [box(world, 0, 0.5 + y, can_sleep=False) for y in range(6)]
+    column[-1].additional_mass = 100
+    play(world, 50)
+    world.remove(column.pop())
+    world.step()
+    assert column[-1].linvel.length < 0.3
