@@ -1,5 +1,6 @@
 """Falling asleep, and every edit that must wake a sleeper."""
 
+import math
 import sys
 
 import pytest
@@ -196,3 +197,43 @@ def python_lines_in_a_step(count):
 
 def test_no_python_runs_for_a_plain_body_or_for_any_sleeper():
     assert python_lines_in_a_step(20) == python_lines_in_a_step(80)
+
+
+@pytest.mark.parametrize("length", [0.2, 1, 9])
+def test_a_small_pendulum_sleeps_only_at_the_bottom(length):
+    world = bd.World()
+    start = bd.heading(0.015 / length - math.pi / 2) * length
+    bob = world.add_body("dynamic", bd.Ball(0.02), translation=start)
+    world.add_joint(bd.Rod(length), world.add_body("fixed"), bob)
+    world.run(4)
+    assert not bob.is_sleeping or abs(bob.translation.x) < 1e-3
+    bob.linear_damping = 2
+    world.run(10)
+    assert bob.is_sleeping and abs(bob.translation.x) < 1e-3 * length + 1e-3
+
+
+def test_a_ball_does_not_freeze_on_a_gentle_slope():
+    world = bd.World(bd.heading(0.004 - math.pi / 2) * 9.81)
+    world.add_collider(bd.Cuboid(9, 1), translation=(0, -1))
+    ball = world.add_body("dynamic", bd.Ball(0.5), translation=(0, 0.5))
+    world.run(3)
+    assert ball.linvel.x == close(2 / 3 * 0.004 * 9.81 * 3, 1e-4)
+
+
+@pytest.mark.parametrize("push", ["gravity", "add_force", "apply_force", "add_torque"])
+def test_a_body_that_a_weak_force_is_speeding_up_stays_awake(push):
+    world = bd.World((0, 0.002 * (push == "gravity")))
+    rock = box(world, 0, 0)
+    rock.add_force((0, 0.002 * (push == "add_force")))
+    rock.add_torque(0.002 * rock.inertia * (push == "add_torque"))
+    world.run(3, lambda _: rock.apply_force((0, 0.002 * (push == "apply_force")), wake_up=False))
+    assert rock.linvel.y + rock.angvel == close(0.006)
+
+
+def test_a_still_body_falls_when_its_support_is_shot_away():
+    world = floored({"friction": 0})
+    prop, load = box(world, lock_rotation=True), box(world, 0, 1.5, lock_rotation=True)
+    prop.colliders[0].friction = load.colliders[0].friction = 0
+    prop.linvel = (0.3, 0)
+    world.run(5)
+    assert load.translation.y == close(0.5, 0.002)

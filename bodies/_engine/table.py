@@ -49,6 +49,8 @@ _OWN_FIELDS: list[tuple[str, Any]] = [
     ("spin_radius", float),  # the most that any outline moves for a radian of spin
     ("skin", float),  # of a CCD body: how deep its thinnest piece may sink
     ("still_time", float),  # seconds for which a kinematic body has not moved
+    ("checked_linvel", complex),  # the velocity when its balance was last checked
+    ("checked_angvel", float),
     ("flags", np.int64),
     ("node", np.int64),  # its number in the graph of islands; 0 if it is not dynamic
 ]
@@ -122,6 +124,8 @@ reach: Floats = _table["reach"]
 spin_radius: Floats = _table["spin_radius"]
 skin: Floats = _table["skin"]
 still_time: Floats = _table["still_time"]
+checked_linvel: Vectors = _table["checked_linvel"]
+checked_angvel: Floats = _table["checked_angvel"]
 flags: Rows = _table["flags"]
 node: Rows = _table["node"]
 

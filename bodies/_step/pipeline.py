@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._state.state import State
+from .balance import check_balance
 from .bounces import RoughBounces
 from .breaking import Breaking
 from .ccd import Ccd
@@ -111,6 +112,7 @@ class Pipeline:
         self._breaking.break_overloaded(self._joints.rows)
         self._targets.land()
         self._forces.end_step()
+        check_balance(state.space, self._iterations.graph, state.clock.time, dt)
         state.sleep.park_still_bodies(dt)
         state.clock.tick(dt)
         self._calm_at = state.touching.edit_count() if is_idle else -1
