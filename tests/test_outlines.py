@@ -192,3 +192,16 @@ def test_a_hail_of_swept_balls_passes_a_cell_that_was_just_dug():
     hail.linvels = (0, -300)
     world.step()
     assert (hail.translations[:, 1] < -3).tolist() == [True] * 90 + [False]
+
+
+@pytest.mark.parametrize(("far", "size"), [(1000, 0.1), (1000, 0.01), (1e7, 1)])
+def test_a_small_polygon_with_touching_holes_may_be_turned_and_far_away(far, size):
+    outline = [(0, 0), (4, 0), (4, 4), (0, 4)]
+    holes = [[(x + 0.5, 0), (x + 0.9, 0.5), (x + 0.1, 0.5)] for x in range(3)]
+    holes += [[(1, 1), (2, 1), (2, 2), (1, 2)], [(2, 1.5), (2.5, 1.2), (2.5, 1.8)]]
+    for k in range(30):
+        loops = [
+            [bd.heading(2 * k) * far + bd.Vec2d(*point).rotated(k) * size for point in loop]
+            for loop in (outline, *holes)
+        ]
+        assert bd.Polygon(loops[0], loops[1:]).area == pytest.approx(14.25 * size**2, rel=1e-6)

@@ -9,7 +9,7 @@ from math import tau
 import numpy as np
 
 from .convex import Convex
-from .rings import STRAIGHT, Ring, area, side, turn, without_repeats
+from .rings import STRAIGHT, Ring, area, side, straightness, turn, without_repeats
 
 _MAX_CORNERS = 64  # of one piece: the engine's collision search gives up on far more
 _TOO_CLOSE = "points come too close to touching themselves; move them further apart"
@@ -22,7 +22,7 @@ class _Boundary:
         self.points: list[complex] = []
         self.before: list[int] = []
         self.after: list[int] = []
-        holes = []
+        self.straight, holes = straightness(rings), []
         for ring in rings:
             numbers = list(range(len(self.points), len(self.points) + len(ring)))
             self.points += ring
@@ -73,7 +73,7 @@ class _Boundary:
 
         def consider(b: int) -> None:
             a, c = before[b], after[b]
-            blunt = turn(points[a], points[b], points[c]) <= STRAIGHT
+            blunt = turn(points[a], points[b], points[c]) <= self.straight
             dented[b] = blunt or shared[b]
             if not blunt:
                 heapq.heappush(ears, (abs(points[c] - points[a]), a, b, c))
@@ -85,7 +85,7 @@ class _Boundary:
                 (points[a], points[b]),
                 (points[b], points[c]),
             ):
-                inside = inside[side(start, end, inside) >= -STRAIGHT * abs(end - start) ** 2]
+                inside = inside[side(start, end, inside) >= -self.straight * abs(end - start) ** 2]
             if not set(inside.tolist()) <= {points[a], points[b], points[c]}:
                 return False
             if not (shared[a] or shared[c]):
@@ -132,13 +132,16 @@ def split(rings: list[Ring]) -> list[Convex]:
                 mine, theirs = ring[i:] + ring[:i], other[j:] + other[:j]
                 corners = (mine[-2], start, theirs[1]), (theirs[-2], end, mine[1])
                 if len(mine) + len(theirs) - 2 <= _MAX_CORNERS and all(
-                    turn(*(points[k] for k in corner)) >= -STRAIGHT for corner in corners
+                    turn(*(points[k] for k in corner)) >= -boundary.straight for corner in corners
                 ):
                     ring = mine + theirs[1:-1]
                     del pieces[end, start]
         pieces.update(((ring[i - 1], k), ring) for i, k in enumerate(ring))
     merged = {id(ring): ring for ring in pieces.values()}.values()
-    result = [Convex(without_repeats([points[k] for k in ring], closed=True)) for ring in merged]
+    result = [
+        Convex(without_repeats([points[k] for k in ring], True, boundary.straight))
+        for ring in merged
+    ]
     if abs(sum(area(piece.points) for piece in result) / total - 1) > 1e-6:
         raise ValueError(_TOO_CLOSE)
     return result

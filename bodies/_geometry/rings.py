@@ -16,6 +16,7 @@ from .pairs import boxes_along, overlapping
 Ring: TypeAlias = list[complex]
 
 STRAIGHT = 1e-12  # the sine of a turn too slight to be a corner
+_ROUNDING, _BENT = 2e-15, 1e-5  # of a coordinate; and a turn that no rounding explains
 _ARC_STEP = math.tau / 32
 _BATCH = 256  # edges that are compared with all others at once
 
@@ -30,19 +31,28 @@ def turn(a: complex, b: complex, c: complex) -> float:
     return cross(b - a, c - b) / (abs(b - a) * abs(c - b))
 
 
+def straightness(rings: list[Ring]) -> float:
+    """`STRAIGHT`, widened by what rounding does to small rings that lie far from the origin."""
+    starts, ends = edges_of(rings)
+    edge = max(np.abs(ends - starts).min(), np.abs(starts - starts[0]).max() / 100)
+    return float(STRAIGHT + min(_ROUNDING * np.abs(starts).max() / edge, _BENT))
+
+
 def side(start: Vectors | complex, end: Vectors | complex, points: Vectors | complex) -> Floats:
     """Positive for points to the left of the line."""
     along, offset = end - start, points - start
     return np.asarray(along.real * offset.imag - along.imag * offset.real)
 
 
-def without_repeats(points: list[complex], closed: bool) -> list[complex]:
+def without_repeats(
+    points: list[complex], closed: bool, straight: float = STRAIGHT
+) -> list[complex]:
     """Drop repeated points, and points that lie on the way between their neighbours."""
     size = max(abs(p - points[0]) for p in points) if points else 0
     kept: list[complex] = []
 
     def is_passed(a: complex, b: complex, c: complex) -> bool:
-        return abs(turn(a, b, c)) <= STRAIGHT and dot(b - a, c - b) > 0
+        return abs(turn(a, b, c)) <= straight and dot(b - a, c - b) > 0
 
     for point in points:
         if not kept or abs(point - kept[-1]) > STRAIGHT * size:
@@ -82,7 +92,7 @@ def trace(edges: list[tuple[complex, complex]]) -> list[Ring]:
 
 
 def _neighbours(starts: Vectors, ends: Vectors) -> Iterator[tuple[Rows, Rows]]:
-    boxes = boxes_along(starts, ends - starts, 0.0)
+    boxes = boxes_along(starts, ends - starts, _ROUNDING * np.abs(starts))
     for first in range(0, len(starts), _BATCH):
         i, j = overlapping(boxes[first : first + _BATCH], boxes)
         yield i + first, j
@@ -92,13 +102,13 @@ def _where(point: complex) -> str:
     return f"({point.real:g}, {point.imag:g})"
 
 
-def _touches(starts: Vectors, ends: Vectors) -> dict[int, set[complex]]:
+def _touches(starts: Vectors, ends: Vectors, straight: float) -> dict[int, set[complex]]:
     """The corners that lie within each edge. Edges that cross are refused."""
     found: dict[int, set[complex]] = defaultdict(set)
     for i, j in _neighbours(starts, ends):
         a, b, c, d = starts[i], ends[i], starts[j], ends[j]
         sides = [side(a, b, c), side(a, b, d), side(c, d, a), side(c, d, b)]
-        least = STRAIGHT * np.abs(b - a) * np.abs(d - c)
+        least = straight * np.abs(b - a) * np.abs(d - c)
         signs = [np.sign(each) * (np.abs(each) > least) for each in sides]
         if (crossing := (signs[0] * signs[1] < 0) & (signs[2] * signs[3] < 0)).any():
             k = crossing.argmax()
@@ -129,7 +139,7 @@ def untangle(outline: Ring, holes: list[Ring]) -> list[Ring]:
     if len(rings) == 1 and len(outline) <= 3:
         return rings
     starts, ends = edges_of(rings)
-    touches = _touches(starts, ends)
+    touches = _touches(starts, ends, straightness(rings))
     if not (holes or touches) and len(set(outline)) == len(outline):
         return rings
     counts: Counter[tuple[complex, complex]] = Counter()
