@@ -29,7 +29,8 @@ def _of(words: dict[str, int], name: str, dtype: Any = float, shift: int = 0) ->
 
 # Of any constraint.
 space = _of(CONSTRAINT_WORDS, "space", np.intp)
-_body1, _body2 = (_of(CONSTRAINT_WORDS, name, np.intp) for name in ("body1", "body2"))
+body1, body2 = (_of(CONSTRAINT_WORDS, name, np.intp) for name in ("body1", "body2"))
+next1, next2 = (_of(CONSTRAINT_WORDS, name, np.intp) for name in ("next1", "next2"))
 tag = _of(CONSTRAINT_WORDS, "user_data", np.intp)
 max_force = _of(CONSTRAINT_WORDS, "max_force")  # the engine multiplies it by the solve's length
 
@@ -58,7 +59,7 @@ damper_target = _of(DAMPER_WORDS, "target")
 
 
 def ends_of(ids: Ids) -> Rows:
-    return table.rows_at(np.array([_body1.get(ids), _body2.get(ids)]))
+    return table.rows_at(np.array([body1.get(ids), body2.get(ids)]))
 
 
 def _xy(point: complex) -> tuple[float, float]:

@@ -101,14 +101,18 @@ class Links:
         self.drives[slot] = 0
         self._free.append(slot)
 
-    def add_row(self, constraint: Any, slot: int, role: Role, collide: bool = True) -> Any:
+    def add_row(
+        self, constraint: Any, ends: tuple[int, int], slot: int, role: Role, collide: bool = True
+    ) -> Any:
+        self.space.hubs.before_adding(address(constraint), ends)
         constraints.set_tag(constraint, slot * len(Role) + role)
         lib.cpConstraintSetCollideBodies(constraint, collide)
         self.space.constraints.add(constraint)
         self.revision += 1
         return lib.cpSpaceAddConstraint(self.space.pointer, constraint)
 
-    def remove_row(self, constraint: Any) -> None:
+    def remove_row(self, constraint: Any, ends: tuple[int, int]) -> None:
+        self.space.hubs.before_removing(address(constraint), ends)
         lib.cpSpaceRemoveConstraint(self.space.pointer, constraint)
         self.space.constraints.remove(constraint)
         self.revision += 1
@@ -128,26 +132,17 @@ def force_ids(rows: list[Any]) -> Ids:
 
 
 class AxisLock:
-    """Stops a body's centre along some of the world's axes, wherever it is put.
-
-    The engine would list all locks on the anchor and search that list to remove one. It has no
-    other use for it, so the list is kept empty.
-    """
+    """Stops a body's centre along some of the world's axes, wherever it is put."""
 
     def __init__(self, links: Links, row: int, axes: list[complex]) -> None:
-        self._links = links
-        ends, center = (table.pointer(links.space.anchor), table.pointer(row)), table.cog.item(row)
-        self.rows = []
-        for axis in axes:
-            self.rows.append(
-                links.add_row(constraints.axis_lock(*ends, center, axis), 0, Role.NONE)
-            )
-            table.constraints[links.space.anchor] = 0
+        self._links, self._ends = links, (links.space.anchor, row)
+        bodies, center = [table.pointer(end) for end in self._ends], table.cog.item(row)
+        locks = (constraints.axis_lock(bodies[0], bodies[1], center, axis) for axis in axes)
+        self.rows = [links.add_row(lock, self._ends, 0, Role.NONE) for lock in locks]
 
     def destroy(self) -> None:
         while self.rows:
-            table.constraints[self._links.space.anchor] = address(self.rows[-1])
-            self._links.remove_row(self.rows.pop())
+            self._links.remove_row(self.rows.pop(), self._ends)
 
 
 class Link:
@@ -163,6 +158,7 @@ class Link:
     ) -> None:
         self._links = links
         self._collide = collide
+        self._ends = rows
         self._bodies = table.pointer(rows[0]), table.pointer(rows[1])
         self._rows: dict[Role, Any] = {}
         self.slot = slot
@@ -176,12 +172,16 @@ class Link:
 
     @uninterrupted
     def _add(self, role: Role, constraint: Any) -> None:
-        self._rows[role] = self._links.add_row(constraint, self.slot, role, self._collide)
+        self._rows[role] = self._links.add_row(
+            constraint, self._ends, self.slot, role, self._collide
+        )
         self._links.table["rows"][self.slot] |= 1 << role
 
     def destroy(self) -> None:
-        while self._rows:
-            self._links.remove_row(self._rows.popitem()[1])
+        """In a fixed order, since each removal reorders the engine's other constraints."""
+        for role in reversed(_ORDER):
+            if role in self._rows:
+                self._links.remove_row(self._rows.pop(role), self._ends)
         self._links.table[self.slot] = _BLANK
 
     def set_axis(self, kind: Axis, local: complex = 1) -> None:
@@ -224,7 +224,7 @@ class Link:
         self.equip()
         for role, column in DRIVES:
             if role in self._rows and not self._links.drives.item(self.slot, column):
-                self._links.remove_row(self._rows.pop(role))
+                self._links.remove_row(self._rows.pop(role), self._ends)
                 self._links.table["rows"][self.slot] &= ~(1 << role)
         return [self._rows[role] for role in _ORDER if role in self._rows]
 

@@ -69,7 +69,8 @@ SPACE_FIELDS: list[tuple[str, Any]] = [
 ]
 
 # Offsets in words: in a `cpConstraint`, a `cpPinJoint` and a `cpDampedSpring`.
-CONSTRAINT_WORDS = {"space": 1, "body1": 2, "body2": 3, "max_force": 6, "user_data": 12}
+CONSTRAINT_WORDS = {"space": 1, "body1": 2, "body2": 3, "next1": 4, "next2": 5}
+CONSTRAINT_WORDS |= {"max_force": 6, "user_data": 12}
 ROW_WORDS = {"arm1": 18, "arm2": 20, "direction": 22, "mass": 24, "force": 25, "target": 26}
 DAMPER_WORDS = {"target": 21, "share": 22, "arm1": 23, "arm2": 25, "mass": 27}
 DAMPER_WORDS |= {"direction": 28, "force": 30}

@@ -139,6 +139,13 @@ def _prove_together(space: Any, header: Any, body: Any, record: Any, undo: ExitS
 
     _expect(record, space=address(space), shapes=address(shapes[0]), constraints=address(joint))
     _expect(record, island=0, idle=0.25)
+    record["constraints"] = 7  # which the next constraint takes for its follower
+    later = lib.cpSpaceAddConstraint(space, lib.cpPinJointNew(ground, body, (0, 0), (0, 0)))
+    nexts = [ffi.cast("uintptr_t *", later)[native.CONSTRAINT_WORDS[n]] for n in ("next1", "next2")]
+    lib.cpSpaceRemoveConstraint(space, later)
+    lib.cpConstraintFree(later)
+    record["constraints"], record["idle"] = address(joint), 0.25
+    _require(nexts == [address(joint), 7])
     links = {name: ffi.cast("uintptr_t *", shapes[1])[i] for name, i in native.SHAPE_WORDS.items()}
     _expect(links, space=address(space), previous=address(shapes[2]))
     _require(ffi.cast("unsigned *", int(header["cached_arbiters"]))[0] == 3)

@@ -28,6 +28,7 @@ from . import constraints, stack, table
 from .awake import Awake
 from .callbacks import Callbacks
 from .crowding import room_after
+from .hubs import Hubs
 from .impulses import Impulses
 from .manifolds import Manifolds, shapes_in_contact
 from .memory import WORD, field, ids_of_pointers, listed_in
@@ -72,6 +73,7 @@ class Space(Generic[P]):
         self._removals = Removals(self.pointer)
         self.rows = self._removals.rows
         self.trees = Trees(self.pointer)
+        self.hubs = Hubs()
         self._room = MAX_COINCIDENT  # so many bodies can arrive before heaps are counted again
         self.header = header = record_at(self.pointer, SPACE_FIELDS)
         self.manifolds = Manifolds(header)
@@ -334,7 +336,7 @@ class Space(Generic[P]):
         )
         self._add_all(lib.cpSpaceAddShape, shapes)
         self._add_all(lib.cpSpaceAddConstraint, rods)
-        table.constraints[self.anchor] = 0  # see `AxisLock`
+        self.hubs.start_over()
         table.indexed_center[rows], table.indexed_angle[rows] = (
             table.center[rows],
             table.angle[rows],

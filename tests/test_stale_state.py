@@ -1,0 +1,53 @@
+"""Nothing that the solver carries outlives the edit that ends it."""
+
+import random
+
+import pytest
+from builders import box, play
+
+import bodies as bd
+
+
+@pytest.mark.parametrize("edit", ["additional_mass", "enabled"])
+@pytest.mark.parametrize("drive", ["motor", "servo"])
+def test_the_first_run_after_a_checkpoint_is_like_its_replays(edit, drive):
+    world = bd.World()
+    links = [world.add_body("fixed")]
+    for i in range(6):
+        links.append(world.add_body("dynamic", bd.Cuboid(0.5, 0.1), translation=(i + 0.5, 0)))
+        hinge = world.add_joint(bd.Revolute((0.5 * (i > 0), 0), (-0.5, 0)), *links[-2:])
+        hinge.set_motor(1, 0.001) if drive == "motor" else hinge.set_servo(1, 0.1, 0.01)
+    mark, futures = world.checkpoint(), []
+    for _ in range(2):
+        setattr(links[2], edit, {"additional_mass": 0.1, "enabled": False}[edit])
+        world.run(0.5)
+        futures.append(world.snapshot())
+        world.rewind(mark)
+    assert futures[0] == futures[1]
+
+
+@pytest.mark.parametrize("hub_type", ["fixed", "dynamic"])
+def test_the_joints_of_a_hub_may_come_and_go_in_any_order(hub_type):
+    """Each spoke lies within the hub, and is thrown out if the engine loses their joint."""
+    world, rng = bd.World((0, 0)), random.Random(0)
+    hub = world.add_body(hub_type, bd.Ball(99))
+
+    def add_spoke(i):
+        spoke = box(world, i % 20 * 2, i // 20 * 2, lock_x=i % 2)
+        world.add_joint(bd.Rope(99), *rng.sample([hub, spoke], 2))
+
+    for i in range(100):
+        add_spoke(i)
+    mark = world.checkpoint()
+    for i in range(100, 260):
+        world.remove(rng.choice(world.bodies[1:]))
+        add_spoke(i)
+        if i % 70 == 0:
+            world.rewind(mark)
+    group = world.group(world.bodies)
+    start = group.translations
+    play(world, 3)
+    assert (group.translations == start).all()
+    for spoke in rng.sample(world.bodies[1:], 100):
+        world.remove(spoke)
+    assert not world.joints
