@@ -197,7 +197,9 @@ class JointRows:
         shares = np.minimum(_SHARE, _LONGEST_WAY / by_link)
         limits = np.isinf(active.speeds)
         passed = np.where(active.signs > 0, np.minimum(self.above, 0), -np.maximum(self.below, 0))
-        ways = (passed * limits - self.hard.gaps) * shares[active.link_of]
+        # A limit that has room must not count on its link's other gaps closing, as they may not.
+        gaps = np.where(limits & (passed == 0), np.minimum(self.hard.gaps, 0), self.hard.gaps)
+        ways = (passed * limits - gaps) * shares[active.link_of]
         masses = self.hard.masses.copy()
         masses[active.motors] = 0
         self._write(masses, self._speeds + self.hard.curves + ways / self._dt)
@@ -343,6 +345,7 @@ class FewRows:
             for place, _, _, below, above, _, (number, sign, gap, target, geometry, mass) in rows:
                 way = -gap * sign
                 if math.isinf(self._speeds[number]):
-                    way += min(above, 0) if sign > 0 else -max(below, 0)
+                    passed = min(above, 0) if sign > 0 else -max(below, 0)
+                    way = way + passed if passed else max(way, 0)
                 write_number(MEMORY, place + TARGET, target + way * share)
                 write_geometry(MEMORY, place + GEOMETRY, *geometry, mass * (number not in motors))
