@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from builders import box, play
+from builders import box, close, floored, play
 
 import bodies as bd
 
@@ -51,3 +51,17 @@ def test_the_joints_of_a_hub_may_come_and_go_in_any_order(hub_type):
     for spoke in rng.sample(world.bodies[1:], 100):
         world.remove(spoke)
     assert not world.joints
+
+
+@pytest.mark.parametrize("crowd", [0, 20])
+@pytest.mark.parametrize("rule", ["average", "min"])
+def test_a_floor_that_turns_to_ice_pushes_nothing(crowd, rule):
+    world = floored()
+    crates = [box(world, 3 * i, linvel=(5, 0)) for i in range(1 + crowd)]
+    play(world, 20)
+    speed = crates[0].linvel.x
+    for collider in world.colliders[: 1 if rule == "min" else None]:
+        collider.friction, collider.friction_combine = 0, rule
+    for each in (world, bd.World.restore(world.snapshot())):
+        play(each, 30)
+        assert each.bodies[0].linvel.x == close(speed, 1e-6)

@@ -70,7 +70,7 @@ def rewrite(
         tangent_ease += inv_mass + inv_inertia * (arm / normal).real ** 2
         speed -= side * (table.velocity_at(row, end) / normal).real
     point.r1, point.r2 = ((arm.real, arm.imag) for arm in arms)
-    point.nMass, point.tMass = 1 / (normal_ease or 1), 1 / (tangent_ease or 1)
+    point.nMass, point.tMass = 1 / (normal_ease or 1), (arbiter.u != 0) / (tangent_ease or 1)
     point.bounce = speed * arbiter.e
     point.bias = ((ends[0] - ends[1]) / normal).real / dt
 

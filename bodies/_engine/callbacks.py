@@ -35,7 +35,7 @@ class Callbacks:
         self._proxies = proxies
         self._alive: list[Any] = []
         self._error: BaseException | None = None
-        self.any_restitution = self.any_impacts = False
+        self.any_restitution = self.any_impacts = self.any_ice = False
         self._materials: set[tuple[Coefficient, Coefficient]] = set()
         self._types: dict[_Kind, int] = {}
         self._handlers: list[tuple[int, int, Any]] = []
@@ -120,6 +120,7 @@ class Callbacks:
         if shape is None:
             return
         self.any_restitution |= surface.restitution > 0
+        self.any_ice |= surface.friction == 0
         self.any_impacts |= surface.impact_speed < math.inf
         movable = table.flags.item(proxy.row) & table.DYNAMIC != 0
         write_notes(proxy, has_seams=surface.compound or not movable)

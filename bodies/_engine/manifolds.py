@@ -44,7 +44,6 @@ _ARBITER = ffi.typeof("cpArbiter *")
 # Of a manifold.
 normal = _of_arbiter("n", complex)
 restitution = _of_arbiter("e")  # never quite 0
-friction = _of_arbiter("u")
 surface_velocity = _of_arbiter("surface_vr", complex)  # friction aims at a slip of minus this
 memo = _of_arbiter("data")  # ours to use; 0 when the shapes have just met
 
@@ -52,6 +51,8 @@ memo = _of_arbiter("data")  # ours to use; 0 when the shapes have just met
 arm1, arm2 = _of_point("r1", complex), _of_point("r2", complex)  # from the centres of mass
 force = _of_point("jnAcc")  # along the normal: the latest solve's, and then this one's
 forces_both_ways = _of_point("jnAcc", complex)  # with that of friction
+friction_force = _of_point("jtAcc")
+slip_mass = _of_point("tMass")  # 0 without friction, and then the solver leaves its force alone
 normal_mass = _of_point("nMass")  # at 0, the solver leaves the point alone
 closing_speed = _of_point("bounce")  # the fastest that the solver lets the two approach
 separating_bias = _of_point("bias")  # for this move only; it adds no energy

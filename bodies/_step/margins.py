@@ -69,6 +69,8 @@ def prepare_contacts(space: Space[Piece], gravity: complex, bounces: list[int]) 
         # What leaves by itself needs no push out of an overlap.
         biases = np.minimum(biases, np.maximum(biases - np.abs(allowed), 0))
         bounces += found.owners[bouncing].tolist()
+    if space.callbacks.any_ice:
+        manifolds.friction_force.set(points[manifolds.slip_mass.get(points) == 0], 0.0)
     if np.count_nonzero(apart):
         manifolds.normal_mass.set(points[found.for_all_points(apart > loaded)], 0.0)
     manifolds.closing_speed.set(points, allowed)
@@ -91,7 +93,7 @@ def prepare_few_contacts(
             x1, y1, x2, y2, mass, slip_mass, rebound, force, grip, _, bias = read_point(
                 MEMORY, place
             )
-            gap = margins - bias * dt
+            gap, grip = margins - bias * dt, grip if slip_mass else 0.0
             if gap > touch:
                 allowed = gap / dt
                 bias = -allowed
