@@ -65,3 +65,33 @@ def test_a_floor_that_turns_to_ice_pushes_nothing(crowd, rule):
     for each in (world, bd.World.restore(world.snapshot())):
         play(each, 30)
         assert each.bodies[0].linvel.x == close(speed, 1e-6)
+
+
+def test_a_platform_that_stops_being_one_way_is_solid_to_what_is_passing():
+    world = bd.World()
+    ledge = world.add_collider(bd.Cuboid(5, 0.1), one_way=(0, 1))
+    crate = box(world, 0, -0.8, linvel=(0, 5.3))
+    while crate.translation.y < 0.5:
+        world.step()
+    ledge.one_way = None
+    world.run(1)
+    assert crate.translation.y == close(0.6, 0.01)
+
+
+@pytest.mark.parametrize("asleep", [False, True])
+def test_pooled_bodies_come_back_with_no_forces_of_others(asleep):
+    world = floored()
+    column = world.add_bodies("dynamic", bd.Ball(0.5), translations=[(0, 0.5), (0, 1.5), (0, 2.5)])
+    start = column.translations
+    play(world, 60 if asleep else 10)
+    column.translations = [(-10, 10), (-13, 10), (-16, 10)]
+    for ball in column:
+        ball.sleep()
+    for i in range(12):
+        other = world.add_body("dynamic", translation=(5 + 2 * i, 0.5), can_sleep=False)
+        other.add_collider(bd.Ball(0.5), density=1e6)
+    play(world, 30)
+    column.translations = start
+    for _ in range(5):
+        world.step()
+        assert abs(column.linvels).max() < 0.01

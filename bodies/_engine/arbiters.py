@@ -24,7 +24,7 @@ def normal(arbiter: Arbiter) -> complex:
 
 
 def set_solid(arbiter: Arbiter, solid: bool) -> None:
-    """Whether the solver is to keep the two apart."""
+    """Whether the solver is to keep the two apart. The engine remembers it."""
     arbiter.processCollision = solid
 
 

@@ -31,6 +31,7 @@ first_point = _of_arbiter("contacts", np.intp)
 point_count = _of_arbiter("count", np.intc)
 shape1, shape2 = _of_arbiter("a", np.intp), _of_arbiter("b", np.intp)
 body1, body2 = _of_arbiter("body_a", np.intp), _of_arbiter("body_b", np.intp)
+_stamp = _of_arbiter("stamp", np.uintc)  # of the latest solve that found it
 notes = field(SHAPE_NOTES, complex)
 _impact_speed = field(SHAPE_AREA)
 _SEAMS, _WATCHED, SPECIAL = 1, 2, 4  # marks in the notes
@@ -82,6 +83,9 @@ class Manifolds:
     def forget(self) -> None:
         """Shapes have changed, so the same addresses may mean other pairs."""
         self._listed = None
+
+    def listed_now(self) -> bytes:
+        return listed_in(self._array)
 
     def find(self) -> bool:
         """Look at the solve under way, and return whether it has any contacts."""
@@ -195,6 +199,16 @@ class Manifolds:
             return False
         partners = self.shapes[::-1][self.shapes == address(proxy.pointer)].tolist()
         return all(address(other.pointer) in partners for other in others)
+
+
+def forget_ended(listed: bytes, stamp: int) -> None:
+    """Of manifolds from before a solve, empty those that it did not find again.
+
+    The engine keeps one whose bodies have just fallen asleep, but reuses the memory of its points.
+    When the two next met, they would start from the forces of others.
+    """
+    ids = ids_of(listed)
+    point_count.set(ids[_stamp.get(ids) != stamp], 0)
 
 
 def arbiter_of(id: int) -> Arbiter:

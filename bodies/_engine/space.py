@@ -24,13 +24,13 @@ from .._base.limits import (
     SLOP,
 )
 from .._base.rows import Selection, Values, read, where
-from . import constraints, stack, table
+from . import arbiters, constraints, stack, table
 from .awake import Awake
 from .callbacks import Callbacks
 from .crowding import room_after
 from .hubs import Hubs
 from .impulses import Impulses
-from .manifolds import Manifolds, shapes_in_contact
+from .manifolds import Manifolds, forget_ended, shapes_in_contact
 from .memory import WORD, field, ids_of_pointers, listed_in
 from .native import (
     BODY_BYTES,
@@ -80,6 +80,7 @@ class Space(Generic[P]):
         self.impulses = Impulses(self.manifolds, self.proxies, self._removals.unsolved)
         self._awake: Awake | None = None
         self._has_solved = False
+        self._passing: list[arbiters.Arbiter] = []
         self._all_rows: Rows | None = None
         self._new_rows: dict[int, None] = {}
         self._new_proxies: dict[P, None] = {}
@@ -291,10 +292,20 @@ class Space(Generic[P]):
         """Find contacts, test for sleep, call the hook and solve velocities. Nothing moves."""
         if dt != self.dt:
             self.set_solve_length(dt)
-        self._has_solved = True
         self.solves += 1
+        before, awake = self.manifolds.listed_now(), self.awake()
+        self._has_solved = True
         stack.call(len(self.rows), lib.cpSpaceStep, self.pointer, dt)
+        while self._passing:
+            arbiters.set_solid(self._passing.pop(), True)
+        if self.islands.num and self.awake() is not awake:
+            forget_ended(before, self.header["stamp"])
         self._removals.after_solve()
+
+    def let_pass(self, arbiter: arbiters.Arbiter) -> None:
+        """Leave a contact out of the solve under way, and of no other."""
+        arbiters.set_solid(arbiter, False)
+        self._passing.append(arbiter)
 
     def find_contacts(self) -> None:
         """The first half of a solve: find contacts and test for sleep. No velocity changes."""

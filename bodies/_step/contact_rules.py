@@ -52,5 +52,6 @@ class ContactRules:
             touching = gap <= TOUCH * self._space.unit  # and not just within the engine's margin
             normal = arbiters.normal(arbiter)
             solid = not self._one_way.passes_in_solve(second, first, normal, gap, point, touching)
-        arbiters.set_solid(arbiter, solid)
+        if not solid:
+            self._space.let_pass(arbiter)
         return solid
