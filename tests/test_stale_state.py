@@ -95,3 +95,18 @@ def test_pooled_bodies_come_back_with_no_forces_of_others(asleep):
     for _ in range(5):
         world.step()
         assert abs(column.linvels).max() < 0.01
+
+
+@pytest.mark.parametrize("speed", range(4, 13))
+def test_a_checkpoint_moves_no_event_to_another_step(speed):
+    stories = []
+    for checkpoints in (False, True):
+        world, story = floored({"events": True, "restitution": 0.5}), []
+        ball = world.add_body("dynamic", translation=(0, 1), linvel=(1, -speed))
+        ball.add_collider(bd.Ball(0.2), restitution=0.5)
+        for step in range(20):
+            if checkpoints:
+                world.checkpoint()
+            story += [(step, event.started) for event in play(world, 1)]
+        stories.append(story)
+    assert stories[0] == stories[1] and len(story) == 2

@@ -3,7 +3,6 @@
 The engine has prepared them by the time it calls the hook, and solves what the hook leaves.
 """
 
-from collections.abc import Iterable
 from struct import Struct
 from typing import Any
 
@@ -192,13 +191,6 @@ class Manifolds:
     def set_seams(self, proxy: Proxy, has_seams: bool) -> None:
         write_notes(proxy, has_seams)
         self.forget()
-
-    def touches_all(self, proxy: Proxy, others: Iterable[Proxy]) -> bool:
-        """Whether the latest solve had a manifold of one proxy with each of these others."""
-        if self._listed is None:
-            return False
-        partners = self.shapes[::-1][self.shapes == address(proxy.pointer)].tolist()
-        return all(address(other.pointer) in partners for other in others)
 
 
 def forget_ended(listed: bytes, stamp: int) -> None:

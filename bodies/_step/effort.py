@@ -15,7 +15,7 @@ from .._base.limits import MAX_SUBSTEPS, RESTING_OVERLAP
 from .._engine import table
 from .._engine.index import Index
 from .._engine.space import Space
-from .._geometry.convex import around, swept
+from .._geometry.convex import around, dot, swept
 from .._state.contents import Contents
 from .._state.records import Piece
 from .._state.settings import Settings
@@ -166,8 +166,19 @@ class Effort:
             and not other.collider.sensor
             and any(map(other.collider.meets, own))
         ]
-        swing = abs(table.angvel.item(row)) * table.spin_radius.item(row) * dt
-        if near and len(pieces) == 1 and swing <= table.stride.item(row):
-            # It rolls or slides along what it touches already.
-            return not self._space.manifolds.touches_all(pieces[0], near)
-        return bool(near)
+        return any(_may_sink_in(row, pieces, other, dt) for other in near)
+
+
+def _may_sink_in(row: int, pieces: list[Piece], other: Piece, dt: float) -> bool:
+    """Whether a body may pass the plane between it and a piece by more than its stride.
+
+    So one that rolls along a floor or flies past a wall does not count.
+    """
+    center, turn = table.center.item(row), table.turn.item(row)
+    distance, normal = other.placed().distance(center)
+    motion = table.linvel.item(row) - table.velocity_at(other.row, center - normal * distance)
+    swing = abs(table.angvel.item(row)) * table.spin_radius.item(row)
+    extent = table.reach.item(row)
+    if len(pieces) == 1:
+        extent = pieces[0].local.support(-normal / turn) + dot(table.cog.item(row), normal / turn)
+    return (swing - dot(motion, normal)) * dt - max(distance - extent, 0) > table.stride.item(row)
