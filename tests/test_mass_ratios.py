@@ -58,4 +58,4 @@ def test_nothing_jumps_when_a_load_is_taken_off(crowd):
     play(world, 50)
     world.remove(column.pop())
     world.step()
-    assert column[-1].linvel.length < 0.3
+    assert column[-1].linvel.length < 0.01

@@ -110,3 +110,34 @@ def test_a_checkpoint_moves_no_event_to_another_step(speed):
             story += [(step, event.started) for event in play(world, 1)]
         stories.append(story)
     assert stories[0] == stories[1] and len(story) == 2
+
+
+def arm_on_a_crate(world):
+    parts = [box(world, 0, 0.5, additional_mass=50)]
+    for i in range(5):
+        parts.append(world.add_body("dynamic", bd.Cuboid(0.5, 0.1), translation=(i + 0.5, 3)))
+        world.add_joint(bd.Revolute((0.5, 0) if i else (0, 2.5), (-0.5, 0)), *parts[-2:])
+    world.joints[2].set_servo(0.5, 90, 1)
+    return world.group(parts)
+
+
+def test_a_reset_by_teleport_is_like_a_new_world():
+    worlds = floored(max_substeps=1), floored(max_substeps=1)
+    used, fresh = map(arm_on_a_crate, worlds)
+    used.translations += (3, 0)
+    play(worlds[0], 45)
+    used.translations, used.rotations = fresh.translations, 0
+    used.linvels, used.angvels = (0, 0), 0
+    for world in worlds:
+        play(world, 2)
+    assert used.linvels == close(fresh.linvels, 1e-6)
+
+
+def test_a_load_that_is_made_light_is_not_thrown_off():
+    world = floored(allow_sleep=False)
+    column = [box(world, 0, 0.5 + y) for y in range(2)]
+    column[1].colliders[0].density = 1000
+    play(world, 60)
+    column[1].colliders[0].density = 1
+    play(world, 1)
+    assert column[1].linvel.length < 0.05

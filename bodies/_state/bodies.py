@@ -187,6 +187,8 @@ class Bodies:
         if body.lock_rotation or inertia < MIN_MASS:
             inertia = math.inf
         inv_mass = (_PINNED if table.flags.item(row) & both == both else 1) / mass
+        if body.in_space and not 0.5 < mass / table.mass.item(row) < 2:
+            self._edits.upset.add(row)
         self._space.set_mass(row, mass, inertia, inv_mass)
 
     def _measure(self, body: BodyRecord, parts: Collection[Part], cog: complex) -> None:

@@ -65,7 +65,8 @@ class Edits:
         self.aimed = RowSet()  # parked, and given a target since the latest step
         self.pushed = RowSet()  # given a force or a hidden velocity since the latest step
         self.overflowed = RowSet()
-        self.marks = self.aimed, self.pushed, self.overflowed
+        self.upset = RowSet()  # whose warm start no longer holds
+        self.marks = self.aimed, self.pushed, self.overflowed, self.upset
         self.teleports = 0  # a count that tells caches of resting poses to look again
 
     def forget(self, row: int) -> None:
@@ -83,6 +84,11 @@ class Edits:
             return
         if origins is not places:
             self._space.admit(*moved[:2])
+        ways = abs(origins - places) + abs(angles - turns) * (
+            read(table.reach, rows) + self._space.unit
+        )
+        if upset := where((ways > self._space.slop) & (read(table.inv_mass, rows) > 0), rows):
+            self.upset.add(*upset)
         rows, origins, angles = moved
         kinds = read(table.flags, rows)
         kinds = kinds if isinstance(kinds, int) else int(np.bitwise_or.reduce(kinds))

@@ -38,7 +38,7 @@ class Iterations:
         self._space = space
         self._settings = settings
         self.graph = IslandGraph(space)
-        self._least = self._shared = 0
+        self._least = self._shared = self._most = 0
         self._now = 0.0
         self._counts: Floats = np.empty(0)
 
@@ -47,9 +47,11 @@ class Iterations:
         return SecondSolver(self._space)
 
     def choose(self, points: Points | None, bounces: Rows | None) -> None:
-        graph, least, awake = self.graph, self._settings.iterations, self.graph.awake
+        graph, least = self.graph, self._settings.iterations
+        is_new = graph.awake is not self._space.awake()
+        earlier = self._latest_counts() if is_new else None
         if graph.update() or least != self._least:
-            if graph.awake is not awake:
+            if is_new:
                 self._now, self._stirred = 0.0, np.zeros(len(graph.of_node))
             self._least = least
             self._needs = self._estimate()
@@ -57,12 +59,10 @@ class Iterations:
         counts = self._needs
         if self._is_costly and points is not None:
             counts = np.where(self._are_restless(points), counts, least)
+        if earlier is not None:  # the warm start may still hold a load that has been taken off
+            counts = self._at_least(counts, graph.of_node[1:], earlier)
         if bounces is not None:
-            islands, counts = graph.of_edge[bounces], counts.copy()
-            most = np.exp2(
-                np.rint(np.log2(np.minimum(_BUDGET / self.work[islands], _FOR_A_BOUNCE)))
-            )
-            counts[islands] = np.maximum(counts[islands], most)
+            counts = self._at_least(counts, graph.of_edge[bounces], _FOR_A_BOUNCE)
         if counts is not self._counts:
             self._schedule(counts)
         self._now += self._space.dt
@@ -75,10 +75,28 @@ class Iterations:
         self.work += np.bincount(graph.of_edge[contacts:], None, count)
         masses = np.bincount(islands, table.mass[graph.bodies], count)
         needs = masses * np.bincount(islands, table.inv_mass[graph.bodies], count) * _THOROUGH
-        needs = np.fmin(needs, _BUDGET / self.work) * (self.work > 0)
-        # Powers of two make few groups, and hide the rounding of the sums.
-        rounded: Floats = np.maximum(np.exp2(np.rint(np.log2(needs))), self._least)
+        return self._affordable(needs)
+
+    def _affordable(self, counts: Floats) -> Floats:
+        """Powers of two make few groups, and hide the rounding of sums."""
+        counts = np.fmin(counts, _BUDGET / self.work) * (self.work > 0)
+        rounded: Floats = np.maximum(np.exp2(np.rint(np.log2(counts))), self._least)
         return rounded
+
+    def _at_least(self, counts: Floats, islands: Rows, wanted: Floats | int) -> Floats:
+        more = np.zeros(len(counts))
+        np.maximum.at(more, islands, wanted)
+        return np.maximum(counts, self._affordable(more * (more > self._least)))
+
+    def _latest_counts(self) -> Floats | None:
+        """For the bodies that are awake now, if any had more than the least in the latest solve."""
+        if self.graph.awake is None or self._most == self._least:
+            return None
+        rows = self._space.awake().having(table.DYNAMIC)
+        nodes = table.node[rows].clip(0, len(self.graph.bodies))
+        is_known = np.append(0, self.graph.bodies)[nodes] == rows
+        counts: Floats = self._needs[self.graph.of_node[nodes]] * is_known
+        return counts
 
     def _are_restless(self, points: Points) -> NDArray[np.bool_]:
         """Whether each island has joints, or lately had a contact that had not converged."""

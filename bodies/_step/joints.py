@@ -9,6 +9,7 @@ from .._engine.active_links import ActiveLinks
 from .._engine.links import ANGLE, Links
 from .._engine.space import Space
 from .._state.records import Piece
+from .cold_start import start_joints_cold
 from .iterations import Iterations
 from .joint_rows import FewRows, Geometry, JointRows
 from .soft_rows import SoftRows
@@ -27,7 +28,7 @@ class JointStage:
         self._soft: SoftRows | None = None
         self._stiffness: GeometricStiffness | None = None
 
-    def prepare(self) -> None:
+    def prepare(self, cold: Rows | None) -> None:
         """Runs in the hook, before the forces."""
         self.rows = self._soft = None
         if not (self._links.count and (listed := self._space.listed_constraints())):
@@ -36,6 +37,8 @@ class JointStage:
             self._active = ActiveLinks(self._links, listed)
         if not len((active := self._active).slots):
             return
+        if cold is not None:
+            start_joints_cold(cold, self._links, active)
         self._stiffness = stiffness = (
             GeometricStiffness(self._links, active) if active.has_chains else None
         )

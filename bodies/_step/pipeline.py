@@ -9,6 +9,7 @@ from .balance import check_balance
 from .bounces import RoughBounces
 from .breaking import Breaking
 from .ccd import Ccd
+from .cold_start import start_contacts_cold
 from .contact_rules import ContactRules
 from .edges import Edges
 from .effort import Effort
@@ -16,7 +17,6 @@ from .forces import Forces
 from .gaps import Gaps
 from .impacts import Impacts
 from .iterations import Iterations
-from .jams import drop_carried_forces
 from .joints import JointStage
 from .margins import Points, prepare_contacts, prepare_few_contacts
 from .motion import Motion
@@ -133,6 +133,12 @@ class Pipeline:
         any_contacts = space.manifolds.find()
         self._seams.correct_all()
         self._touches.follow_manifolds()
+        cold, upset = None, self._state.edits.upset
+        for row in self._ccd.jammed:
+            upset.add(row)
+        if upset:
+            start_contacts_cold(cold := upset.array(), space.manifolds)
+            upset.clear()
         bouncing: list[int] = []
         points = self._prepare_contacts(bouncing) if any_contacts else None
         bounces = np.unique(bouncing) if bouncing else None
@@ -140,9 +146,7 @@ class Pipeline:
         self._iterations.choose(points, bounces)
         if points is not None and self._plan.number == self._plan.count:
             self.effort.observe_contacts(points, self._iterations)
-        self._joints.prepare()
-        if self._ccd.jammed:
-            drop_carried_forces(self._ccd.jammed, space.manifolds, self._joints.rows)
+        self._joints.prepare(cold)
         self._forces.integrate()
         self._joints.start_warm()
 
