@@ -141,3 +141,20 @@ def test_a_load_that_is_made_light_is_not_thrown_off():
     column[1].colliders[0].density = 1
     play(world, 1)
     assert column[1].linvel.length < 0.05
+
+
+@pytest.mark.parametrize("crowd", [0, 20])
+def test_a_jointed_body_past_the_speed_limit_is_disabled_and_can_be_restored(crowd):
+    world = bd.World(dt=1)
+    post, pin = world.add_body("fixed"), bd.Revolute((0.5, 0), (-0.5, 0))
+    light = world.add_body("dynamic", translation=(0.5, 0.4), angvel=1000)
+    light.add_collider(bd.Ball(1e-6), density=1e-12)
+    heavy = world.add_body("dynamic", translation=(1.5, 0.4), angvel=1e12)
+    heavy.add_collider(bd.Ball(1e-6), density=1e12)
+    world.add_joint(pin, post, light).set_servo(1e9, 1, 1)
+    world.add_joint(pin, light, heavy).set_servo(0, 0, 0)
+    for x in range(crowd):
+        box(world, 9 + 2 * x)
+    with pytest.warns(bd.OverflowWarning):
+        world.step()
+    assert len(bd.World.restore(world.snapshot()).bodies) == 3 + crowd

@@ -273,9 +273,8 @@ def advance(rows: list[int], dt: float, limit: float) -> bool:
     for row in rows:
         place = row * _ROW_SIZE
         cx, cy, x, y, vx, vy, turned, spin, bx, by, twist = _read_motion(_memory, place + _COG)
-        vx, vy, spin = vx + bx, vy + by, spin + twist
-        after = x + vx * dt, y + vy * dt, turned + spin * dt
-        if not hypot(cx, cy, vx, vy, spin, *after) < limit:
+        after = x + (vx + bx) * dt, y + (vy + by) * dt, turned + (spin + twist) * dt
+        if not hypot(cx, cy, vx, vy, spin, bx, by, twist, *after) < limit:
             return False
         moves.append((place, cx, cy, x, y, turned, after))
     for place, cx, cy, x, y, turned, after in moves:

@@ -54,6 +54,7 @@ class Motion:
             table.linvel[locked] = table.unlocked(locked, table.linvel[locked])
             table.bias[locked] = table.unlocked(locked, table.bias[locked])
         linvels, angvels = table.linvel[rows], table.angvel[rows]
+        stop_too_fast(rows, linvels, angvels, self._overflowed)  # a bias could hide it
         linvels += table.bias[rows]
         angvels += table.angular_bias[rows]
         table.bias[rows] = table.angular_bias[rows] = 0
