@@ -86,8 +86,11 @@ class Handle(HasOptions, Generic[R]):
         return f"<{type(self).__name__} {self.id}: {state}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        state = (None, self._remains()) if self.removed else None
-        return _reattach, (type(self), self._world, self.id, self.removed), state
+        arguments = type(self), self._world, self.id, self.removed
+        if not self.removed:
+            return _reattach, arguments
+        is_saved = self._state.watched.mentions(self._record)
+        return _reattach, (*arguments, is_saved), (None, self._remains())
 
     def _remains(self) -> dict[str, Any]:
         return {"_" + name: getattr(self, name) for name in self._lasting}
@@ -107,7 +110,14 @@ def state_of(world: Any) -> State:
     return state
 
 
-def _reattach(kind: type[Handle[Any]], world: Any, id: int, removed: bool = False) -> Any:
-    """The same object in an unpickled world. After a rewind, a removed one's id may be taken."""
+def _reattach(
+    kind: type[Handle[Any]], world: Any, id: int, removed: bool = False, is_saved: bool = True
+) -> Any:
+    """The same object in an unpickled world.
+
+    A rewind gives ids out again. So a removed one goes by its id only if the snapshot holds it.
+    """
     contents = state_of(world).contents
+    if not is_saved:
+        return contents.identify(kind._record_class({"removed": True}), id).handle
     return ((not removed and contents.get(id)) or contents.tombstone(kind._record_class, id)).handle

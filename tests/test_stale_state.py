@@ -1,5 +1,6 @@
 """Nothing that the solver carries outlives the edit that ends it."""
 
+import pickle
 import random
 
 import pytest
@@ -158,3 +159,17 @@ def test_a_jointed_body_past_the_speed_limit_is_disabled_and_can_be_restored(cro
     with pytest.warns(bd.OverflowWarning):
         world.step()
     assert len(bd.World.restore(world.snapshot()).bodies) == 3 + crowd
+
+
+def test_a_pickle_keeps_apart_removed_bodies_that_had_one_id():
+    world = floored({"events": True})
+    mark, bodies = world.checkpoint(), []
+    for name in "abc":
+        world.rewind(mark)
+        bodies.append(box(world, user_data=name))
+    world.step()
+    world.remove(bodies[-1])
+    world, bodies = pickle.loads(pickle.dumps((world, bodies)))
+    assert [body.user_data for body in bodies] == list("abc")
+    (stop,) = play(world, 1)
+    assert stop.collider2.body is bodies[-1]

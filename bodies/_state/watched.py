@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
-from .records import ColliderRecord
+from .records import ColliderRecord, Record
 
 Pair: TypeAlias = tuple[ColliderRecord, ColliderRecord]  # the older first
 
@@ -14,6 +14,10 @@ def pair_of(a: ColliderRecord, b: ColliderRecord) -> Pair:
 
 def by_age(pair: Pair) -> tuple[int, int]:
     return pair[0].id, pair[1].id
+
+
+def _parties(pair: Pair) -> set[Record]:
+    return {*pair, *filter(None, (pair[0].body, pair[1].body))}
 
 
 def is_watched(collider: ColliderRecord) -> bool:
@@ -28,7 +32,7 @@ class Watched:
         self.pairs: dict[Pair, bool] = {}  # whether each started as a sensor's
         self.live: set[Pair] = set()  # the pairs that may change: not those wholly at rest
         self.edited: set[ColliderRecord] = set()
-        self._pairs_of: dict[ColliderRecord, set[Pair]] = {}
+        self._pairs_of: dict[Record, set[Pair]] = {}  # of each collider, and of each body
 
     def note(self, collider: ColliderRecord) -> None:
         """A collider was made, edited or removed."""
@@ -54,14 +58,18 @@ class Watched:
     def start(self, pair: Pair, sensor: bool) -> None:
         self.pairs[pair] = sensor
         self.live.add(pair)
-        for collider in pair:
-            self._pairs_of.setdefault(collider, set()).add(pair)
+        for record in _parties(pair):
+            self._pairs_of.setdefault(record, set()).add(pair)
+
+    def mentions(self, record: Record) -> bool:
+        """Whether a collider or a body is part of a pair that has not been stopped."""
+        return record in self._pairs_of
 
     def stop(self, pair: Pair) -> bool:
         """End a pair, and return whether it started as a sensor's."""
         self.live.discard(pair)
-        for collider in pair:
-            self._pairs_of[collider].remove(pair)
-            if not self._pairs_of[collider]:
-                del self._pairs_of[collider]
+        for record in _parties(pair):
+            self._pairs_of[record].remove(pair)
+            if not self._pairs_of[record]:
+                del self._pairs_of[record]
         return self.pairs.pop(pair)
