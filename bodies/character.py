@@ -8,7 +8,7 @@ from pymunk import Vec2d
 
 from ._base import checks as check
 from ._base.checks import VecLike, vec2d
-from ._base.interrupts import whole_calls
+from ._base.interrupts import uninterrupted, whole_calls
 from ._base.options import HasOptions, Option
 from ._character import room
 from ._character.walk import Gait, Walk, gap_of
@@ -63,6 +63,7 @@ class CharacterController(HasOptions):
     _push_mass: float
     _up: complex | None
 
+    @uninterrupted
     def _set_offset(self, offset: float) -> None:
         self._offset, state = offset, self._body._state
         if self._body.body_type is BodyType.KINEMATIC_POSITION:
@@ -141,6 +142,7 @@ class CharacterController(HasOptions):
         if self._body.body_type is not BodyType.KINEMATIC_POSITION:
             self._body._refuse_target("CharacterController", "linvel")
 
+    @uninterrupted
     def move(self, displacement: VecLike) -> CharacterMove:
         """Try to move by `displacement` metres, gravity included, and set the body's next target.
 
@@ -167,6 +169,7 @@ class CharacterController(HasOptions):
             walk.crushed,
         )
 
+    @uninterrupted
     def drop_through(self) -> bool:
         """Let go of the one-way platform underfoot, and of no other. The next moves fall through.
 

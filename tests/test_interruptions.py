@@ -173,3 +173,85 @@ def test_a_step_keeps_the_flag_that_restarts_system_calls():
         print(ctypes.CDLL(None).read(reader, ctypes.create_string_buffer(1), 1))
     """
     assert python(code) == "1\n"  # an interrupted read would give -1
+
+
+def test_every_edit_is_whole_or_not_made_whenever_ctrl_c_comes():
+    code = "import moments; print([e for e in moments.EDITS if moments.broken_moments(e, 1.25)])"
+    assert python(code) == "[]\n"
+
+
+# A call is under way in another thread, from `inside` until `go`.
+IN_ANOTHER_THREAD = """
+import gc, os, threading
+inside, go, world = threading.Event(), threading.Event(), floored()
+def wait(_):
+    inside.set()
+    return go.wait(10)
+thread = threading.Thread(target=lambda: world.intersect_point((0, -1), predicate=wait))
+def collects():
+    before = sum(each["collections"] for each in gc.get_stats())
+    litter = [[] for _ in range(100_000)]
+    return sum(each["collections"] for each in gc.get_stats()) > before
+thread.start()
+inside.wait(10)
+"""
+
+
+@posix
+def test_a_child_forked_during_a_call_collects_its_garbage():
+    code = """
+if not (child := os.fork()):
+    os._exit(collects())
+go.set()
+print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+"""
+    assert python(IN_ANOTHER_THREAD + code, "-Wignore") == "1\n"
+
+
+def test_what_the_user_does_to_the_collector_during_a_call_stays():
+    code = """
+gc.disable(), gc.set_threshold(123), go.set(), thread.join()
+print(gc.isenabled(), gc.get_threshold()[0])
+"""
+    assert python(IN_ANOTHER_THREAD + code) == "False 123\n"
+
+
+def test_the_collector_runs_again_after_calls_in_many_threads():
+    code = """
+import sys
+go.set(), thread.join(), sys.setswitchinterval(1e-6)
+def poke():
+    crate = box(floored())
+    for i in range(3000):
+        crate.linvel = (i, 0)
+threads = [threading.Thread(target=poke) for _ in range(4)]
+[each.start() for each in threads], [each.join() for each in threads]
+print(collects())
+"""
+    assert python(IN_ANOTHER_THREAD + code) == "True\n"
+
+
+@posix
+def test_a_step_on_the_deep_stack_ends_before_an_exception_that_interrupts_it():
+    """SIGWINCH is not held back. NumPy's warnings must stay off in the other thread too."""
+    code = """
+        import signal, sys, threading, time
+        from bodies._engine import stack
+        stack._SAFE_ON_MAIN = stack._SAFE_ELSEWHERE = 0
+        def resize(*_):
+            raise TimeoutError
+        def dawdle(frame, event, function):
+            if event == "c_call" and function.__name__ == "cpSpaceStep":
+                for _ in range(3):
+                    signal.pthread_kill(threading.main_thread().ident, signal.SIGWINCH)
+                    time.sleep(0.02)
+        signal.signal(signal.SIGWINCH, resize)
+        threading.setprofile(dawdle)
+        world = floored()
+        crate, faller = box(world), box(world, 5, 5)
+        try:
+            world.step()
+        except TimeoutError:
+            print(world.time > 0, faller.linvel.y < 0)
+    """
+    assert python(code, "-Werror") == "True True\n"

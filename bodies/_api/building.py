@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from .._base import checks as check
 from .._base import limits
 from .._base.checks import ALL_BITS, VecLike
-from .._base.interrupts import uninterrupted, whole, whole_calls
+from .._base.interrupts import completed, uninterrupted, whole, whole_calls
 from .._base.options import checks_of, defaults_of
 from .._handle import H, Handle
 from .._state.blast import explode
@@ -227,9 +227,15 @@ class Building(Queries):
         options |= {"lifetime": lifetime, "mask": mask, "user_data": user_data}
         values |= check.options(options, checks_of(Projectile))
         check.room("projectiles in a world", len(contents.projectiles) + 1, limits.MAX_PROJECTILES)
-        contents.projectiles.add(record := contents.identify(ProjectileRecord(values)))
+        self._launch(record := ProjectileRecord(values), contents.last_id + 1)
         shot: Projectile = record.handle
         return shot
+
+    @completed
+    def _launch(self, record: ProjectileRecord, id: int) -> None:
+        contents = self._world_state.contents
+        contents.last_id = id
+        contents.projectiles.add(contents.identify(record, id))
 
     @uninterrupted
     def remove(

@@ -43,6 +43,7 @@ class WorldWithOptions(HasOptions):
     def _update_bounds(self) -> None:
         self._world_state.update_bounds()
 
+    @uninterrupted
     def _set_dt(self, dt: float) -> None:
         if dt != self.dt:
             self._world_state.clock.set_dt(dt)

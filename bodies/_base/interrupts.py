@@ -2,12 +2,16 @@
 
 Two kinds can start at any moment: finalisers, and signal handlers. `whole` holds back the first,
 which costs next to nothing, and so guards every call. `uninterrupted` holds back both, for the
-calls that would leave the engine unsound if an exception stopped them halfway.
+calls that an exception must not stop halfway. That takes microseconds, so the most frequent edits
+are `completed` instead.
 """
 
 import gc
+import os
+import threading
 from collections.abc import Callable
 from functools import wraps
+from threading import get_ident
 from typing import Any, ParamSpec, TypeVar
 
 from . import signals
@@ -17,14 +21,16 @@ T = TypeVar("T")
 
 _MOST_GARBAGE = 100_000  # objects that may pile up while threads keep the collector off in turn
 
-_calls = 0  # under way, in all threads
-_paused = False  # whether it was we who turned the collector off
+# The collector is paused by a threshold of 0, which leaves `gc.disable` to the user.
+_callers: dict[int, None] = {}  # the threads in which a call is under way
+_threshold = 0  # to be put back, if it was we who paused it
+_lock = threading.RLock()
 _kept: list[object] = []
 
 
 def keep_for_now(thing: object) -> None:
     """Keep an object alive until no call is under way, so that its finaliser waits too."""
-    if _calls:
+    if _callers:
         _kept.append(thing)
 
 
@@ -40,28 +46,69 @@ class Keepsake:
         keep(self._data)
 
 
+def _resume() -> None:
+    global _threshold
+    with _lock:
+        if _threshold and not _callers:
+            if not gc.get_threshold()[0]:
+                gc.set_threshold(_threshold)
+            _threshold = 0
+    while _kept and not _callers:
+        del _kept[-1:]  # a finaliser may have emptied it this instant
+
+
+def _after_fork() -> None:
+    """The other threads are gone, and their calls will never end."""
+    global _lock
+    _lock = threading.RLock()
+    for thread in _callers.keys() - {get_ident()}:
+        del _callers[thread]
+    signals.after_fork()
+    _resume()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
+
+
 def whole(function: Callable[P, T]) -> Callable[P, T]:
     """No finaliser runs during a call."""
 
     @wraps(function)
     def guarded(*arguments: P.args, **options: P.kwargs) -> T:
-        global _calls, _paused
-        _calls += 1
+        global _threshold
+        if (thread := get_ident()) in _callers:
+            return function(*arguments, **options)
         try:
-            if gc.isenabled():
-                _paused = True
-                gc.disable()
+            _callers[thread] = None
+            with _lock:
+                if threshold := gc.get_threshold()[0]:
+                    _threshold = threshold
+                    gc.set_threshold(0)
             return function(*arguments, **options)
         finally:
-            _calls -= 1
-            if not _calls:
-                if _paused:
-                    _paused = False
-                    gc.enable()
-                while _kept and not _calls:
-                    del _kept[-1:]  # a finaliser may have emptied it this instant
+            del _callers[thread]
+            try:
+                _resume()
+            except BaseException:  # from a signal's handler
+                _resume()
+                raise
 
     return guarded
+
+
+def completed(function: Callable[P, None]) -> Callable[P, None]:
+    """For an edit that may be made twice: if a signal's handler cuts it short, it is."""
+
+    @wraps(function)
+    def completing(*arguments: P.args, **options: P.kwargs) -> None:
+        try:
+            function(*arguments, **options)
+        except BaseException:
+            uninterrupted(function)(*arguments, **options)
+            raise
+
+    return completing
 
 
 def uninterrupted(function: Callable[P, T]) -> Callable[P, T]:
@@ -81,7 +128,7 @@ def uninterrupted(function: Callable[P, T]) -> Callable[P, T]:
 
 def collect_if_starved() -> None:
     """Call between steps. Worlds in several threads may never all be idle at once."""
-    if _paused and gc.get_count()[0] > _MOST_GARBAGE:
+    if _threshold and gc.get_count()[0] > _MOST_GARBAGE:
         gc.collect()
         _kept.clear()
 

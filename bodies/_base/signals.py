@@ -87,6 +87,13 @@ def deliver() -> None:
         _call_pending()
 
 
+def after_fork() -> None:
+    """The thread that was deferring may be gone, and the signals that came were the parent's."""
+    _pending.clear()
+    if _deferring:
+        deliver()
+
+
 def _call_pending() -> None:
     while _pending:
         handler, frame = _pending.pop(number := next(iter(_pending)))

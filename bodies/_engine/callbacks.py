@@ -45,10 +45,13 @@ class Callbacks:
 
     def _wrap(self, signature: str, function: Callable[..., None]) -> Any:
         def keep(_kind: Any, error: BaseException, _traceback: Any) -> None:
-            self._error = self._error or error
+            self.keep_error(error)
 
         self._alive.append(ffi.callback(signature, function, onerror=keep))
         return self._alive[-1]
+
+    def keep_error(self, error: BaseException) -> None:
+        self._error = self._error or error
 
     def raise_error(self) -> None:
         if self._error is not None:

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from .._base.checks import Floats, Rows
+from .._base.interrupts import uninterrupted
 from .._base.rows import Selection, Values, listed, read, where
 from . import table
 from .manifolds import rows_in_contact
@@ -97,22 +98,28 @@ class Islands:
     def wake(self, rows: Selection) -> None:
         """Wake dynamic bodies with their islands. Their timers restart, and their neighbours'."""
         if isinstance(rows, int):
-            for member in self._forced.get(rows, ()) if self._forced else ():
-                if self._forced.pop(member, None) and _is_overdue(member):
-                    table.idle[member] = 0
-            count = table.island.item(rows) and self._space.awake_count
-            lib.cpBodyActivate(table.pointer(rows))
-            if count:
-                self._note_woken(count)
+            if table.island.item(rows) or rows in self._forced:
+                self._wake_sleepers([rows])
+            else:
+                lib.cpBodyActivate(table.pointer(rows))
             return
         rows = rows[table.flags[rows] & table.DYNAMIC != 0]
-        if self.any_asleep:
-            for row in shuffled(rows[is_asleep(rows)].tolist()):
-                self.wake(row)
+        if self.any_asleep and (sleepers := rows[is_asleep(rows)].tolist()):
+            self._wake_sleepers(shuffled(sleepers))
         table.idle[rows] = 0
         touching = rows[table.arbiters[rows] != 0]
         if len(touching) and lib.cpSpaceGetSleepTimeThreshold(self._space.pointer) < math.inf:
             deque(map(lib.cpBodyActivate, table.pointers(touching)), 0)
+
+    @uninterrupted
+    def _wake_sleepers(self, rows: list[int]) -> None:
+        for row in rows:
+            for member in self._forced.get(row, ()):
+                if self._forced.pop(member, None) and _is_overdue(member):
+                    table.idle[member] = 0
+            count = self._space.awake_count
+            lib.cpBodyActivate(table.pointer(row))
+            self._note_woken(count)
 
     def _note_woken(self, count: int) -> None:
         """Those that wake enter another of the engine's trees, perhaps along a row."""
@@ -160,12 +167,16 @@ class Islands:
     def unpark(self, rows: Selection) -> None:
         """Let kinematic bodies move again, and restart their timers."""
         if parked := where(is_static(rows), rows):
-            for row in shuffled(listed(parked[0])):
-                count = self._space.awake_count
-                self._wake_attached(row)
-                self._space.set_kind(row, KINEMATIC)
-                self._note_woken(count)
+            self._start(shuffled(listed(parked[0])))
         table.still_time[rows] = 0
+
+    @uninterrupted
+    def _start(self, rows: list[int]) -> None:
+        for row in rows:
+            count = self._space.awake_count
+            self._wake_attached(row)
+            self._space.set_kind(row, KINEMATIC)
+            self._note_woken(count)
 
     def _wake_attached(self, row: int) -> None:
         """Wake what touches a static body or is jointed to it, by the engine's own records."""

@@ -5,6 +5,7 @@ the `ANGLE` between its bodies. Each may be locked or sprung. One may have limit
 """
 
 import math
+from collections.abc import Callable
 from enum import IntEnum
 from typing import Any
 
@@ -171,7 +172,8 @@ class Link:
         self._links.table[name][self.slot] = value
 
     @uninterrupted
-    def _add(self, role: Role, constraint: Any) -> None:
+    def _add(self, role: Role, make: Callable[[Any, Any], Any]) -> None:
+        constraint = make(*self._bodies)
         self._rows[role] = self._links.add_row(
             constraint, self._ends, self.slot, role, self._collide
         )
@@ -188,7 +190,7 @@ class Link:
         self._set("axis_kind", kind)
         self._set("axis", local)
         if kind == Axis.ANCHORS:
-            self._add(Role.BRACE, constraints.damper(*self._bodies))
+            self._add(Role.BRACE, constraints.damper)
 
     def set_rest(self, coordinate: int, value: float) -> None:
         self._links.table["rest"][self.slot, coordinate] = value
@@ -199,7 +201,7 @@ class Link:
     def lock(self, *coordinates: int) -> None:
         for coordinate in coordinates:
             self._links.table["locked"][self.slot, coordinate] = True
-            self._add(Role(coordinate), constraints.two_way_row(*self._bodies))
+            self._add(Role(coordinate), constraints.two_way_row)
 
     def free(self, coordinate: int, limits: tuple[float, float] | None, driven: int = -1) -> None:
         """Name the coordinate that may move within limits, and that which may be driven."""
@@ -209,15 +211,15 @@ class Link:
             self._set("limits", limits)
             for role, limit in zip((Role.LOWER, Role.UPPER), limits, strict=True):
                 if math.isfinite(limit):
-                    self._add(role, constraints.one_way_row(*self._bodies))
+                    self._add(role, constraints.one_way_row)
 
     def equip(self) -> None:
         """Give it the row that its drive needs. Once there, a row stays, idle at no force."""
         drives, slot = self._links.drives, self.slot
         if drives.item(slot, MOTOR_FORCE) and Role.MOTOR not in self._rows:
-            self._add(Role.MOTOR, constraints.two_way_row(*self._bodies))
+            self._add(Role.MOTOR, constraints.two_way_row)
         if drives.item(slot, SERVO_FORCE) and Role.SERVO not in self._rows:
-            self._add(Role.SERVO, constraints.damper(*self._bodies))
+            self._add(Role.SERVO, constraints.damper)
 
     def rows_in_order(self) -> list[Any]:
         """Its constraints, in an order that no history changes. Idle drives lose theirs."""
@@ -235,7 +237,7 @@ class Link:
         """A spring that the solver works out, and that is stable at any stiffness."""
         self._set("spring", spring)
         for coordinate in coordinates:
-            self._add(SOFT[coordinate], constraints.damper(*self._bodies))
+            self._add(SOFT[coordinate], constraints.damper)
 
     @property
     def motor_speed(self) -> float:

@@ -162,8 +162,8 @@ class Space(Generic[P]):
         table.solver_inv_inertia[rows] = table.inv_inertia[rows] * self.dt
 
     def set_flags(self, rows: Selection, flags: Values) -> None:
-        table.flags[rows] = flags
         self._awake = None
+        table.flags[rows] = flags
 
     def attach(self, row: int | None, proxies: Iterable[P]) -> None:
         if row is not None:
@@ -295,7 +295,8 @@ class Space(Generic[P]):
         self.solves += 1
         before, awake = self.manifolds.listed_now(), self.awake()
         self._has_solved = True
-        stack.call(len(self.rows), lib.cpSpaceStep, self.pointer, dt)
+        if error := stack.call(len(self.rows), lib.cpSpaceStep, self.pointer, dt):
+            self.callbacks.keep_error(error)
         while self._passing:
             arbiters.set_solid(self._passing.pop(), True)
         if self.islands.num and self.awake() is not awake:

@@ -1,5 +1,6 @@
 """Push the bodies around a point away from it."""
 
+from .._base.interrupts import uninterrupted
 from .._engine import table
 from .._geometry.convex import EPSILON, around, cross
 from .records import BodyRecord, by_id
@@ -7,6 +8,7 @@ from .search import Accept
 from .state import State
 
 
+@uninterrupted
 def explode(
     state: State, center: complex, radius: float, impulse: float, accept: Accept
 ) -> list[BodyRecord]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from .._base import checks as check
 from .._base.checks import HUGE, Rows, Vectors, xy
+from .._base.interrupts import completed, uninterrupted
 from .._base.limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED
 from .._base.rows import RowSet, Selection, Values, listed, read, saturated, where
 from .._engine import islands, table
@@ -75,6 +76,7 @@ class Edits:
 
     # Poses
 
+    @uninterrupted
     def teleport(self, rows: Selection, origins: Values = None, angles: Values = None) -> None:
         """Set origins or angles. Bodies that move carry nothing along, and drop their targets."""
         places, turns = read(table.origin, rows), read(table.angle, rows)
@@ -116,6 +118,7 @@ class Edits:
         found = table.flagged(rows, flags)
         return [] if found is None else [self._bodies[row] for row in listed(found)]
 
+    @uninterrupted
     def shift(self, rows: Rows, shifts: Vectors) -> bool:
         """Nudge moving bodies with their targets, unless that would take any out of range."""
         shifts = table.unlocked(rows, shifts)
@@ -133,10 +136,12 @@ class Edits:
         self._index.note_moves(rows)
         return True
 
+    @completed
     def set_target(self, rows: Selection, origins: Values) -> None:
         table.target[rows] = origins
         self.mark_aimed(rows)
 
+    @completed
     def set_target_angle(self, rows: Selection, angles: Values) -> None:
         """The bodies are to turn the short way."""
         table.target_angle[rows] = angles
@@ -161,9 +166,11 @@ class Edits:
     def _set_velocity(self, column: Any, hidden: Any, rows: Selection, values: Values) -> None:
         """An equal one is no edit, but for a slow drift through space, which it keeps awake."""
         drifting = (values != 0) & (read(table.borne, rows) == 0)
-        if not (changed := where((values != read(column, rows)) | drifting, rows, values)):
-            return
-        rows, values = changed
+        if changed := where((values != read(column, rows)) | drifting, rows, values):
+            self._write_velocity(column, hidden, *changed)
+
+    @completed
+    def _write_velocity(self, column: Any, hidden: Any, rows: Selection, values: Values) -> None:
         if going := where((values != 0) | (read(table.flags, rows) & table.DYNAMIC != 0), rows):
             self._sleep.prepare_to_move(*going)
         column[rows] = values
@@ -179,24 +186,37 @@ class Edits:
         if not (chosen := where(felt, rows, impulses, angular)):
             return
         rows, impulses, angular = chosen
-        if wake_up:
-            self._sleep.wake(rows)
         impulses, masses = table.unlocked(rows, impulses), read(table.mass, rows)
         kicks = impulses.real / masses + 1j * (impulses.imag / masses)
         spins = table.unlocked_spins(rows, angular * read(table.inv_inertia, rows))
         linvels, angvels = read(table.linvel, rows) + kicks, read(table.angvel, rows) + spins
+        hidden = None
+        if not wake_up:
+            hidden = (
+                read(table.hidden_linvel, rows) + kicks,
+                read(table.hidden_angvel, rows) + spins,
+            )
+        self._write_impulse(rows, linvels, angvels, hidden)
+
+    @completed
+    def _write_impulse(
+        self,
+        rows: Selection,
+        linvels: Values,
+        angvels: Values,
+        hidden: tuple[Values, Values] | None,
+    ) -> None:
+        if hidden is None:
+            self._sleep.wake(rows)
         sound = abs(linvels.real) + abs(linvels.imag) + abs(angvels) <= MAX_SPEED
         if unsound := where(sound == 0, rows):
             self.overflowed.add(*unsound)
-        if not (chosen := where(sound, rows, linvels, angvels, kicks, spins)):
-            return
-        rows, linvels, angvels, kicks, spins = chosen
-        table.linvel[rows], table.angvel[rows] = linvels, angvels
-        if not wake_up:
-            table.hidden_linvel[rows] += kicks
-            table.hidden_angvel[rows] += spins
-            self.mark_forced(rows)
-            self.pushed.add(rows)
+        if chosen := where(sound, rows, linvels, angvels, *(hidden or ())):
+            rows, table.linvel[rows], table.angvel[rows] = chosen[:3]
+            if hidden is not None:
+                table.hidden_linvel[rows], table.hidden_angvel[rows] = chosen[3:]
+                self.mark_forced(rows)
+                self.pushed.add(rows)
 
     # Forces
 
@@ -210,9 +230,15 @@ class Edits:
         rows, forces, torques = chosen
         linear = table.step_force if once else table.user_force
         angular = table.step_torque if once else table.user_torque
-        linear[rows] = saturated(read(linear, rows) + forces)
+        sums: list[tuple[Any, Values]] = [(linear, saturated(read(linear, rows) + forces))]
         if type(torques) is np.ndarray or torques:
-            angular[rows] = saturated(read(angular, rows) + torques)
+            sums.append((angular, saturated(read(angular, rows) + torques)))
+        self._write_forces(rows, sums, wake_up)
+
+    @completed
+    def _write_forces(self, rows: Selection, sums: list[tuple[Any, Values]], wake_up: bool) -> None:
+        for column, values in sums:
+            column[rows] = values
         self.mark_forced(rows)
         self.pushed.add(rows)
         if wake_up:
@@ -225,11 +251,8 @@ class Edits:
         self._reset((table.user_torque, table.step_torque), row, wake_up)
 
     def _reset(self, columns: tuple[Any, Any], row: int, wake_up: bool) -> None:
-        for column in columns:
-            if column.item(row):
-                column[row] = 0
-                if wake_up:
-                    self._sleep.wake(row)
+        if columns[0].item(row) or columns[1].item(row):
+            self._write_forces(row, [(column, 0) for column in columns], wake_up)
 
     def mark_forced(self, rows: Selection) -> None:
         """From now on these bodies need more than gravity."""

@@ -1,8 +1,10 @@
 """Many joints at once, by their slots in the table of links."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._base.checks import Floats, Rows, Vectors
+from .._base.interrupts import completed
 from .._engine import table
 from .._engine.links import ANGLE, DRIVES, Links
 from .joint_kinds import kind_of
@@ -80,7 +82,11 @@ class JointArrays:
         links, drives = self._links, np.empty((len(slots), len(columns)))
         for number, column in enumerate(columns):
             drives[:, number] = column
-        changed = (links.drives[slots] != drives).any(axis=1)
+        self._write_drives(slots, drives, (links.drives[slots] != drives).any(axis=1))
+
+    @completed
+    def _write_drives(self, slots: Rows, drives: Floats, changed: NDArray[np.bool_]) -> None:
+        links = self._links
         links.drives[slots[changed]] = drives[changed]
         links.drive_revision += 1
         rows = links.table["rows"][slots] * changed

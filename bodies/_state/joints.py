@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
+from .._base.interrupts import completed
 from .._base.rows import Values
 from .._engine.links import ANGLE, Link, Links
 from ..joint_specs import JointSpec
@@ -61,8 +62,11 @@ class Joints:
         return tuple(self._links.drives[joint.slot].tolist())
 
     def set_drive(self, joint: JointRecord, drive: Drive) -> None:
-        if drive == self.drive_of(joint):
-            return
+        if drive != self.drive_of(joint):
+            self._write_drive(joint, drive)
+
+    @completed
+    def _write_drive(self, joint: JointRecord, drive: Drive) -> None:
         self._links.drives[joint.slot] = drive
         self._links.drive_revision += 1
         if joint.link is not None:

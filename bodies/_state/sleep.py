@@ -7,6 +7,7 @@ import numpy as np
 
 from .._base import checks as check
 from .._base.checks import Rows
+from .._base.interrupts import uninterrupted
 from .._base.limits import PARK_TIME
 from .._base.rows import Selection
 from .._engine import islands, table
@@ -102,6 +103,7 @@ class Sleep(Islands):
         awake = not (body.enabled and body.is_movable and body.can_sleep)
         return not (awake or any(is_driving(joint, self._space.unit) for joint in body.joints))
 
+    @uninterrupted
     def put_to_sleep(self, body: BodyRecord) -> None:
         """Stop a body with its island, if it may sleep."""
         if self._settings.allow_sleep and self._may_sleep(body) and not islands.is_asleep(body.row):
