@@ -284,3 +284,18 @@ def test_a_capsule_is_hit_end_on(shape):
     other = world.add_body("dynamic", shape, translation=(-3, 0), linvel=(2, 0))
     world.run(1)
     assert log.linvel == close((2 * other.mass / (other.mass + log.mass), 0), 1e-6)
+
+
+@pytest.mark.parametrize("crowd", [0, 20])
+def test_a_small_ball_rolls_true_over_a_large_one_whichever_the_engine_lists_first(crowd):
+    """Their margins differ, and mixing them up would change the small one's radius."""
+    world = floored({"friction": 9}, allow_sleep=False)
+    for x in range(crowd):
+        box(world, 9 + 2 * x)
+    planet = world.add_body("dynamic", bd.Ball(100), translation=(0, 200), gravity_scale=0)
+    pea = world.add_body("dynamic", bd.Ball(0.01), translation=(0, 300.01), angvel=-100)
+    planet.linvel, pea.linvel, radii = (400, 0), (401, 0), []  # both are filed anew again and again
+    for _ in range(40):
+        world.step()
+        radii.append((pea.linvel.x - 400) / -pea.angvel)
+    assert radii == close([0.01] * 40, 1e-5)

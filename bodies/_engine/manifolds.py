@@ -74,7 +74,7 @@ class Manifolds:
     def start_over(self, header: Any) -> None:
         self._array = array_at(header, "arbiters")
         self._listed: bytes | None = None
-        self._counts = b""
+        self._counts = self._firsts = b""
         self._points: Ids | None = None
         self.any = False
         self._list(b"")
@@ -89,8 +89,12 @@ class Manifolds:
     def find(self) -> bool:
         """Look at the solve under way, and return whether it has any contacts."""
         self._points = None
-        if (listed := listed_in(self._array)) != self._listed:
+        # The engine may also swap the two shapes of a manifold, and their margins with them.
+        if (listed := listed_in(self._array)) != self._listed or (
+            listed and shape1.get(self.ids).tobytes() != self._firsts
+        ):
             self._list(listed)
+            self._firsts = self.shapes[0].tobytes()
         self.any = bool(listed)
         return self.any
 
