@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 from .._geometry.convex import dot
 from . import table
+from .closures import closure
 from .native import ffi, lib
 from .proxy import P, Proxy
 
@@ -104,6 +105,6 @@ def forces_on(row: int, by_shape: Mapping[Any, P]) -> list[tuple[P, P, float]]:
 def cached(space: Any) -> list[Arbiter]:
     """Every contact that a space remembers, those that have just ended too."""
     found: list[Arbiter] = []
-    collect = ffi.callback("void(cpArbiter *)", found.append)
+    collect = closure("void(cpArbiter *)", found.append)
     lib.cpSpaceEachCachedArbiter(space, ffi.cast("cpArbiterIteratorFunc", collect), ffi.NULL)
     return found

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from .._base.checks import ALL_BITS
 from . import table
+from .closures import closure
 from .manifolds import write_notes
 from .materials import MIXERS, Coefficient, factor, product_is_right
 from .native import address, ffi, lib
@@ -47,7 +48,7 @@ class Callbacks:
         def keep(_kind: Any, error: BaseException, _traceback: Any) -> None:
             self.keep_error(error)
 
-        self._alive.append(ffi.callback(signature, function, onerror=keep))
+        self._alive.append(closure(signature, function, onerror=keep))
         return self._alive[-1]
 
     def keep_error(self, error: BaseException) -> None:

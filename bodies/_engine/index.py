@@ -17,6 +17,7 @@ from .._base.rows import Selection, listed, where
 from .._geometry.convex import Box, around, swept
 from .._geometry.pairs import boxes_along, overlapping
 from . import table
+from .closures import closure
 from .native import ffi, lib
 from .order import FEW
 from .proxy import P
@@ -43,7 +44,7 @@ class Index(Generic[P]):
         self._strays: list[Strays] = []
         # `append` is C, so the engine reports its finds without running any Python.
         self._found: list[Any] = []
-        self._collect = ffi.callback("void(void *)", self._found.append)
+        self._collect = closure("void(void *)", self._found.append)
         self._collect_box = ffi.cast("cpSpaceBBQueryFunc", self._collect)
         self._collect_line = ffi.cast("cpSpaceSegmentQueryFunc", self._collect)
         self._first = ffi.new("cpSegmentQueryInfo *")

@@ -18,6 +18,7 @@ from .._base.checks import Floats, Rows
 from .._base.interrupts import uninterrupted
 from .._base.rows import Selection, Values, listed, read, where
 from . import table
+from .closures import closure
 from .manifolds import rows_in_contact
 from .memory import listed_in
 from .native import ffi, lib
@@ -89,7 +90,7 @@ class Islands:
         # No Python may run in a callback outside a step, where it would swallow a Ctrl-C. So the
         # body, which comes first, is taken as a place to insert at.
         self._joints: list[Any] = []
-        self._collect = ffi.callback("void(size_t, cpConstraint *)", self._joints.insert)
+        self._collect = closure("void(size_t, cpConstraint *)", self._joints.insert)
 
     @property
     def any_asleep(self) -> bool:

@@ -13,6 +13,7 @@ from .._base import limits
 from .._base.checks import Floats, Rows, Vectors
 from . import table
 from .arbiters import Arbiter
+from .closures import closure
 from .memory import MEMORY, WORD, Field, Ids, field, ids_of, listed_in, pointer_to
 from .native import SHAPE_AREA, SHAPE_NOTES, address, array_at, ffi, lib
 from .proxy import Proxy
@@ -214,7 +215,7 @@ def arbiter_of(id: int) -> Arbiter:
 def _of_body(row: int) -> Ids:
     """A body's manifolds, those with sleepers too."""
     found: list[int] = []
-    collect = ffi.callback("void(size_t, size_t)", found.insert)  # the body stands for the end
+    collect = closure("void(size_t, size_t)", found.insert)  # the body stands for the end
     lib.cpBodyEachArbiter(
         table.pointer(row), ffi.cast("cpBodyArbiterIteratorFunc", collect), ffi.NULL
     )
