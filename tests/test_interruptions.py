@@ -190,7 +190,7 @@ def wait(_):
 thread = threading.Thread(target=lambda: world.intersect_point((0, -1), predicate=wait))
 def collects():
     before = sum(each["collections"] for each in gc.get_stats())
-    litter = [[] for _ in range(100_000)]
+    litter = [[] for _ in range(1_000_000)]
     return sum(each["collections"] for each in gc.get_stats()) > before
 thread.start()
 inside.wait(10)
