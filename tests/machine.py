@@ -95,6 +95,8 @@ class Dice:
 
     def collider_option(self):
         name = self.pick([*sorted(bd.ColliderOptions.__annotations__), "sensor", "events"])
+        if name in ("friction", "one_way") and self.rng.random() < 0.4:
+            return name, {"friction": 0, "one_way": None}[name]
         if name in ("translation", "one_way", "surface_velocity"):
             return name, self.vector(1)
         if name.endswith("_combine"):
@@ -403,6 +405,26 @@ def assert_same(ours, theirs):
         raise AssertionError([each[max(place - 200, 0) : place + 80] for each in (ours, theirs)])
 
 
+def afresh(world):
+    """A world in the same state whose solver starts from no forces. What bore a load still does."""
+    saved = json.loads(world.snapshot())
+    saved["contacts"] = [[*contact[:3], [1e-30, 0]] for contact in saved["contacts"]]
+    for joint in filter(lambda joint: joint["solved"], saved["joints"]):
+        joint["solved"] = {name: joint["solved"][name] for name in ("load", "twist", "stiffened")}
+    return bd.World.restore(json.dumps(saved))
+
+
+def is_ambiguous(world):
+    for body in filter(lambda body: body.body_type == "dynamic", world.bodies):
+        for contact in body.contacts:
+            lowers, uppers = np.array([contact.collider.aabb, contact.own_collider.aabb]).swapaxes(
+                0, 1
+            )
+            if body.lock_x or body.lock_y or (uppers.min(axis=0) - lowers.max(axis=0) > 0.02).all():
+                return True
+    return False
+
+
 def fixed_poses(world):
     return {b.id: (b.translation, b.rotation) for b in world.bodies if b.body_type == "fixed"}
 
@@ -450,6 +472,33 @@ class Twins(RuleBasedStateMachine):
         if action in STEPS and accepted:
             assert fixed_poses(world) == fixed
             self.pair_up(world.events)
+        elif accepted and seed % 7 == 3:
+            self.compare_with_a_fresh_world()
+
+    def compare_with_a_fresh_world(self):
+        """After an edit, a solver that remembers must do what one does that starts from nothing.
+
+        Nothing is asked where there is no one answer: with bodies deep in each other, with a lock
+        that shares a load with a contact, at wild speeds, or where a fresh world's own result
+        depends on its iterations, as in a jam.
+        """
+        worlds = [self.side.world, self.twin.world]
+        if all([is_ambiguous(world) for world in worlds]):  # noqa: C419 (both must be asked)
+            return
+        worlds += [afresh(worlds[0]) for _ in range(2)]
+        speeds, usual = [], worlds[0].iterations
+        for world, iterations in zip(worlds, (300, 300, 300, 21), strict=True):
+            world.iterations = iterations
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", bd.OverflowWarning)
+                world.run(2 * world.dt)
+            world.iterations, group = usual, world.group(world.bodies)
+            speeds.append(np.column_stack([group.linvels, group.angvels]))
+        self.pair_up(worlds[0].events)
+        ours, _, fresh, hasty = speeds
+        if np.abs(fresh - hasty).max(initial=0) < 1e-4 and np.abs(fresh).max(initial=0) < 30:
+            CALLS["compared"] += 1
+            assert np.abs(ours - fresh).max(initial=0) < 0.02 * (1 + np.abs(fresh).max(initial=0))
 
     def travel_in_time(self, d):
         """Keep this moment with a future of it. Then rewind to any moment, and replay that."""

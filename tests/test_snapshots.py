@@ -15,7 +15,7 @@ from builders import BOX, DT, box, close, floored, play, python
 import bodies as bd
 
 VERSION_1 = Path(__file__).parent / "data" / "snapshot-v1.json"
-VERSION_2, VERSION_3 = (VERSION_1.with_name(f"snapshot-v{number}.json") for number in (2, 3))
+VERSIONS = sorted(VERSION_1.parent.glob("snapshot-v*.json"))
 
 
 def busy_world():
@@ -120,7 +120,7 @@ def holds_all_of(new, old):
     return new == old
 
 
-@pytest.mark.parametrize("path", [VERSION_1, VERSION_2, VERSION_3], ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", VERSIONS, ids=lambda path: path.stem)
 def test_the_file_of_each_version_opens_whole(path):
     data = path.read_bytes()
     world = bd.World.restore(data)
@@ -180,7 +180,7 @@ def test_a_resaved_file_loads_the_same(resave):
         (lambda data: pickle.dumps(print), "not JSON"),
         (lambda data: b"[" * 10**6, "not JSON"),
         (lambda data: b'{"format": "tiled"}', "no bodies snapshot"),
-        (lambda data: data.replace(b'"version":3', b'"version":4'), "version 4, newer"),
+        (lambda data: data.replace(b'"version":4', b'"version":5'), "version 5, newer"),
         (lambda data: data.replace(b'"friction":0.5', b'"friction":NaN'), "damaged: friction"),
         (lambda data: data.replace(b'"joints"', b'"joins"'), "'joints' is missing"),
         (lambda data: data.replace(b'"kind":"Ball"', b'"kind":"eval"'), "damaged"),
@@ -195,7 +195,7 @@ def test_a_bad_file_gets_a_message_that_names_the_cause(damage, cause):
 def test_any_one_damaged_value_is_refused_or_harmless():
     rng, refused = random.Random(0), 0
     for _ in range(400):
-        holder = document = json.loads(rng.choice([VERSION_1, VERSION_2, VERSION_3]).read_bytes())
+        holder = document = json.loads(rng.choice(VERSIONS).read_bytes())
         while True:
             key = rng.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
             if not (holder[key] and isinstance(holder[key], dict | list)) or rng.random() < 0.1:

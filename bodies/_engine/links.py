@@ -268,10 +268,11 @@ class Link:
             if not self._links.drives.item(self.slot, column):
                 found[role] = 0
         forces = {role.name.lower(): found[role] for role in sorted(found) if found[role]}
-        return {"load": self.load, "twist": self.twist} | forces
+        stiffened = float(self._links.table["stiffened"][self.slot])
+        return {"load": self.load, "twist": self.twist, "stiffened": stiffened} | forces
 
     def load_saved(self, saved: dict[str, Any]) -> None:
-        names = ["twist", *(role.name.lower() for role in Role)]
+        names = ["twist", "stiffened", *(role.name.lower() for role in Role)]
         checked = {name: check.number(name, saved.get(name, 0)) for name in names}
         self.carry_on({**checked, "load": check.vector("load", saved["load"], check.HUGE)})
 
@@ -279,6 +280,7 @@ class Link:
         """Start the next solve from the forces of a `dump`."""
         self._set("load", dumped["load"])
         self._set("twist", dumped["twist"])
+        self._set("stiffened", dumped["stiffened"])
         self._set("soft_forces", [dumped.get(role.name.lower(), 0) for role in SOFT])
         for role, id in self._force_ids().items():
             constraints.force.set(id, dumped.get(role.name.lower(), 0))

@@ -27,9 +27,18 @@ def _add_servos_characters_and_contacts(document: Entry) -> None:
         body |= {"character": None, "borne": (0, 0), "angular_borne": 0}
 
 
+def _add_balance(document: Entry) -> None:
+    for body in document["bodies"]:
+        body |= {"checked_linvel": body["linvel"], "checked_angvel": body["angvel"]}
+
+
 # The first takes a document from version 1 to 2, in place, and so on. A new option needs none,
 # since one that is missing takes its default.
-MIGRATIONS: list[Callable[[Entry], None]] = [_add_solver_state, _add_servos_characters_and_contacts]
+MIGRATIONS: list[Callable[[Entry], None]] = [
+    _add_solver_state,
+    _add_servos_characters_and_contacts,
+    _add_balance,
+]
 
 
 def version() -> int:

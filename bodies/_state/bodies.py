@@ -180,6 +180,8 @@ class Bodies:
             flags |= table.POSITION_BASED * (body.body_type == "kinematic_position")
         else:
             flags = table.FIXED
+        if body.in_space and (flags ^ table.flags.item(body.row)) & (table.LOCK_X | table.LOCK_Y):
+            self._edits.upset.add(body.row)
         self._space.set_flags(body.row, flags)
 
     def _set_mass(self, body: BodyRecord, mass: float, inertia: float) -> None:

@@ -34,7 +34,9 @@ _POSES = {
     "next_rotation": table.target_angle,
 }
 _FORCES = {"user_force": table.user_force, "user_torque": table.user_torque}
-_BORNE = {"borne": table.borne, "angular_borne": table.angular_borne}  # left by steps instead
+# What steps leave there.
+_BORNE = {"borne": table.borne, "angular_borne": table.angular_borne}
+_BORNE |= {"checked_linvel": table.checked_linvel, "checked_angvel": table.checked_angvel}
 _PUSHES = {
     "step_force": table.step_force,
     "step_torque": table.step_torque,
@@ -269,7 +271,7 @@ class Edits:
 
     def load(self, row: int, saved: dict[str, Any], takes_forces: bool) -> None:
         for name, column in (_POSES | _FORCES | _PUSHES | _BORNE).items():
-            limit = HUGE if name.endswith(("force", "torque", "borne")) else 2 * MAX_ANGLE
+            limit = HUGE if name.endswith(("force", "torque", "borne", "vel")) else 2 * MAX_ANGLE
             if column.dtype == complex:
                 column[row] = check.vector(name, saved[name], limit)
             else:

@@ -1,7 +1,7 @@
 """Drop the warm start of bodies whose latest forces say nothing about the next.
 
-That goes for one that was teleported or given another mass. It also goes for one that a sweep holds
-still: the solver takes it to have moved, so its forces would grow without end.
+That goes for one that was teleported, locked or given another mass. It also goes for one that a
+sweep holds still: the solver takes it to have moved, so its forces would grow without end.
 """
 
 import numpy as np
