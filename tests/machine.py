@@ -25,6 +25,7 @@ from hypothesis.stateful import (
 )
 
 import bodies as bd
+from bodies._engine.links import CARRIED
 
 BAD = [math.nan, math.inf, -math.inf, -1, 1e308, 10**400, None, "x", (), (math.nan, 0), (1, 2, 3)]
 BAD += [(1e308, -1e308), 1j, np.zeros((3, 3)), object]
@@ -410,7 +411,7 @@ def afresh(world):
     saved = json.loads(world.snapshot())
     saved["contacts"] = [[*contact[:3], [1e-30, 0]] for contact in saved["contacts"]]
     for joint in filter(lambda joint: joint["solved"], saved["joints"]):
-        joint["solved"] = {name: joint["solved"][name] for name in ("load", "twist", "stiffened")}
+        joint["solved"] = {name: joint["solved"][name] for name in CARRIED}
     return bd.World.restore(json.dumps(saved))
 
 

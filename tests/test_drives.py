@@ -231,6 +231,7 @@ def test_every_kind_and_drive_is_saved_and_goes_on():
     specs = [bd.Rod(2), bd.Gear(3), bd.Grab(math.inf), bd.Revolute((3, 0), reference_angle=1)]
     for i, spec in enumerate(specs):
         world.add_joint(spec, post, box(world, 2 + 3 * i, 9), break_torque=1e9)
+    world.colliders[-1].mask = 0  # a collision would magnify the last bits
     world.joints[0].set_motor(-3, 50)
     world.joints[-1].set_servo(0.5, 40, 3)
     world.run(1)

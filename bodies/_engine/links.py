@@ -57,11 +57,13 @@ _FIELDS = np.dtype(
         ("load", complex),  # the mean force on the second body, in the latest step that solved it
         ("twist", float),  # the same for the torque about its anchor
         ("stiffened", float),  # the inertia on an arm of 1 that the latest solve asked for it
+        ("closing_load", float),  # with which the latest solve closed its gaps
         ("soft_forces", float, len(SOFT)),  # in the latest solve
         ("rows", np.intp),  # a bit for each role that it has; 0 while its joint is idle
     ],
     align=True,
 )
+CARRIED = ("load", "twist", "stiffened", "closing_load")  # from one solve to the next
 _BLANK = np.zeros((), _FIELDS)
 _BLANK["axis"], _BLANK["limits"], _BLANK["strength"] = 1, (-math.inf, math.inf), math.inf
 _BLANK["ratio"], _BLANK["driven"] = 1, -1
@@ -268,19 +270,17 @@ class Link:
             if not self._links.drives.item(self.slot, column):
                 found[role] = 0
         forces = {role.name.lower(): found[role] for role in sorted(found) if found[role]}
-        stiffened = float(self._links.table["stiffened"][self.slot])
-        return {"load": self.load, "twist": self.twist, "stiffened": stiffened} | forces
+        return {name: self._links.table[name].item(self.slot) for name in CARRIED} | forces
 
     def load_saved(self, saved: dict[str, Any]) -> None:
-        names = ["twist", "stiffened", *(role.name.lower() for role in Role)]
+        names = [*CARRIED[1:], *(role.name.lower() for role in Role)]
         checked = {name: check.number(name, saved.get(name, 0)) for name in names}
         self.carry_on({**checked, "load": check.vector("load", saved["load"], check.HUGE)})
 
     def carry_on(self, dumped: dict[str, Any]) -> None:
         """Start the next solve from the forces of a `dump`."""
-        self._set("load", dumped["load"])
-        self._set("twist", dumped["twist"])
-        self._set("stiffened", dumped["stiffened"])
+        for name in CARRIED:
+            self._set(name, dumped[name])
         self._set("soft_forces", [dumped.get(role.name.lower(), 0) for role in SOFT])
         for role, id in self._force_ids().items():
             constraints.force.set(id, dumped.get(role.name.lower(), 0))

@@ -9,7 +9,7 @@ import numpy as np
 from .._base.checks import Rows
 from .._engine import constraints, manifolds
 from .._engine.active_links import ActiveLinks
-from .._engine.links import Links
+from .._engine.links import CARRIED, Links
 from .._engine.manifolds import Manifolds
 
 
@@ -23,5 +23,5 @@ def start_contacts_cold(rows: Rows, found: Manifolds) -> None:
 def start_joints_cold(rows: Rows, links: Links, active: ActiveLinks) -> None:
     chosen = np.isin(active.ends, rows).any(axis=0)
     constraints.force.set(active.ids[chosen.take(active.link_of)], 0.0)
-    for name in ("load", "soft_forces"):
+    for name in (*CARRIED, "soft_forces"):
         links.table[name][active.slots[chosen]] = 0

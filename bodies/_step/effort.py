@@ -1,8 +1,8 @@
 """How many solves a substep takes: one while all is calm, and more where that would go wrong.
 
-More are needed when loaded contacts keep sinking, when a joint has opened, and when a body near
-anything is about to move further than its stride. It takes far less to keep the effort up than to
-raise it, so that a tall stack is not left to sway.
+More are needed when a large pile keeps sinking in spite of its iterations, when a joint has opened,
+and when a body is about to sink into another by more than its stride. It takes far less to keep the
+effort up than to raise it, so that a pile is not left to sway.
 """
 
 import math
@@ -32,11 +32,11 @@ _DEPTH, _SINKING = 0.0005, 0.005
 _MANY, _CREEPING = 0.05, 0.0002
 # Above this many contacts, those figures grow in step with them, as the cost of a solve does.
 _FEW_CONTACTS = 80
-_OPEN, _AJAR = 0.003, 0.0004  # metres or radians: gaps at which a joint is strained, and unsettled
+_OPEN, _AJAR = 0.015, 0.004  # metres or radians: gaps at which a joint is strained, and unsettled
 
 _HOPELESS = 8  # times its reach: a body that moves so far in the shortest solve is a case for CCD
 # With more fast bodies than this number and this share, searching costs as much as solving.
-_FEW_FAST, _SHARE_FAST = 16, 0.05
+_FEW_FAST, _SHARE_FAST = 48, 0.05
 
 
 class Effort:
@@ -67,31 +67,25 @@ class Effort:
 
     def observe_contacts(self, points: Points, iterations: Iterations) -> None:
         """Their speeds are what the solve before left undone."""
-        if self._most == 1:
+        if self._most == 1 or not np.count_nonzero(iterations.is_large):
             return
         found, unit = self._space.manifolds, self._space.unit
         islands = iterations.graph.of_edge[found.owners]
-        scale = np.maximum(iterations.work / (2 * _FEW_CONTACTS), 1)[islands] * unit
+        scale = (
+            np.maximum(np.bincount(iterations.graph.of_edge[: len(found.ids)]) / _FEW_CONTACTS, 1)[
+                islands
+            ]
+            * unit
+        )
         deep = points.gaps < -RESTING_OVERLAP * unit - _DEPTH * scale
         if self._solves == 1 and not np.count_nonzero(deep):
             return
-        sinking = -points.speeds * points.loaded
+        sinking = -points.speeds * (points.loaded & iterations.is_large[islands])
         if np.count_nonzero(deep & (sinking > _SINKING * scale)):
             self._verdict = _STRAINED
         elif np.any(
             np.bincount(islands, sinking > _CREEPING * scale) > _MANY * np.bincount(islands)
         ):
-            self._verdict = max(self._verdict, _UNSETTLED)
-
-    def observe_few_contacts(self, points: list[tuple[float, float, int]]) -> None:
-        """The same, from each point's gap and sinking."""
-        unit = self._space.unit
-        deep = -RESTING_OVERLAP * unit - _DEPTH * unit
-        if (self._solves == 1 and min(points)[0] >= deep) or self._most == 1:
-            return
-        if any(gap < deep and sinking > _SINKING * unit for gap, sinking, _ in points):
-            self._verdict = _STRAINED
-        elif sum([sinking > _CREEPING * unit for _, sinking, _ in points]) > _MANY * len(points):
             self._verdict = max(self._verdict, _UNSETTLED)
 
     def observe_joints(self, widest_gap: float, springs: SoftRows | None) -> None:

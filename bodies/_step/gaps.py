@@ -8,20 +8,21 @@ take part, or a joint would pull a light foot into the ground.
 import numpy as np
 
 from .._engine import constraints, manifolds, table
-from .._engine.space import Space
-from .._state.records import Piece
+from .._engine.links import Links
 from .iterations import Iterations
 from .joint_rows import FewRows, JointRows
+from .stiffening import note_closing_loads
 
 _NEGLIGIBLE = 1e-4  # metres or radians
-_ITERATIONS = 32  # hundreds would pull so hard on a long chain that its links would zigzag
+_ITERATIONS = 32  # at most: what they leave, the next solves close
 
 
 class Gaps:
     """Runs between the solve and the move."""
 
-    def __init__(self, space: Space[Piece], iterations: Iterations) -> None:
-        self._space = space
+    def __init__(self, links: Links, iterations: Iterations) -> None:
+        self._links = links
+        self._space = links.space
         self._iterations = iterations
 
     def close(self, rows: JointRows | FewRows | None) -> float:
@@ -49,6 +50,8 @@ class Gaps:
             manifolds.closing_speed.set(points, manifolds.closing_speed.get(points) - parting)
         rows.close_gaps()
         self._iterations.repeat(chosen, _ITERATIONS)
+        if rows.active.has_chains:
+            note_closing_loads(self._links, rows.active)
         constraints.force.set(ids, forces)
         manifolds.forces_both_ways.set(points, contact_forces)
         table.bias[bodies] = table.linvel[bodies] - linvels

@@ -1,8 +1,12 @@
 """How many iterations each island gets. They run in C, so they are spent before further solves.
 
 Gauss-Seidel hands a load on by one constraint at a time, and a light body passes on only its own
-share of a heavy one's. So an island of masses m needs about sum(m) * sum(1 / m) iterations: n² for
-a column of n, and R for a load of R times its prop. It gets that many, as far as its budget goes.
+share of a heavy one's. Of n bodies, let f stand on the ground, and let the spread of their masses
+be s = mean(m) * mean(1 / m). They then need about
+
+    2 s (n / f)² + 4 (s - 1) n
+
+iterations: the square of the pile's height, and a few times the ratio of a load to its props.
 
 The engine gives all islands the count that the least needy one wants. The others then go on alone.
 """
@@ -14,21 +18,19 @@ from numpy.typing import NDArray
 
 from .._base.checks import Floats, Rows
 from .._base.limits import MAX_ITERATIONS
-from .._engine import table
+from .._engine import manifolds, table
 from .._engine.second_solver import SecondSolver
 from .._engine.space import Space
 from .._state.records import Piece
 from .._state.settings import Settings
 from .graph import IslandGraph
-from .margins import Points
 
-_THOROUGH = 2  # times the estimate
 # Work is counted in iterations of one joint row.
 _CONTACT_WORK = 2  # of a manifold
-_BUDGET = 20_000  # for one island in one solve
+_BUDGET = 16_000  # for one island in one solve
 _FOR_A_BOUNCE = 64  # it starts cold, and what it leaves undone changes the energy for good
-_CALM_SPEED = 1e-4  # m/s: contacts that all close more slowly have converged
-_PATIENCE = 0.5  # seconds for which they must have
+_CHEAP = 1_500  # which any island may spend, in case its load runs sideways
+_LARGE = 64  # in one iteration: a smaller island never needs more solves for its contacts
 
 
 class Iterations:
@@ -39,33 +41,26 @@ class Iterations:
         self._settings = settings
         self.graph = IslandGraph(space)
         self._least = self._shared = self._most = 0
-        self._now = 0.0
         self._counts: Floats = np.empty(0)
 
     @cached_property
     def _solver(self) -> SecondSolver:
         return SecondSolver(self._space)
 
-    def choose(self, points: Points | None, bounces: Rows | None) -> None:
+    def choose(self, bounces: Rows | None) -> None:
         graph, least = self.graph, self._settings.iterations
         is_new = graph.awake is not self._space.awake()
         earlier = self._latest_counts() if is_new else None
         if graph.update() or least != self._least:
-            if is_new:
-                self._now, self._stirred = 0.0, np.zeros(len(graph.of_node))
             self._least = least
             self._needs = self._estimate()
-            self._is_costly = bool((self._needs - least) @ self.work > _BUDGET)
         counts = self._needs
-        if self._is_costly and points is not None:
-            counts = np.where(self._are_restless(points), counts, least)
         if earlier is not None:  # the warm start may still hold a load that has been taken off
             counts = self._at_least(counts, graph.of_node[1:], earlier)
         if bounces is not None:
             counts = self._at_least(counts, graph.of_edge[bounces], _FOR_A_BOUNCE)
         if counts is not self._counts:
             self._schedule(counts)
-        self._now += self._space.dt
         self._space.set_iterations(self._shared)
 
     def _estimate(self) -> Floats:
@@ -73,14 +68,29 @@ class Iterations:
         islands, contacts = graph.of_node[1:], len(graph.contacts)
         self.work = np.bincount(graph.of_edge[:contacts], None, count) * _CONTACT_WORK
         self.work += np.bincount(graph.of_edge[contacts:], None, count)
-        masses = np.bincount(islands, table.mass[graph.bodies], count)
-        needs = masses * np.bincount(islands, table.inv_mass[graph.bodies], count) * _THOROUGH
-        return self._affordable(needs)
+        sizes = np.bincount(islands, None, count)
+        masses: Floats = np.bincount(islands, table.mass[graph.bodies], count).astype(float)
+        spreads = masses * np.bincount(islands, table.inv_mass[graph.bodies], count) / sizes**2
+        depths = sizes / np.maximum(self._count_feet(), 1)
+        needs = 2 * spreads * depths**2 + 4 * (spreads - 1) * sizes
+        cheap = np.fmin(spreads * sizes**2, _CHEAP / self.work)
+        self.is_large = self.work > _LARGE
+        return self._affordable(np.fmax(needs, cheap))
+
+    def _count_feet(self) -> Rows:
+        """The bodies of each island that stand on the ground."""
+        graph, gravity = self.graph, self._settings.gravity
+        first, second = graph.ends[:, : len(graph.contacts)]
+        grounded = np.flatnonzero(first * second == 0)
+        slopes = (manifolds.normal.get(graph.contacts[grounded]) * gravity.conjugate()).real
+        is_foot = np.zeros(len(graph.of_node), bool)
+        is_foot[(first + second)[grounded[np.abs(slopes) > abs(gravity) / 2]]] = True
+        return np.bincount(graph.of_node[is_foot], None, len(is_foot))
 
     def _affordable(self, counts: Floats) -> Floats:
         """Powers of two make few groups, and hide the rounding of sums."""
-        counts = np.fmin(counts, _BUDGET / self.work) * (self.work > 0)
-        rounded: Floats = np.maximum(np.exp2(np.rint(np.log2(counts))), self._least)
+        counts = np.where(self.work, np.fmin(counts, _BUDGET / self.work), 0)
+        rounded: Floats = np.fmax(np.exp2(np.rint(np.log2(counts))), self._least)
         return rounded
 
     def _at_least(self, counts: Floats, islands: Rows, wanted: Floats | int) -> Floats:
@@ -97,16 +107,6 @@ class Iterations:
         is_known = np.append(0, self.graph.bodies)[nodes] == rows
         counts: Floats = self._needs[self.graph.of_node[nodes]] * is_known
         return counts
-
-    def _are_restless(self, points: Points) -> NDArray[np.bool_]:
-        """Whether each island has joints, or lately had a contact that had not converged."""
-        graph, owners = self.graph, self._space.manifolds.owners
-        closing = (points.speeds < -_CALM_SPEED * self._space.unit) & (points.gaps < 0)
-        self._stirred[graph.ends[:, owners[closing]]] = self._now
-        self._stirred[graph.ends[:, len(graph.contacts) :]] = self._now
-        restless = np.zeros(len(graph.of_node), bool)
-        restless[graph.of_node[self._stirred > self._now - _PATIENCE]] = True
-        return restless
 
     def _schedule(self, counts: Floats) -> None:
         self._counts, self._most = counts, int(counts.max())

@@ -47,7 +47,7 @@ class Pipeline:
         self._iterations = Iterations(space, settings)
         self._joints = JointStage(space, state.links, self._iterations)
         self._bounces: RoughBounces | None = None
-        self._gaps = Gaps(space, self._iterations)
+        self._gaps = Gaps(state.links, self._iterations)
         self.effort = Effort(space, index, contents, settings)
         self._motion = Motion(space, index, edits)
         self._ccd = Ccd(
@@ -143,7 +143,7 @@ class Pipeline:
         points = self._prepare_contacts(bouncing) if any_contacts else None
         bounces = np.unique(bouncing) if bouncing else None
         self._bounces = None if bounces is None else RoughBounces(bounces, space.manifolds.ids)
-        self._iterations.choose(points, bounces)
+        self._iterations.choose(bounces)
         if points is not None and self._plan.number == self._plan.count:
             self.effort.observe_contacts(points, self._iterations)
         self._joints.prepare(cold)
@@ -156,15 +156,13 @@ class Pipeline:
             self._iterations.repeat_for(rough)
 
     def _prepare_contacts(self, bounces: list[int]) -> Points | None:
-        state, is_last = self._state, self._plan.number == self._plan.count
+        state = self._state
         space, gravity = state.space, state.settings.gravity
         few = space.manifolds.few
         if few is not None and not space.callbacks.any_impacts:
             found = prepare_few_contacts(space, few, gravity, bounces)
             if state.contents.ccd_rows:
                 self._ccd.note_few_overlaps(found)
-            if is_last:
-                self.effort.observe_few_contacts(found)
             return None
         points = prepare_contacts(space, gravity, bounces)
         if state.contents.ccd_rows:

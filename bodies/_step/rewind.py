@@ -14,13 +14,13 @@ import numpy as np
 
 from .._base.checks import Rows, Vectors
 from .._engine import constraints, islands, manifolds, table, threads
-from .._engine.links import force_ids
+from .._engine.links import CARRIED, force_ids
 from .._state.roster import Roster
 from .._state.state import State
 from .pipeline import Pipeline
 
 _row, _slot = attrgetter("row"), attrgetter("slot")
-_SOLVED = ("load", "twist", "soft_forces", "stiffened")  # what steps change in the table of links
+_SOLVED = (*CARRIED, "soft_forces")  # what steps change in the table of links
 
 
 def _array(read: Callable[[Any], int], records: list[Any]) -> Rows:

@@ -10,6 +10,7 @@ Inertia that was added since the solve before starts at rest, or it would bring 
 
 import numpy as np
 
+from .._base.limits import MAX_MASS
 from .._engine import constraints, table
 from .._engine.active_links import ActiveLinks
 from .._engine.links import ACROSS, Links
@@ -19,12 +20,22 @@ _SAFETY = 2  # a quarter would be just stable, if a solve were exact
 _TINY = 1e-200  # stands for zero where we divide
 
 
+def note_closing_loads(links: Links, active: ActiveLinks) -> None:
+    """Closing its gaps pulls on a chain too, and would make its links zigzag."""
+    loads = constraints.force.get(active.ids) * constraints.direction.get(active.ids)
+    sums = np.zeros(len(active.slots), complex)
+    np.add.at(sums, active.link_of, loads)
+    links.table["closing_load"][active.slots] = np.fmin(np.abs(sums), MAX_MASS)
+
+
 class GeometricStiffness:
     """Of the active links, for one solve. Masses are the solver's: over the solve's length."""
 
     def __init__(self, links: Links, active: ActiveLinks) -> None:
         dt, column = links.space.dt, links.table["stiffened"]
         tensions = np.abs(links.table["load"][active.slots])
+        tensions += links.table["closing_load"][active.slots]
+        links.table["closing_load"][active.slots] = 0
         now = tensions * (_SAFETY * dt)
         before = np.minimum(now, column[active.slots] / dt)
         column[active.slots] = now * dt
