@@ -105,7 +105,7 @@ H = TypeVar("H", bound=Handle[Any])
 
 
 def state_of(world: Any) -> State:
-    """The one way from a world to its state, for the classes that are given a world."""
+    """The only path from a world to its state, for the classes that are given a world."""
     state: State = world._world_state
     return state
 

@@ -20,7 +20,7 @@ from ._base.limits import (
     MAX_TILES,
     MIN_SIZE,
 )
-from ._geometry import decompose, rings, tiling
+from ._geometry import polygons, tiling
 from ._geometry.convex import Convex
 from ._geometry.mass import Mass, area_of, combine, overlap_at, wire_of
 
@@ -76,12 +76,12 @@ class Shape:
     @cached_property
     def _outline(self) -> tuple[Vectors, Vectors]:
         """Starts and ends of the outer edges, without the cuts between the parts."""
-        return rings.edges_of([self._parts[0].points])
+        return polygons.edges_of([self._parts[0].points])
 
     @cached_property
-    def _loops(self) -> list[rings.Ring]:
+    def _loops(self) -> list[polygons.Ring]:
         """Its true outlines, with the radius."""
-        return [rings.grown(self._parts[0].points, self._parts[0].radius)]
+        return [polygons.grown(self._parts[0].points, self._parts[0].radius)]
 
     @cached_property
     def _corners(self) -> Vectors:
@@ -111,7 +111,7 @@ def _points(
     check.room("points", len(given), most)
     if len(set(given)) < least or max(abs(p - given[0]) for p in given) < MIN_SIZE:
         raise ValueError(f"{name} must hold {least} different points, got {check.show(points)}")
-    return given, rings.without_repeats(given, closed)
+    return given, polygons.without_repeats(given, closed)
 
 
 @dataclass(frozen=True, init=False)
@@ -195,9 +195,9 @@ class Polygon(Shape):
             _points(h, 3, MAX_POLYGON_POINTS, True, f"holes[{i}]") for i, h in enumerate(holes)
         ]
         check.room("points", len(given) + sum(len(hole) for hole, _ in inner), MAX_POLYGON_POINTS)
-        loops = rings.untangle(corners, [hole for _, hole in inner])
+        loops = polygons.untangle(corners, [hole for _, hole in inner])
         self._define(
-            decompose.split(loops),
+            polygons.split(loops),
             points=tuple(map(vec2d, given)),
             holes=tuple(tuple(map(vec2d, hole)) for hole, _ in inner),
             _loops=loops,
@@ -205,7 +205,7 @@ class Polygon(Shape):
 
     @cached_property
     def _outline(self) -> tuple[Vectors, Vectors]:
-        return rings.edges_of(self._loops)
+        return polygons.edges_of(self._loops)
 
 
 @dataclass(frozen=True, init=False)
@@ -237,7 +237,7 @@ class Polyline(Shape):
         return ends[:, 0], ends[:, 1]
 
     @cached_property
-    def _loops(self) -> list[rings.Ring]:
+    def _loops(self) -> list[polygons.Ring]:
         path = [part.points[0] for part in self._parts]
         paths = (
             [path, path[::-1]]
@@ -246,7 +246,9 @@ class Polyline(Shape):
         )
         if not self.radius:
             return paths[:1]
-        loops = (rings.on_surface(rings.grown(each, self.radius), self._parts) for each in paths)
+        loops = (
+            polygons.on_surface(polygons.grown(each, self.radius), self._parts) for each in paths
+        )
         return [loop for loop in loops if len(loop) > 2]
 
 
@@ -316,8 +318,8 @@ class Tiles(Shape):
         return starts, ends
 
     @cached_property
-    def _loops(self) -> list[rings.Ring]:
-        return rings.trace(list(zip(*(ends.tolist() for ends in self._outline), strict=True)))
+    def _loops(self) -> list[polygons.Ring]:
+        return polygons.trace(list(zip(*(ends.tolist() for ends in self._outline), strict=True)))
 
 
 def _keys(covers: NDArray[np.intp]) -> NDArray[np.intp]:

@@ -25,7 +25,7 @@ from hypothesis.stateful import (
 )
 
 import bodies as bd
-from bodies._engine.links import CARRIED
+from bodies._joints.links import CARRIED
 
 BAD = [math.nan, math.inf, -math.inf, -1, 1e308, 10**400, None, "x", (), (math.nan, 0), (1, 2, 3)]
 BAD += [(1e308, -1e308), 1j, np.zeros((3, 3)), object]

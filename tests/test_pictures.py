@@ -8,7 +8,7 @@ from builders import box, floored, python, weightless
 from machine import SHAPES
 
 import bodies as bd
-from bodies.view import Camera, _display, draw_pygame, render
+from bodies.view import Camera, _gl, draw_pygame, render
 
 pygame = pytest.importorskip("pygame")
 BACKGROUND = (20, 23, 31)
@@ -118,7 +118,7 @@ def test_a_retina_window_is_left_at_its_size():
     for framebuffer in ((800, 600), (400, 300)):
         window = types.SimpleNamespace(scale=2, screen=screen, set_size=lambda *s: sizes.append(s))
         window.get_framebuffer_size = lambda framebuffer=framebuffer: framebuffer
-        _display.enlarge(window, (400, 300))
+        _gl.enlarge(window, (400, 300))
     assert sizes == [(800, 600)]
 
 
@@ -205,8 +205,8 @@ def test_in_a_loop_like_that_of_macos_an_exception_is_raised_and_signals_come_ba
 @pytest.mark.parametrize("platform, word", [("win32", "opengl32.dll"), ("linux", "apt install")])
 def test_the_advice_without_opengl_suits_the_system(platform, word, monkeypatch):
     fake = types.SimpleNamespace(options=types.SimpleNamespace(headless=True))
-    monkeypatch.setattr(_display, "pyglet", fake)
-    monkeypatch.setattr(_display, "sys", types.SimpleNamespace(platform=platform))
+    monkeypatch.setattr(_gl, "pyglet", fake)
+    monkeypatch.setattr(_gl, "sys", types.SimpleNamespace(platform=platform))
     with pytest.raises(RuntimeError, match=word) as caught:
-        _display.open_window((9, 9), visible=False)
+        _gl.open_window((9, 9), visible=False)
     assert ("apt" in str(caught.value)) == (platform == "linux")

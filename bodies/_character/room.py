@@ -2,8 +2,8 @@
 
 from cmath import rect
 
-from .._engine import table
 from .._geometry.convex import EPSILON, Convex, separation, swept
+from .._munk import table
 from .._state.records import BodyRecord
 from .._state.state import State
 from .surroundings import Surroundings, coming_path

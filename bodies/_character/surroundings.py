@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .._base.checks import vec2d
-from .._engine import table
 from .._geometry.convex import Box, Convex, around, dot, overlap, swept, touch_point, union
 from .._geometry.impact import Approach, Path
+from .._munk import table
 from .._state.one_way import blocks, depth_beside
 from .._state.records import BodyRecord, ColliderRecord, Piece
 from .._state.state import State

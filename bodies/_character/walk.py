@@ -5,8 +5,8 @@ from cmath import rect
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from .._engine import table
 from .._geometry.convex import cross, dot
+from .._munk import table
 from .._state.records import BodyRecord
 from .._state.state import State
 from .surroundings import Surroundings, Touch

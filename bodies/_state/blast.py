@@ -1,8 +1,8 @@
 """Push the bodies around a point away from it."""
 
 from .._base.interrupts import uninterrupted
-from .._engine import table
 from .._geometry.convex import EPSILON, around, cross
+from .._munk import table
 from .records import BodyRecord, by_id
 from .search import Accept
 from .state import State

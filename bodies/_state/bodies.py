@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from .._base.limits import CCD_SKIN, MIN_MASS
-from .._engine import space as engine
-from .._engine import table
-from .._engine.index import Index
-from .._engine.links import AxisLock, Links
 from .._geometry.mass import NO_MASS
+from .._joints.links import AxisLock, Links
+from .._munk import space as engine
+from .._munk import table
+from .._munk.broadphase import Index
 from .colliders import Colliders
 from .contents import Contents
 from .edits import Edits

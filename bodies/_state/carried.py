@@ -12,9 +12,9 @@ import numpy as np
 
 from .._base import checks as check
 from .._base.checks import Rows
-from .._engine import manifolds, table, threads
-from .._engine.memory import Ids
-from .._engine.space import Space
+from .._munk import contact_graph, manifolds, table
+from .._munk.layout import Ids
+from .._munk.space import Space
 from .records import Piece
 
 # The ids of two colliders, the arm, and the force along the normal and across it.
@@ -36,9 +36,13 @@ class Carried:
 
     def _places(self, points: Ids, owners: Ids) -> Iterator[tuple[int, tuple[int, int], complex]]:
         """The number, the colliders' ids and the arm of each point whose shapes are still there."""
-        ends, pieces = threads.ends_of(owners), self._space.proxies
+        ends, pieces = contact_graph.ends_of(owners), self._space.proxies
         sizes = np.where(table.flags[ends] & table.DYNAMIC, table.reach[ends], np.inf)
-        columns = *threads.shapes_of(owners), *threads.arms_of(points).tolist(), *sizes.tolist()
+        columns = (
+            *contact_graph.shapes_of(owners),
+            *contact_graph.arms_of(points).tolist(),
+            *sizes.tolist(),
+        )
         for number, (a, b, arm1, arm2, size1, size2) in enumerate(zip(*columns, strict=True)):
             if a in pieces and b in pieces:
                 id1, id2 = pieces[a].collider.id, pieces[b].collider.id
@@ -46,7 +50,7 @@ class Carried:
                 yield number, (id1, id2) if id1 < id2 else (id2, id1), arm
 
     def gather(self) -> list[Push]:
-        points, owners = threads.points_of(self._space.all_rows())
+        points, owners = contact_graph.points_of(self._space.all_rows())
         forces = manifolds.forces_both_ways.get(points)
         loaded = (forces.real > 0) & (np.abs(forces) < _HEAVIEST)
         places, values = self._places(points[loaded], owners[loaded]), forces[loaded].tolist()
@@ -54,7 +58,7 @@ class Carried:
 
     def hand_out(self, pushes: list[Push], rows: Rows) -> None:
         """Give each to the nearest point of its pair, among the contacts just found."""
-        points, owners = threads.points_of(rows)
+        points, owners = contact_graph.points_of(rows)
         by_pair: dict[tuple[int, int], list[tuple[int, complex]]] = defaultdict(list)
         for number, pair, arm in self._places(points, owners):
             by_pair[pair].append((number, arm))

@@ -8,11 +8,11 @@ from typing import Any
 
 from .._base.checks import RULES
 from .._base.limits import CCD_WIRE
-from .._engine import islands
-from .._engine.index import Index
-from .._engine.proxy import Surface
-from .._engine.space import Space
 from .._geometry.convex import Convex
+from .._munk import islands
+from .._munk.broadphase import Index
+from .._munk.shapes import Surface
+from .._munk.space import Space
 from ..shapes import Shape, Tiles
 from .contents import Contents
 from .one_way import OneWay

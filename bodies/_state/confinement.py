@@ -3,8 +3,8 @@
 import numpy as np
 
 from .._base.checks import Rows, Vectors, xy
-from .._engine import table
 from .._geometry.pairs import shortest
+from .._munk import table
 from ..bounds import Bounds
 
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
 from typing import NamedTuple
 
-from .._engine import table
-from .._engine.index import Index
-from .._engine.space import Space
 from .._geometry.convex import EPSILON, overlap, separation, swept, touch_point
+from .._munk import table
+from .._munk.broadphase import Index
+from .._munk.space import Space
 from .contents import Contents
 from .one_way import OneWay
 from .records import BodyRecord, ColliderRecord, Piece

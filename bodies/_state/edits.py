@@ -13,9 +13,9 @@ from .._base.checks import HUGE, Rows, Vectors, xy
 from .._base.interrupts import completed, uninterrupted
 from .._base.limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED
 from .._base.rows import RowSet, Selection, Values, listed, read, saturated, where
-from .._engine import islands, table
-from .._engine.index import Index
-from .._engine.space import Space
+from .._munk import islands, table
+from .._munk.broadphase import Index
+from .._munk.space import Space
 from . import confinement
 from .contents import Contents
 from .one_way import OneWay

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from .._base.checks import Floats, Rows, Vectors
 from .._base.interrupts import completed
-from .._engine import table
-from .._engine.links import ANGLE, DRIVES, Links
+from .._joints.links import ANGLE, DRIVES, Links
+from .._munk import table
 from .joint_kinds import kind_of
 from .joints import Drive, Joints
 from .sleep import Sleep

@@ -8,9 +8,9 @@ from functools import cache
 from typing import Any
 
 from .._base.limits import MAX_MASS, STALL
-from .._engine import table
-from .._engine.links import ACROSS, ALONG, ANGLE, Axis, Link
 from .._geometry.convex import dot
+from .._joints.links import ACROSS, ALONG, ANGLE, Axis, Link
+from .._munk import table
 from ..joint_specs import Gear, Grab, JointSpec, Prismatic, Revolute, Rod, Rope, Spring, Weld, Wheel
 from .records import JointRecord
 

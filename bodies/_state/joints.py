@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from .._base.interrupts import completed
 from .._base.rows import Values
-from .._engine.links import ANGLE, Link, Links
+from .._joints.links import ANGLE, Link, Links
 from ..joint_specs import JointSpec
 from .contents import Contents
 from .joint_kinds import anchors_of, kind_of

@@ -7,8 +7,8 @@ from cmath import rect
 from collections.abc import Collection, Iterable, Sequence
 from typing import Protocol
 
-from .._engine.proxy import Proxy
 from .._geometry.mass import Mass, combine
+from .._munk.shapes import Proxy
 from ..shapes import Shape
 
 _BITS = 3  # a lump has up to 2 ** _BITS parts

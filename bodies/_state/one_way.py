@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 from .._base import checks as check
-from .._engine import islands, table
-from .._engine.awake import Awake
-from .._engine.space import Space
 from .._geometry.convex import Convex, cross, dot
+from .._munk import islands, table
+from .._munk.space import Awake, Space
 from .contents import Contents
 from .records import ColliderRecord, Piece
 

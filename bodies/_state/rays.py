@@ -8,11 +8,11 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from .._base.checks import Floats, Rows, Vectors
-from .._engine import table
-from .._engine.index import Index
-from .._engine.space import Space
 from .._geometry import slabs
 from .._geometry.convex import Box
+from .._munk import table
+from .._munk.broadphase import Index
+from .._munk.space import Space
 from .records import Piece
 from .search import Accept, Search, cast_at
 

@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.checks import Floats, Rows, Vectors
-from .._engine import islands, table
-from .._engine.awake import Awake
-from .._engine.space import Space
+from .._munk import islands, table
+from .._munk.space import Awake, Space
 from .edits import Edits
 from .records import ColliderRecord, Piece
 

@@ -10,11 +10,11 @@ from itertools import repeat
 from typing import Any
 
 from .._base.checks import ALL_BITS, CombineRule
-from .._engine import space as engine
-from .._engine.links import AxisLock, Link
-from .._engine.proxy import Proxy, Surface
 from .._geometry.convex import Convex
 from .._geometry.mass import Mass
+from .._joints.links import AxisLock, Link
+from .._munk import space as engine
+from .._munk.shapes import Proxy, Surface
 from ..joint_specs import JointSpec
 from ..shapes import Shape
 from .lumps import Lumps

@@ -5,7 +5,7 @@ from operator import attrgetter, is_not
 from typing import Any, Generic
 
 from .._base.interrupts import keep_for_now
-from .._engine import table
+from .._munk import table
 from .contents import R, Registry
 from .records import BodyRecord, ColliderRecord, JointRecord, ProjectileRecord, by_id
 from .state import State

@@ -5,10 +5,10 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._engine import table
-from .._engine.index import Index
-from .._engine.space import Space
 from .._geometry.convex import EPSILON, Convex, around, separation, touch_point
+from .._munk import table
+from .._munk.broadphase import Index
+from .._munk.space import Space
 from .reading import frame_of
 from .records import ColliderRecord, Piece, by_id
 

@@ -10,13 +10,12 @@ from .._base.checks import Rows
 from .._base.interrupts import uninterrupted
 from .._base.limits import PARK_TIME
 from .._base.rows import Selection
-from .._engine import islands, table
-from .._engine import space as engine
-from .._engine.awake import Awake
-from .._engine.index import Index
-from .._engine.islands import Islands
-from .._engine.order import shuffled
-from .._engine.space import Space
+from .._munk import islands, table
+from .._munk import space as engine
+from .._munk.broadphase import Index
+from .._munk.islands import Islands
+from .._munk.space import Awake, Space
+from .._munk.trees import shuffled
 from .contacts import Contacts
 from .contents import Contents
 from .joint_kinds import is_driving

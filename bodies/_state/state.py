@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from .._base.clock import Clock
-from .._engine.index import Index
-from .._engine.links import Links
-from .._engine.space import Space
+from .._joints.links import Links
+from .._munk.broadphase import Index
+from .._munk.space import Space
 from .bodies import Bodies
 from .carried import Carried
 from .colliders import Colliders

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from .._base.checks import Rows
 from .._base.limits import MARGIN, SLOP
-from .._engine import table, threads
-from .._engine.index import Index
-from .._engine.links import Links
-from .._engine.space import Space
 from .._geometry.pairs import boxes_along
+from .._joints.links import Links
+from .._munk import contact_graph, table
+from .._munk.broadphase import Index
+from .._munk.space import Space
 from .contacts import Contacts
 from .contents import Contents
 from .edits import Edits
@@ -49,7 +49,7 @@ class Touching:
         self._solved_after = self.edit_count()
 
     def of_row(self, row: int) -> bool:
-        other = self._solved_after == self.edit_count() and threads.partner_of(row)
+        other = self._solved_after == self.edit_count() and contact_graph.partner_of(row)
         if other and table.lag(row) + table.lag(other) <= _LEEWAY * self._space.unit:
             return True
         return self._contacts.any_of_body(self._contents.by_row[row])
@@ -57,7 +57,7 @@ class Touching:
     def of_rows(self, rows: Rows) -> NDArray[np.bool_]:
         touching = np.zeros(len(rows), bool)
         if self._solved_after == self.edit_count():
-            ends = np.array([rows, threads.partners_of(rows)])
+            ends = np.array([rows, contact_graph.partners_of(rows)])
             spins = np.abs(table.angle[ends] - table.indexed_angle[ends]) * table.spin_radius[ends]
             lags = np.abs(table.center[ends] - table.indexed_center[ends]) + spins
             touching = (ends[1] != 0) & (lags[0] + lags[1] <= _LEEWAY * self._space.unit)

@@ -10,8 +10,8 @@ import math
 
 import numpy as np
 
-from .._engine import islands, table
-from .._engine.space import Space
+from .._munk import islands, table
+from .._munk.space import Space
 from .._state.records import Piece
 from .graph import IslandGraph
 

@@ -9,8 +9,8 @@ friction aiming at v = -e u instead of 0, as the normal does.
 import numpy as np
 
 from .._base.checks import Rows
-from .._engine import manifolds, table, threads
-from .._engine.memory import Ids, ids_of
+from .._munk import contact_graph, manifolds, table
+from .._munk.layout import Ids, ids_of
 
 _NEGLIGIBLE = 1e-3  # of the normal force
 
@@ -22,8 +22,10 @@ class RoughBounces:
         self._places = places
         self._ids = ids = listed[places]
         self._firsts = ids_of(manifolds.first_point.get(ids))
-        rows = threads.ends_of(ids)
-        velocities = table.linvel[rows] + 1j * table.angvel[rows] * threads.arms_of(self._firsts)
+        rows = contact_graph.ends_of(ids)
+        velocities = table.linvel[rows] + 1j * table.angvel[rows] * contact_graph.arms_of(
+            self._firsts
+        )
         self._tangents = manifolds.normal.get(ids) * 1j
         slips = velocities[1] - velocities[0] + manifolds.surface_velocity.get(ids)
         self._slips = (slips * self._tangents.conj()).real

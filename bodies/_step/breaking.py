@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._engine.links import Links
+from .._joints.links import Links
 from .._state.joints import Joints
 from .._state.records import by_id
 from ..events import JointBroken

@@ -7,11 +7,11 @@ ordinary contact of it. `lineup` finds the pairs that may meet, and `sweep` foll
 import numpy as np
 
 from .._base.checks import Floats, Rows
-from .._engine import islands, table
-from .._engine.index import Index
-from .._engine.space import Space
 from .._geometry.convex import dot, touch_point
 from .._geometry.impact import Approach
+from .._munk import islands, table
+from .._munk.broadphase import Index
+from .._munk.space import Space
 from .._state.contents import Contents
 from .._state.one_way import OneWay
 from .._state.records import Piece

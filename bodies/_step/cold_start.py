@@ -7,10 +7,10 @@ sweep holds still: the solver takes it to have moved, so its forces would grow w
 import numpy as np
 
 from .._base.checks import Rows
-from .._engine import constraints, manifolds
-from .._engine.active_links import ActiveLinks
-from .._engine.links import CARRIED, Links
-from .._engine.manifolds import Manifolds
+from .._joints.active import ActiveLinks
+from .._joints.links import CARRIED, Links
+from .._munk import constraints, manifolds
+from .._munk.manifolds import Manifolds
 
 
 def start_contacts_cold(rows: Rows, found: Manifolds) -> None:

@@ -4,9 +4,9 @@ Only the contacts of a collider with a special feature come here.
 """
 
 from .._base.limits import TOUCH
-from .._engine import arbiters, islands, table
-from .._engine.arbiters import Arbiter
-from .._engine.space import Space
+from .._munk import arbiters, islands, table
+from .._munk.arbiters import Arbiter
+from .._munk.space import Space
 from .._state.one_way import OneWay
 from .._state.records import Piece
 from .seams import Seams
@@ -48,9 +48,9 @@ class ContactRules:
         solid = True
         if first.collider.one_way or second.collider.one_way:
             self._seams.correct(arbiter, first, second)
-            point, _, gap = arbiters.points(arbiter, first, second)
+            point, _, gap = arbiters.surface_points(arbiter, first, second)
             touching = gap <= TOUCH * self._space.unit  # and not just within the engine's margin
-            normal = arbiters.normal(arbiter)
+            normal = arbiters.normal_of(arbiter)
             solid = not self._one_way.passes_in_solve(second, first, normal, gap, point, touching)
         if not solid:
             self._space.let_pass(arbiter)

@@ -4,8 +4,8 @@ import numpy as np
 
 from .._base.checks import xy
 from .._base.rows import where
-from .._engine import table
-from .._engine.space import Space
+from .._munk import table
+from .._munk.space import Space
 from .._state import confinement
 from .._state.contents import Contents
 from .._state.records import Piece

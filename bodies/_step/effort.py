@@ -12,10 +12,10 @@ import numpy as np
 
 from .._base import checks as check
 from .._base.limits import MAX_SUBSTEPS, RESTING_OVERLAP
-from .._engine import table
-from .._engine.index import Index
-from .._engine.space import Space
 from .._geometry.convex import around, dot, swept
+from .._munk import table
+from .._munk.broadphase import Index
+from .._munk.space import Space
 from .._state.contents import Contents
 from .._state.records import Piece
 from .._state.settings import Settings

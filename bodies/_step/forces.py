@@ -4,9 +4,8 @@ import numpy as np
 
 from .._base.checks import Floats, Rows, Vectors
 from .._base.limits import MAX_SPEED
-from .._engine import table
-from .._engine.awake import Awake
-from .._engine.space import Space
+from .._munk import table
+from .._munk.space import Awake, Space
 from .._state.edits import Edits
 from .._state.records import Piece
 from .._state.settings import Settings

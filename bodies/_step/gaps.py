@@ -7,8 +7,8 @@ take part, or a joint would pull a light foot into the ground.
 
 import numpy as np
 
-from .._engine import constraints, manifolds, table
-from .._engine.links import Links
+from .._joints.links import Links
+from .._munk import constraints, manifolds, table
 from .iterations import Iterations
 from .joint_rows import FewRows, JointRows
 from .stiffening import note_closing_loads

@@ -3,10 +3,9 @@
 import numpy as np
 
 from .._base.checks import Rows
-from .._engine import constraints, table
-from .._engine.awake import Awake
-from .._engine.memory import Ids, ids_of
-from .._engine.space import Space
+from .._munk import constraints, table
+from .._munk.layout import Ids, ids_of
+from .._munk.space import Awake, Space
 from .._state.records import Piece
 
 _LATEST_SPLIT = 16  # solves, for which an island that has come apart may still count as one

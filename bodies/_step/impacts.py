@@ -9,8 +9,8 @@ import numpy as np
 
 from .._base.checks import Floats, Rows, Vectors, vec2d
 from .._base.limits import SLEEP_SPEED
-from .._engine import arbiters, manifolds, table
-from .._engine.space import Space
+from .._munk import arbiters, manifolds, table
+from .._munk.space import Space
 from .._state.records import Piece
 from .._state.watched import Pair, by_age, pair_of
 from ..events import ImpactEvent
@@ -61,7 +61,9 @@ class Impacts:
                 side = 1 if a.collider.id < b.collider.id else -1
                 point = found.place_of(found.points.item(fast[i]), a.row, b.row)
                 first, second = linvels[::side, i].tolist()
-                hit = _Hit(speeds.item(i), point, arbiters.normal(arbiter) * side, (first, second))
+                hit = _Hit(
+                    speeds.item(i), point, arbiters.normal_of(arbiter) * side, (first, second)
+                )
                 self._keep(pair_of(a.collider, b.collider), hit)
         return bool(self._hardest)
 

@@ -18,9 +18,8 @@ from numpy.typing import NDArray
 
 from .._base.checks import Floats, Rows
 from .._base.limits import MAX_ITERATIONS
-from .._engine import manifolds, table
-from .._engine.second_solver import SecondSolver
-from .._engine.space import Space
+from .._munk import manifolds, table
+from .._munk.space import SecondSolver, Space
 from .._state.records import Piece
 from .._state.settings import Settings
 from .graph import IslandGraph

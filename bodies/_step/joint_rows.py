@@ -13,18 +13,11 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from .._base.checks import Floats, Rows, Vectors
-from .._engine import constraints, table
-from .._engine.active_links import ActiveLinks, LinkValues
-from .._engine.constraints import (
-    FORCE,
-    GEOMETRY,
-    TARGET,
-    read_number,
-    write_geometry,
-    write_number,
-)
-from .._engine.links import ACROSS, ALONG, ANGLE, Axis
-from .._engine.memory import MEMORY, Ids
+from .._joints.active import ActiveLinks, LinkValues
+from .._joints.links import ACROSS, ALONG, ANGLE, Axis
+from .._munk import constraints, table
+from .._munk.constraints import FORCE, GEOMETRY, TARGET, read_number, write_geometry, write_number
+from .._munk.layout import MEMORY, Ids
 
 # The parts of a row: its weights on the bodies' relative velocity along the axis and across it and
 # on their two spins, and then what is added to its target for velocities, and for closing gaps.

@@ -4,10 +4,10 @@ import numpy as np
 
 from .._base.checks import Floats, Rows
 from .._base.limits import STALL
-from .._engine import constraints, islands, table
-from .._engine.active_links import ActiveLinks
-from .._engine.links import ANGLE, Links
-from .._engine.space import Space
+from .._joints.active import ActiveLinks
+from .._joints.links import ANGLE, Links
+from .._munk import constraints, islands, table
+from .._munk.space import Space
 from .._state.records import Piece
 from .cold_start import start_joints_cold
 from .iterations import Iterations

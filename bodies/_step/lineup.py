@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.checks import Floats, Rows
-from .._engine import table
-from .._engine.index import Index
-from .._engine.space import Space
 from .._geometry.convex import swept
 from .._geometry.pairs import boxes_along, joined, overlapping, overlapping_among
+from .._munk import table
+from .._munk.broadphase import Index
+from .._munk.space import Space
 from .._state.records import Piece
 from .motion import Travel
 

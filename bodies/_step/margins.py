@@ -20,10 +20,10 @@ from numpy.typing import NDArray
 
 from .._base.checks import Floats
 from .._base.limits import BOUNCE_SPEED, OVERLAP_LEFT_AFTER_A_SECOND, RESTING_OVERLAP, TOUCH
-from .._engine import manifolds
-from .._engine.manifolds import POINT_BYTES, read_manifold, read_point, write_point
-from .._engine.memory import MEMORY, WORD
-from .._engine.space import Space
+from .._munk import manifolds
+from .._munk.layout import MEMORY, WORD
+from .._munk.manifolds import POINT_BYTES, read_manifold, read_point, write_point
+from .._munk.space import Space
 from .._state.records import Piece
 
 _SHORTEST_RISE = 0.03  # seconds: a bounce that gravity would end sooner is none, so heaps settle

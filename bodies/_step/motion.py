@@ -5,10 +5,10 @@ from typing import NamedTuple
 from .._base.checks import Floats, Rows, Vectors
 from .._base.limits import MAX_ANGLE, MAX_COORDINATE
 from .._base.rows import where
-from .._engine import table
-from .._engine.index import Index
-from .._engine.space import Space
 from .._geometry.impact import Path
+from .._munk import table
+from .._munk.broadphase import Index
+from .._munk.space import Space
 from .._state.edits import Edits
 from .._state.records import Piece
 from .overflow import beyond, stop_too_fast

@@ -7,11 +7,10 @@ import numpy as np
 
 from .._base import limits
 from .._base.checks import Floats, Rows
-from .._engine import table
 from .._geometry.convex import EPSILON, Box, dot
-from .._geometry.grid import Grid
 from .._geometry.impact import Path
-from .._geometry.pairs import overlapping
+from .._geometry.pairs import Grid, overlapping
+from .._munk import table
 from .._state.records import Piece
 from .motion import Travel
 

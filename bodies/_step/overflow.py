@@ -7,7 +7,7 @@ import numpy as np
 from .._base.checks import Floats, Rows, Vectors
 from .._base.limits import MAX_SPEED
 from .._base.rows import RowSet
-from .._engine import table
+from .._munk import table
 from .._state.bodies import Bodies
 from .._state.contents import Contents
 from .._state.edits import Edits

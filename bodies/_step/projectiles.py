@@ -6,12 +6,12 @@ import numpy as np
 
 from .._base.checks import vec2d
 from .._base.limits import MAX_COORDINATE, MAX_SPEED
-from .._engine import table
-from .._engine.index import Index
-from .._engine.space import Space
 from .._geometry.convex import EPSILON, Convex, cross, separation
 from .._geometry.impact import Approach, Path
 from .._geometry.pairs import boxes_along
+from .._munk import table
+from .._munk.broadphase import Index
+from .._munk.space import Space
 from .._state.contents import Contents
 from .._state.edits import Edits
 from .._state.one_way import blocks

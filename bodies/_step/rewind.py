@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from .._base.checks import Rows, Vectors
-from .._engine import constraints, islands, manifolds, table, threads
-from .._engine.links import CARRIED, force_ids
+from .._joints.links import CARRIED, force_ids
+from .._munk import constraints, contact_graph, islands, manifolds, table
 from .._state.roster import Roster
 from .._state.state import State
 from .pipeline import Pipeline
@@ -128,7 +128,7 @@ class Past:
         islands.set_timers(rows[~self._asleep], self._timers[~self._asleep])
         space.impulses.begin_step(self._lengths[1], 1)
         constraints.force.set(force_ids(rods), self._joint_forces)
-        points, _ = threads.points_of(rows)
+        points, _ = contact_graph.points_of(rows)
         if self._forces is None or len(self._forces) != len(points):
             state.carried.hand_out(self._pushes, rows)
             self._forces = manifolds.forces_both_ways.get(points)

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from .._engine import arbiters, manifolds, table
-from .._engine.arbiters import Arbiter
-from .._engine.index import Index
-from .._engine.memory import MEMORY, WORD
-from .._engine.space import Space
 from .._geometry.convex import Convex, around, dot
+from .._munk import arbiters, manifolds, table
+from .._munk.arbiters import Arbiter
+from .._munk.broadphase import Index
+from .._munk.layout import MEMORY, WORD
+from .._munk.space import Space
 from .._state.records import Piece
 
 _SAME_NORMAL = 1e-4  # radians
@@ -75,14 +75,17 @@ class Seams:
             self.correct(arbiter, *arbiters.proxies(arbiter, self._space.proxies))
 
     def correct(self, arbiter: Arbiter, first: Piece, second: Piece) -> None:
-        normal, memo = arbiters.normal(arbiter), arbiters.memo(arbiter)
+        normal, memo = arbiters.normal_of(arbiter), arbiters.memo_of(arbiter)
         if not normal or abs((signature := _signature(normal)) - memo[0]) <= _SAME_NORMAL:
             return
         memo[0] = signature
         for side, piece, guest in ((1, first, second), (-1, second, first)):
             if not self._may_be_at_a_seam(arbiter, side, piece, guest):
                 continue
-            point, outward = arbiters.points(arbiter, first, second)[:2][side < 0], normal * side
+            point, outward = (
+                arbiters.surface_points(arbiter, first, second)[:2][side < 0],
+                normal * side,
+            )
             if not (neighbours := self._hiding(piece, guest, point, outward)):
                 continue
             if not (face := self._open_face(piece.placed(), guest.placed(), point, neighbours)):

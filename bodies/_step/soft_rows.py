@@ -7,8 +7,8 @@ the solve ends with. A target of `-stiffness * stretch / damping` makes that a s
 import numpy as np
 
 from .._base.checks import Floats
-from .._engine import constraints, islands, table
-from .._engine.links import ANGLE, Links
+from .._joints.links import ANGLE, Links
+from .._munk import constraints, islands, table
 from .iterations import Iterations
 from .joint_rows import JointRows
 

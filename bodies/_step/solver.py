@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from .._engine import table
-from .._engine.index import Index
-from .._engine.space import Space
+from .._munk import table
+from .._munk.broadphase import Index
+from .._munk.space import Space
 from .._state.one_way import OneWay
 from .._state.records import Piece
 from .._state.sleep import Sleep

@@ -11,9 +11,9 @@ Inertia that was added since the solve before starts at rest, or it would bring 
 import numpy as np
 
 from .._base.limits import MAX_MASS
-from .._engine import constraints, table
-from .._engine.active_links import ActiveLinks
-from .._engine.links import ACROSS, Links
+from .._joints.active import ActiveLinks
+from .._joints.links import ACROSS, Links
+from .._munk import constraints, table
 from .joint_rows import JointRows
 
 _SAFETY = 2  # a quarter would be just stable, if a solve were exact

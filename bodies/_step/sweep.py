@@ -9,11 +9,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from .._engine import table
-from .._engine.index import Index
-from .._engine.space import Space
 from .._geometry.convex import around, dot, swept
 from .._geometry.impact import Approach, Path
+from .._munk import table
+from .._munk.broadphase import Index
+from .._munk.space import Space
 from .._state import confinement
 from .._state.mass import skin_of
 from .._state.one_way import OneWay

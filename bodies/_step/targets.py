@@ -4,8 +4,8 @@ import numpy as np
 
 from .._base.limits import MAX_SPEED
 from .._base.rows import where
-from .._engine import islands, table
-from .._engine.space import Space
+from .._munk import islands, table
+from .._munk.space import Space
 from .._state import confinement
 from .._state.edits import Edits
 from .._state.records import Piece

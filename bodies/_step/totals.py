@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from .._engine import table
-from .._engine.space import Space
+from .._munk import table
+from .._munk.space import Space
 from .._state.records import ColliderRecord, Piece
 from .._state.watched import Pair, pair_of
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from .._base.checks import vec2d
 from .._base.limits import TOUCH
-from .._engine import arbiters, islands, manifolds
-from .._engine.arbiters import Arbiter
-from .._engine.index import Index
-from .._engine.space import Space
 from .._geometry.convex import EPSILON
+from .._munk import arbiters, islands, manifolds
+from .._munk.arbiters import Arbiter
+from .._munk.broadphase import Index
+from .._munk.space import Space
 from .._state.contacts import Contacts
 from .._state.contents import Contents
 from .._state.records import ColliderRecord, Piece, by_id
@@ -69,11 +69,11 @@ class Touches:
         pair, sensor = pair_of(a, b), a.sensor or b.sensor
         known = self._watched.pairs.get(pair) == sensor
         if sensor or not known:
-            on_a, on_b, gap = arbiters.points(arbiter, first, second)
+            on_a, on_b, gap = arbiters.surface_points(arbiter, first, second)
             if gap > TOUCH * self._space.unit:  # they are only within the engine's margin
                 return None
             if not known:
-                self.found(a, b, (on_a + on_b) / 2, arbiters.normal(arbiter))
+                self.found(a, b, (on_a + on_b) / 2, arbiters.normal_of(arbiter))
                 self._starts[pair][2].append(arbiter)
         self._seen.add(pair)
         return pair
@@ -206,7 +206,7 @@ class Touches:
             if pair in pairs:
                 self._stop(pair)
             point, normal, contacts = self._starts[pair]
-            impulse = sum(map(arbiters.force, contacts)) * self._space.impulses.dt
+            impulse = sum(map(arbiters.force_of, contacts)) * self._space.impulses.dt
             if self._space.impulses.are_summed and not sensor:
                 self._unfinished.append((len(self._events), pair))
             self._watched.start(pair, sensor)

@@ -7,7 +7,7 @@ import numpy as np
 from .._base.checks import Rows
 from .._base.interrupts import uninterrupted
 from .._base.limits import MAX_COINCIDENT
-from .._engine import islands, table
+from .._munk import islands, table
 from .._state.records import BodyRecord, JointRecord
 from .._state.state import State
 from .pipeline import Pipeline

@@ -1,6 +1,6 @@
 """Drawing, with Pyglet or on a Pygame surface. Importing this needs no display and no OpenGL."""
 
-from ._display import has_display
+from ._gl import has_display
 from .camera import Camera
 from .overlay import Color, Overlay
 from .pictures import draw_pygame, render

@@ -16,8 +16,8 @@ from ..body import RigidBody
 from ..collider import Collider
 from ..world import World
 from . import _gl, _paint
-from ._display import open_window
-from ._hud import BACKGROUND
+from ._controls import BACKGROUND
+from ._gl import open_window
 from ._pygame import PygameCanvas
 from .camera import Camera
 from .overlay import Color

@@ -18,7 +18,7 @@ from ..body_type import BodyType
 from ..collider import Collider
 from ..world import World
 from . import _gl, _mesh, _paint
-from ._display import current_window, density
+from ._gl import current_window, density
 from .camera import Camera
 from .overlay import INK, Color, Overlay, rgba
 

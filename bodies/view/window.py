@@ -12,10 +12,9 @@ from pymunk import Vec2d
 from .._base import checks as check
 from .._base.interrupts import whole
 from ..world import BeforeStep, World
-from . import _gl, _hud, _paint, _png
-from ._display import density, open_window
-from ._grip import Grip
-from ._loop import Loop
+from . import _controls, _gl, _paint
+from ._controls import Grip, Loop
+from ._gl import density, open_window
 from .camera import Camera
 from .overlay import Overlay
 from .renderer import Renderer
@@ -128,7 +127,7 @@ class View:
     def draw(self) -> None:
         """Draw one frame. `run` calls it."""
         self.window.switch_to()
-        _gl.clear(_hud.BACKGROUND)
+        _gl.clear(_controls.BACKGROUND)
         with _gl.blending():
             self._draw_on(_paint.painter_of(self.window))
 
@@ -152,9 +151,9 @@ class View:
         for layer in range(1 + self.show_help):
             hud = Overlay(Camera(size / 2, scale, self.camera.size), scale)
             if layer:
-                _hud.help_panel(hud, *size)
+                _controls.help_panel(hud, *size)
             else:
-                _hud.bars(hud, *size, scene, self._status_line())
+                _controls.bars(hud, *size, scene, self._status_line())
             hud._paint(painter)
 
     def screenshot(self, path: str | os.PathLike[str]) -> None:
@@ -166,7 +165,7 @@ class View:
         self.window.switch_to()
         size = self._measure()[0]
         pixels = self.window.get_framebuffer_size() if self.window.visible else size
-        _png.save(path, _gl.picture(self.window, pixels, size, self.draw))
+        _gl.save(path, _gl.picture(self.window, pixels, size, self.draw))
 
     def _status_line(self) -> str:
         world, now = self.scene.world, time.monotonic()
@@ -193,14 +192,14 @@ class View:
 
     def _frame(self) -> None:
         camera, ((width, height), scale) = self.camera, self._measure()
-        top, bottom = _hud.TOP * scale, _hud.BOTTOM * scale
+        top, bottom = _controls.TOP * scale, _controls.BOTTOM * scale
         camera.size = width, max(height - top - bottom, 1)
         if self.scene.frame is None:
             self.renderer.fit(20 * scale)
             self._design_zoom = camera.zoom / scale
         else:
             camera.fit(*self.scene.frame)
-            design = Camera(size=(1280, 720 - _hud.TOP - _hud.BOTTOM))
+            design = Camera(size=(1280, 720 - _controls.TOP - _controls.BOTTOM))
             design.fit(*self.scene.frame)
             self._design_zoom = design.zoom
         camera.size = width, height
@@ -224,8 +223,8 @@ class View:
         self.scene.held.add(key)
         if switch := {"p": "paused", "m": "slow_motion", "h": "show_help"}.get(key):
             setattr(self, switch, not getattr(self, switch))
-        elif key in _hud.TOGGLES:
-            name = _hud.TOGGLES[key][0]
+        elif key in _controls.TOGGLES:
+            name = _controls.TOGGLES[key][0]
             setattr(self.renderer, name, not getattr(self.renderer, name))
         elif (by := {"r": 0, "bracketleft": -1, "bracketright": 1}.get(key)) is not None:
             self._switch(by)

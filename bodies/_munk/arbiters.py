@@ -5,9 +5,8 @@ from typing import Any, TypeAlias
 
 from .._geometry.convex import dot
 from . import table
-from .closures import closure
-from .native import ffi, lib
-from .proxy import P, Proxy
+from .layout import closure, ffi, lib
+from .shapes import P, Proxy
 
 Arbiter: TypeAlias = Any
 
@@ -18,7 +17,7 @@ def proxies(arbiter: Arbiter, by_shape: Mapping[Any, P]) -> tuple[P, P]:
     return by_shape[arbiter.a], by_shape[arbiter.b]
 
 
-def normal(arbiter: Arbiter) -> complex:
+def normal_of(arbiter: Arbiter) -> complex:
     """From the first proxy toward the second. It is 0 where the engine cannot tell."""
     n = arbiter.n
     return complex(n.x, n.y)
@@ -29,9 +28,9 @@ def set_solid(arbiter: Arbiter, solid: bool) -> None:
     arbiter.processCollision = solid
 
 
-def points(arbiter: Arbiter, first: Proxy, second: Proxy) -> tuple[complex, complex, float]:
+def surface_points(arbiter: Arbiter, first: Proxy, second: Proxy) -> tuple[complex, complex, float]:
     """The middle of the contact on each of the two surfaces, and the least gap between them."""
-    one, two, n = arbiter.contacts[0], arbiter.contacts[arbiter.count - 1], normal(arbiter)
+    one, two, n = arbiter.contacts[0], arbiter.contacts[arbiter.count - 1], normal_of(arbiter)
     start = table.center.item(first.row) - n * first.margin
     end = table.center.item(second.row) + n * second.margin
     a1, a2, b1, b2 = one.r1, two.r1, one.r2, two.r2
@@ -82,12 +81,12 @@ def unload(arbiter: Arbiter) -> None:
         arbiter.contacts[i].jnAcc = arbiter.contacts[i].jtAcc = 0
 
 
-def memo(arbiter: Arbiter) -> Any:
+def memo_of(arbiter: Arbiter) -> Any:
     """A number that stays with it while its shapes meet, as item 0."""
     return ffi.cast("double *", ffi.addressof(arbiter, "data"))
 
 
-def force(arbiter: Arbiter) -> float:
+def force_of(arbiter: Arbiter) -> float:
     return float(sum(arbiter.contacts[i].jnAcc for i in range(arbiter.count)))
 
 
@@ -99,7 +98,7 @@ def forces_on(row: int, by_shape: Mapping[Any, P]) -> list[tuple[P, P, float]]:
         found.append(arbiter)
         arbiter = (arbiter.thread_a if arbiter.body_a == body else arbiter.thread_b).next
     alive = (arbiter for arbiter in found if arbiter.a in by_shape and arbiter.b in by_shape)
-    return [(*proxies(arbiter, by_shape), force(arbiter)) for arbiter in alive]
+    return [(*proxies(arbiter, by_shape), force_of(arbiter)) for arbiter in alive]
 
 
 def cached(space: Any) -> list[Arbiter]:

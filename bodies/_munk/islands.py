@@ -18,13 +18,11 @@ from .._base.checks import Floats, Rows
 from .._base.interrupts import uninterrupted
 from .._base.rows import Selection, Values, listed, read, where
 from . import table
-from .closures import closure
+from .layout import closure, ffi, lib, listed_in
 from .manifolds import rows_in_contact
-from .memory import listed_in
-from .native import ffi, lib
-from .order import shuffled
-from .proxy import Proxy
+from .shapes import Proxy
 from .space import KINEMATIC, STATIC, Space, wake_islands
+from .trees import shuffled
 
 _LARGE = 1000  # bodies in an island, from which their order in the trees matters
 _OVERDUE = 1e30  # the timer of a body that was told to sleep

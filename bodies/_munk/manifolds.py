@@ -13,10 +13,24 @@ from .._base import limits
 from .._base.checks import Floats, Rows, Vectors
 from . import table
 from .arbiters import Arbiter
-from .closures import closure
-from .memory import MEMORY, WORD, Field, Ids, field, ids_of, listed_in, pointer_to
-from .native import SHAPE_AREA, SHAPE_NOTES, address, array_at, ffi, lib
-from .proxy import Proxy
+from .layout import (
+    MEMORY,
+    SHAPE_AREA,
+    SHAPE_NOTES,
+    WORD,
+    Field,
+    Ids,
+    address,
+    array_at,
+    closure,
+    ffi,
+    field,
+    ids_of,
+    lib,
+    listed_in,
+    pointer_to,
+)
+from .shapes import Proxy
 
 
 def _of_arbiter(name: str, dtype: Any = float) -> Field:

@@ -6,11 +6,9 @@ from typing import Any, NamedTuple
 
 from .._base.checks import ALL_BITS
 from . import table
-from .closures import closure
+from .layout import address, closure, ffi, lib
 from .manifolds import write_notes
-from .materials import MIXERS, Coefficient, factor, product_is_right
-from .native import address, ffi, lib
-from .proxy import Proxy, Surface
+from .shapes import MIXERS, Coefficient, Proxy, Surface, factor, product_is_right
 
 _MOST_MATERIALS = 16  # that get collision types of their own; the rest go by their rules alone
 _NO_BOUNCE = 1e-100  # not 0, so that the engine's bounce still tells us the speed of a contact

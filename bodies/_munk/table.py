@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from .._base.checks import Floats, Rows, Vectors
 from .._base.limits import MAX_BODIES_IN_PROCESS
 from .._base.rows import Selection, Values
-from .native import BODY_FIELDS, DO_NOTHING, ffi, lib
+from .layout import BODY_FIELDS, DO_NOTHING, ffi, lib
 
 _OWN_FIELDS: list[tuple[str, Any]] = [
     ("inv_mass", float),

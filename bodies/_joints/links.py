@@ -15,10 +15,9 @@ from numpy.typing import NDArray
 from .._base import checks as check
 from .._base.checks import Floats
 from .._base.interrupts import uninterrupted
-from . import constraints, table
-from .memory import Ids, ids_of, ids_of_pointers
-from .native import address, lib
-from .space import Space
+from .._munk import constraints, table
+from .._munk.layout import Ids, address, ids_of, ids_of_pointers, lib
+from .._munk.space import Space
 
 ACROSS, ALONG, ANGLE = range(3)
 
@@ -38,7 +37,7 @@ class Role(IntEnum):
     SOFT_ACROSS, SOFT_ALONG, SERVO, BRACE, NONE = range(6, 11)
 
 
-ONE_WAY = (Role.LOWER, Role.UPPER)
+UNILATERAL = (Role.LOWER, Role.UPPER)
 SOFT = (Role.SOFT_ACROSS, Role.SOFT_ALONG, Role.SERVO)
 _FIELDS = np.dtype(
     [
@@ -71,7 +70,7 @@ _BLANK["ratio"], _BLANK["driven"] = 1, -1
 # The columns of a drive. A motor has a speed, and a servo the next three.
 SPEED, TARGET, STIFFNESS, DAMPING, MOTOR_FORCE, SERVO_FORCE = range(6)
 DRIVES = (Role.MOTOR, MOTOR_FORCE), (Role.SERVO, SERVO_FORCE)
-_ORDER = sorted(Role, key=lambda role: (role < Role.LOWER, role in ONE_WAY))  # the firmest last
+_ORDER = sorted(Role, key=lambda role: (role < Role.LOWER, role in UNILATERAL))  # the firmest last
 
 
 class Links:
@@ -125,7 +124,7 @@ class Links:
 def read_tags(ids: Ids) -> tuple[Ids, Ids, Ids, Ids]:
     """The slots and roles of constraints, the ids at which their fields lie, and `force_ids`."""
     slots, roles = np.divmod(constraints.tag.get(ids), len(Role))
-    ids = ids + constraints.ONE_WAY_SHIFT * ((roles == Role.LOWER) | (roles == Role.UPPER))
+    ids = ids + constraints.UNILATERAL_SHIFT * ((roles == Role.LOWER) | (roles == Role.UPPER))
     return slots, roles, ids, ids[(roles <= Role.MOTOR) | (roles == Role.NONE)]
 
 
@@ -203,7 +202,7 @@ class Link:
     def lock(self, *coordinates: int) -> None:
         for coordinate in coordinates:
             self._links.table["locked"][self.slot, coordinate] = True
-            self._add(Role(coordinate), constraints.two_way_row)
+            self._add(Role(coordinate), constraints.bilateral_row)
 
     def free(self, coordinate: int, limits: tuple[float, float] | None, driven: int = -1) -> None:
         """Name the coordinate that may move within limits, and that which may be driven."""
@@ -213,13 +212,13 @@ class Link:
             self._set("limits", limits)
             for role, limit in zip((Role.LOWER, Role.UPPER), limits, strict=True):
                 if math.isfinite(limit):
-                    self._add(role, constraints.one_way_row)
+                    self._add(role, constraints.unilateral_row)
 
     def equip(self) -> None:
         """Give it the row that its drive needs. Once there, a row stays, idle at no force."""
         drives, slot = self._links.drives, self.slot
         if drives.item(slot, MOTOR_FORCE) and Role.MOTOR not in self._rows:
-            self._add(Role.MOTOR, constraints.two_way_row)
+            self._add(Role.MOTOR, constraints.bilateral_row)
         if drives.item(slot, SERVO_FORCE) and Role.SERVO not in self._rows:
             self._add(Role.SERVO, constraints.damper)
 
@@ -257,7 +256,7 @@ class Link:
 
     def _force_ids(self) -> dict[Role, int]:
         return {
-            role: ids_of(address(row)) + constraints.ONE_WAY_SHIFT * (role in ONE_WAY)
+            role: ids_of(address(row)) + constraints.UNILATERAL_SHIFT * (role in UNILATERAL)
             for role, row in self._rows.items()
             if role <= Role.MOTOR
         }

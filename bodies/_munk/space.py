@@ -15,44 +15,42 @@ from typing import Any, Generic
 
 import numpy as np
 
+from .._base import limits
 from .._base.checks import Rows
 from .._base.interrupts import uninterrupted, whole
-from .._base.limits import (
-    MAX_COINCIDENT,
-    SLEEP_SPEED,
-    SLEEP_TIME,
-    SLOP,
-)
+from .._base.limits import MAX_COINCIDENT, SLEEP_SPEED, SLEEP_TIME, SLOP
 from .._base.rows import Selection, Values, read, where
-from . import arbiters, constraints, stack, table
-from .awake import Awake
+from . import arbiters, constraints, table, workarounds
 from .callbacks import Callbacks
-from .crowding import room_after
-from .hubs import Hubs
-from .impulses import Impulses
-from .manifolds import Manifolds, forget_ended, shapes_in_contact
-from .memory import WORD, field, ids_of_pointers, listed_in
-from .native import (
+from .constraints import Hubs
+from .contact_graph import Impulses
+from .layout import (
     BODY_BYTES,
     DO_NOTHING,
     SHAPE_WORDS,
     SPACE_FIELDS,
+    WORD,
+    Ids,
     address,
+    addresses_of,
     array_at,
     ffi,
+    field,
+    ids_of_pointers,
     lib,
+    listed_in,
     record_at,
 )
-from .order import FEW, shuffled
-from .proxy import P
-from .removals import CONTACT_LIFE, Removals
-from .trees import Trees
+from .manifolds import Manifolds, forget_ended, shapes_in_contact
+from .shapes import P
+from .trees import HARMLESS, Trees, shuffled
+from .workarounds import CONTACT_LIFE, Removals, room_after
 
 DYNAMIC: int = lib.CP_BODY_TYPE_DYNAMIC
 KINEMATIC: int = lib.CP_BODY_TYPE_KINEMATIC
 STATIC: int = lib.CP_BODY_TYPE_STATIC
 
-_SOLVERS = (lib.CP_CONTACT_SOLVER_AVX2, lib.CP_CONTACT_SOLVER_NEON, lib.CP_CONTACT_SOLVER_WASM_SIMD)
+_SIMD = ("AVX2", "NEON", "WASM_SIMD") if hasattr(lib, "cpSpaceSetContactSolver") else ()  # from 7.4
 _SHAPE_LINKS = [field(words * WORD, np.intp) for words in SHAPE_WORDS.values()]
 _STEPS_BEFORE_SLEEP = 2.5  # at least, or a body could fall asleep before gravity had an effect
 
@@ -60,6 +58,44 @@ _STEPS_BEFORE_SLEEP = 2.5  # at least, or a body could fall asleep before gravit
 def is_inserted(rows: Selection) -> Values:
     """Whether each body has reached the engine. One that is new or disabled has not."""
     return read(table.space, rows) != 0
+
+
+class Awake:
+    """The rows of the bodies that are awake. It is replaced when they or their flags change."""
+
+    __slots__ = (
+        "_subsets",
+        "count",
+        "few",
+        "few_strides",
+        "flags",
+        "key",
+        "plain",
+        "rows",
+        "spin_radii",
+        "strides",
+        "striding",
+    )
+
+    def __init__(self, key: bytes) -> None:
+        self.key = key
+        self.rows = np.sort(table.rows_at(np.frombuffer(key, np.intp))[1:])  # less the hook body
+        self.few: list[int] | None = self.rows.tolist() if len(self.rows) <= limits.FEW else None
+        self.count = len(self.rows) + 1
+        flags = table.flags[self.rows]
+        self.flags = int(np.bitwise_or.reduce(flags))
+        self.plain = self.rows[flags & (table.DYNAMIC | table.FORCED) == table.DYNAMIC]
+        self.striding = self.rows[table.stride[self.rows] < math.inf]
+        self.strides = table.stride[self.striding]
+        self.spin_radii = table.spin_radius[self.striding]
+        columns = (self.striding, self.spin_radii, self.strides) if self.few else ()
+        self.few_strides = list(zip(*(column.tolist() for column in columns), strict=True))
+        self._subsets: dict[int, Rows] = {}
+
+    def having(self, flags: int) -> Rows:
+        if flags not in self._subsets:
+            self._subsets[flags] = self.rows[table.flags[self.rows] & flags != 0]
+        return self._subsets[flags]
 
 
 class Space(Generic[P]):
@@ -110,8 +146,8 @@ class Space(Generic[P]):
         lib.cpSpaceSetCollisionBias(self.pointer, 0)
         lib.cpSpaceSetCurrentTimeStep(self.pointer, self.dt)
         lib.cpSpaceSetCollisionPersistence(self.pointer, CONTACT_LIFE)
-        for solver in _SOLVERS:  # the engine ignores those that this processor lacks
-            lib.cpSpaceSetContactSolver(self.pointer, solver)
+        for name in _SIMD:  # the engine ignores those that this processor lacks
+            lib.cpSpaceSetContactSolver(self.pointer, getattr(lib, "CP_CONTACT_SOLVER_" + name))
 
     def set_unit(self, unit: float) -> None:
         self.unit = unit
@@ -253,7 +289,7 @@ class Space(Generic[P]):
             self.proxies[shape] = proxy
             self.callbacks.apply_surface(proxy)
             lib.cpSpaceAddShape(self.pointer, shape)
-        if len(proxies) <= FEW:
+        if len(proxies) <= HARMLESS:
             self.trees.note(proxies)
 
     # Stepping
@@ -295,7 +331,7 @@ class Space(Generic[P]):
         self.solves += 1
         before, awake = self.manifolds.listed_now(), self.awake()
         self._has_solved = True
-        if error := stack.call(len(self.rows), lib.cpSpaceStep, self.pointer, dt):
+        if error := workarounds.call(len(self.rows), lib.cpSpaceStep, self.pointer, dt):
             self.callbacks.keep_error(error)
         while self._passing:
             arbiters.set_solid(self._passing.pop(), True)
@@ -378,3 +414,38 @@ def _free(space: Any, shapes: set[Any], constraints: set[Any], rows: set[int]) -
     for shape in shapes:
         lib.cpShapeFree(shape)
     table.release(list(rows))
+
+
+# Have the engine go on iterating over some of the contacts and constraints of a solve.
+
+
+class SecondSolver:
+    """An empty space that borrows them, so that nothing is detected and nothing falls asleep."""
+
+    def __init__(self, lender: Space[Any]) -> None:
+        self._lender = lender
+        self._space: Space[Any] = Space(1.0)
+        self._space.set_hook(self._borrow)
+        self._lists = [array_at(self._space.header, name) for name in ("arbiters", "constraints")]
+        self._own = [each.arr for each in self._lists]
+        self._borrowed: list[Any] = []
+
+    def iterate(self, iterations: int, contacts: Ids, rows: Ids) -> None:
+        """From the velocities and the forces as they are, with no new warm start."""
+        space = self._space.pointer
+        self._borrowed = [
+            ffi.from_buffer("void *[]", addresses_of(ids)) for ids in (contacts, rows)
+        ]
+        try:
+            lib.cpSpaceSetIterations(space, iterations)
+            lib.cpSpaceSetCurrentTimeStep(space, 0)  # which scales the warm start to nothing
+            lib.cpSpaceStep(space, self._lender.dt)
+        finally:
+            for listed, own in zip(self._lists, self._own, strict=True):
+                listed.arr, listed.num = own, 0
+        self._lender.callbacks.take_error_of(self._space.callbacks)
+
+    def _borrow(self) -> None:
+        """They join only in the hook, so that the engine does not prepare them anew."""
+        for listed, addresses in zip(self._lists, self._borrowed, strict=True):
+            listed.arr, listed.num = addresses, len(addresses)

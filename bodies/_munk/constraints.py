@@ -4,6 +4,7 @@ A row holds the speed `n · (v2 + w2 × r2 − v1 − w1 × r1)` at a target. Th
 the engine has worked out for it, so a row can hold any combination of its bodies' velocities.
 """
 
+from collections import Counter
 from struct import Struct
 from typing import Any
 
@@ -11,12 +12,16 @@ import numpy as np
 
 from .._base.checks import Rows
 from . import table
-from .memory import WORD, Ids, field
-from .native import (
+from .layout import (
     CONSTRAINT_WORDS,
     DAMPER_WORDS,
     ROW_WORDS,
+    WORD,
+    Field,
+    Ids,
     ffi,
+    field,
+    ids_of,
     lib,
 )
 
@@ -34,8 +39,8 @@ next1, next2 = (_of(CONSTRAINT_WORDS, name, np.intp) for name in ("next1", "next
 tag = _of(CONSTRAINT_WORDS, "user_data", np.intp)
 max_force = _of(CONSTRAINT_WORDS, "max_force")  # the engine multiplies it by the solve's length
 
-# Of a two-way row. Those of a one-way row lie `ONE_WAY_SHIFT` further on.
-ONE_WAY_SHIFT = 1
+# Of a bilateral row. Those of a unilateral one lie `UNILATERAL_SHIFT` further on.
+UNILATERAL_SHIFT = 1
 arm1 = _of(ROW_WORDS, "arm1", complex)
 arm2 = _of(ROW_WORDS, "arm2", complex)
 direction = _of(ROW_WORDS, "direction", complex)
@@ -66,11 +71,11 @@ def _xy(point: complex) -> tuple[float, float]:
     return point.real, point.imag
 
 
-def two_way_row(first: Any, second: Any) -> Any:
+def bilateral_row(first: Any, second: Any) -> Any:
     return lib.cpPinJointNew(first, second, (0, 0), (1, 0))
 
 
-def one_way_row(first: Any, second: Any) -> Any:
+def unilateral_row(first: Any, second: Any) -> Any:
     """It only keeps the speed from rising above the target. Its limit is always passed."""
     return lib.cpSlideJointNew(first, second, (0, 0), (0, 0), -1, -1)
 
@@ -80,7 +85,7 @@ def damper(first: Any, second: Any) -> Any:
 
 
 def axis_lock(anchor: Any, body: Any, center: complex, axis: complex) -> Any:
-    """A two-way row that needs no hook. It stops a local centre along a world axis."""
+    """A bilateral row that needs no hook. It stops a local centre along a world axis."""
     row = lib.cpPinJointNew(anchor, body, _xy(axis * _FAR), _xy(center))
     lib.cpConstraintSetMaxBias(row, 0)
     return row
@@ -88,3 +93,63 @@ def axis_lock(anchor: Any, body: Any, center: complex, axis: complex) -> Any:
 
 def set_tag(constraint: Any, value: int) -> None:
     lib.cpConstraintSetUserData(constraint, ffi.cast("void *", value))
+
+
+# Remove a constraint from a body that has thousands, without a search of them all.
+#
+# The engine keeps a body's constraints in a singly linked list. For a hub we note who comes before
+# whom, and so can bring any one to the front, where the engine finds it at once.
+
+
+_HUB = 64  # constraints, up to which the engine's own search is quicker
+
+
+class Hubs:
+    """Those of one space. Constraints are given by their addresses."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[int] = Counter()
+        self._before: dict[int, dict[int, int]] = {}  # by row, from its first removal on
+
+    def start_over(self) -> None:
+        """The engine has listed all constraints anew."""
+        self._before.clear()
+
+    def before_adding(self, constraint: int, rows: tuple[int, int]) -> None:
+        for row in rows:
+            self._counts[row] += 1
+            if row in self._before:
+                self._before[row][table.constraints.item(row)] = constraint
+
+    def before_removing(self, constraint: int, rows: tuple[int, int]) -> None:
+        for row in rows:
+            self._counts[row] -= 1
+            if self._counts[row] > _HUB:
+                self._bring_to_front(constraint, row)
+            else:
+                self._before.pop(row, None)
+
+    def _bring_to_front(self, constraint: int, row: int) -> None:
+        first = table.constraints.item(row)
+        if (before := self._before.get(row)) is None:
+            before = self._before[row] = {}
+            each = first
+            while each:
+                following = _next(each, row)
+                before[following], each = each, following
+        following, previous = _next(constraint, row), before.pop(constraint, 0)
+        before[following] = previous
+        if constraint != first:
+            _link(previous, row).set(ids_of(previous), following)
+            _link(constraint, row).set(ids_of(constraint), first)
+            table.constraints[row] = constraint
+
+
+def _link(constraint: int, row: int) -> Field:
+    is_first = body1.get(ids_of(constraint)) == table.addresses(row)
+    link: Field = next1 if is_first else next2
+    return link
+
+
+def _next(constraint: int, row: int) -> int:
+    return int(_link(constraint, row).get(ids_of(constraint)))

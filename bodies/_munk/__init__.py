@@ -1,5 +1,5 @@
 """Pymunk's C engine: the only code that knows its structs, its sentinels and its traps."""
 
-from .proof import verify
+from . import verify
 
-verify()
+verify.verify()

@@ -1,4 +1,4 @@
-"""Prove the layouts in `native` on the loaded library, so that another build fails clearly.
+"""Prove the layouts and the behaviour that we rely on in the loaded library.
 
 Every field in use must show a value that only it could have. No pointer is followed before the
 fields on both sides of it have been found in their places.
@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pymunk
 
-from . import native
-from .native import address, array_at, ffi, lib, record_at
+from . import layout
+from .layout import address, array_at, ffi, lib, record_at
 
 _GUARD = 0xAA  # fills the memory after a body, to show a struct that is longer than ours
 _FOLLOWED = ("awake", "islands", "constraints", "arbiters", "cached_arbiters")  # of a space
@@ -34,10 +34,10 @@ def _require(condition: object) -> None:
 
 
 def _prove_body(memory: Any) -> tuple[Any, Any]:
-    size = native.BODY_BYTES
+    size = layout.BODY_BYTES
     memory[size:] = _GUARD  # the body itself stays zero: the engine's assertions read it
     body = lib.cpBodyInit(ffi.cast("cpBody *", memory.ctypes.data), 2.0, 8.0)
-    record = record_at(body, native.BODY_FIELDS)
+    record = record_at(body, layout.BODY_FIELDS)
     lib.cpBodySetCenterOfGravity(body, (0, 3))
     lib.cpBodySetPosition(body, (3, 4))
     lib.cpBodySetVelocity(body, (5, 6))
@@ -59,11 +59,12 @@ def _prove_body(memory: Any) -> tuple[Any, Any]:
 
 
 def _prove_space(space: Any) -> Any:
-    header = record_at(space, native.SPACE_FIELDS)
+    header = record_at(space, layout.SPACE_FIELDS)
     lib.cpSpaceSetCurrentTimeStep(space, 0.125)
     lib.cpSpaceSetShapeIDCounter(space, 77)
     lib.cpSpaceSetTimestamp(space, 55)
-    _expect(header, stamp=55, dt=0.125, shape_count=77, contact_buffers=0, locked=0)
+    lib.cpSpaceSetIterations(space, 33)
+    _expect(header, iterations=33, stamp=55, dt=0.125, shape_count=77, contact_buffers=0, locked=0)
     handler = address(lib.cpSpaceAddGlobalCollisionHandler(space))
     _require(handler == address(space) + header.dtype.fields["handler_types"][1])
     _require(0 < address(lib.cpSpaceGetStaticBody(space)) - handler < 128)
@@ -73,8 +74,8 @@ def _prove_space(space: Any) -> Any:
 
 def _prove_shape(body: Any) -> None:
     shape = lib.cpCircleShapeNew(body, 1, (0, 0))
-    notes = ffi.cast("double *", ffi.cast("char *", shape) + native.SHAPE_NOTES)
-    notes[0], notes[1], notes[(native.SHAPE_AREA - native.SHAPE_NOTES) // 8] = 2, 3, 4
+    notes = ffi.cast("double *", ffi.cast("char *", shape) + layout.SHAPE_NOTES)
+    notes[0], notes[1], notes[(layout.SHAPE_AREA - layout.SHAPE_NOTES) // 8] = 2, 3, 4
     center, area = lib.cpShapeGetCenterOfGravity(shape), lib.cpShapeGetArea(shape)
     lib.cpShapeFree(shape)
     _require((center.x, center.y, area) == (2, 3, 4))
@@ -107,17 +108,17 @@ def _prove_constraints(space: Any, body: Any, undo: ExitStack) -> None:
         lib.cpConstraintSetUserData(constraint, ffi.cast("void *", 11))
         lib.cpSpaceAddConstraint(space, constraint)
         lib.cpSpaceStep(space, 2)
-        common, words = native.CONSTRAINT_WORDS, ffi.cast("uintptr_t *", constraint)
+        common, words = layout.CONSTRAINT_WORDS, ffi.cast("uintptr_t *", constraint)
         marks = [words[common[name]] for name in ("user_data", "space", "body1", "body2")]
         lib.cpSpaceRemoveConstraint(space, constraint)
         _require(marks == [11, *map(address, (space, *ends))])
         _expect(_words(constraint, common), max_force=99)
         if shift is None:
-            found = _words(constraint, native.DAMPER_WORDS)
+            found = _words(constraint, layout.DAMPER_WORDS)
             _expect(found, arm1=3, arm2=-2, direction=1, mass=2)
             _require(np.allclose([found[n] for n in ("share", "target", "force")], (0.75, 1.5, -9)))
         else:
-            found = _words(constraint, native.ROW_WORDS, shift)
+            found = _words(constraint, layout.ROW_WORDS, shift)
             _expect(found, arm1=3, arm2=-2, direction=1, mass=2, force=-13, target=-0.5)
     lib.cpBodySetVelocity(body, (0, 0))
 
@@ -141,12 +142,12 @@ def _prove_together(space: Any, header: Any, body: Any, record: Any, undo: ExitS
     _expect(record, island=0, idle=0.25)
     record["constraints"] = 7  # which the next constraint takes for its follower
     later = lib.cpSpaceAddConstraint(space, lib.cpPinJointNew(ground, body, (0, 0), (0, 0)))
-    nexts = [ffi.cast("uintptr_t *", later)[native.CONSTRAINT_WORDS[n]] for n in ("next1", "next2")]
+    nexts = [ffi.cast("uintptr_t *", later)[layout.CONSTRAINT_WORDS[n]] for n in ("next1", "next2")]
     lib.cpSpaceRemoveConstraint(space, later)
     lib.cpConstraintFree(later)
     record["constraints"], record["idle"] = address(joint), 0.25
     _require(nexts == [address(joint), 7])
-    links = {name: ffi.cast("uintptr_t *", shapes[1])[i] for name, i in native.SHAPE_WORDS.items()}
+    links = {name: ffi.cast("uintptr_t *", shapes[1])[i] for name, i in layout.SHAPE_WORDS.items()}
     _expect(links, space=address(space), previous=address(shapes[2]))
     _require(ffi.cast("unsigned *", int(header["cached_arbiters"]))[0] == 3)
     awake, islands, arbiters = (array_at(header, name) for name in ("awake", "islands", "arbiters"))
@@ -161,10 +162,15 @@ def _prove_together(space: Any, header: Any, body: Any, record: Any, undo: ExitS
     undo.callback(lib.cpBodyActivate, body)
     _require((awake.num, islands.num) == (0, 1))
     _expect(record, island=address(body))
+    other = lib.cpSpaceAddBody(space, lib.cpBodyNew(1, 1))
+    undo.callback(lib.cpBodyFree, other)
+    undo.callback(lib.cpSpaceRemoveBody, space, other)
+    lib.cpBodySleepWithGroup(other, body)
+    _expect(record, next_in_island=address(other))
 
 
 def layouts_match() -> bool:
-    memory = np.zeros(4 * native.BODY_BYTES, np.uint8)
+    memory = np.zeros(4 * layout.BODY_BYTES, np.uint8)
     with ExitStack() as undo:
         space = lib.cpSpaceNew()
         undo.callback(lib.cpSpaceFree, space)
@@ -180,9 +186,51 @@ def layouts_match() -> bool:
     return True
 
 
+def steps_as_expected() -> bool:
+    """A velocity function must see prepared contacts, and its changes must reach the solver.
+
+    A space that has no previous step's length must not start warm.
+    """
+    seen: list[tuple[float, ...]] = []
+
+    def hook() -> None:
+        point = ffi.cast("cpArbiter *", array_at(header, "arbiters").arr[0]).contacts
+        seen.append((point.bias, point.bounce, point.nMass, point.jnAcc))
+        point.bounce = -3
+        header["iterations"] = 2 - len(seen)
+
+    with ExitStack() as undo:
+        space, body, call = (
+            lib.cpSpaceNew(),
+            lib.cpBodyNew(2, 1),
+            layout.closure("void(void)", hook),
+        )
+        undo.callback(lib.cpBodyFree, body)
+        header = record_at(space, layout.SPACE_FIELDS)
+        lib.cpSpaceSetCollisionSlop(space, 0)
+        lib.cpSpaceSetCollisionBias(space, 0)
+        lib.cpBodySetPosition(body, (0, 1.5))
+        lib.cpBodySetVelocity(body, (0, -2))
+        lib.cpBodySetPositionUpdateFunc(body, ffi.cast("cpBodyPositionFunc", layout.DO_NOTHING))
+        lib.cpBodySetVelocityUpdateFunc(body, ffi.cast("cpBodyVelocityFunc", call))
+        for owner in (lib.cpSpaceGetStaticBody(space), lib.cpSpaceAddBody(space, body)):
+            shape = lib.cpSpaceAddShape(space, lib.cpCircleShapeNew(owner, 1, (0, 0)))
+            undo.callback(lib.cpShapeFree, shape)
+            lib.cpShapeSetElasticity(shape, 0.5)
+        undo.callback(lib.cpSpaceFree, space)
+        for _ in range(2):
+            lib.cpSpaceSetCurrentTimeStep(space, 0)
+            lib.cpSpaceStep(space, 0.25)
+        return seen == [(2, -0.5, 2, 0), (2, 0.75, 2, 10)] and lib.cpBodyGetVelocity(body).y == 3
+
+
 def verify() -> None:
-    if not pymunk.version.startswith("7.4.") or ffi.sizeof("void *") != 8 or not layouts_match():
+    try:
+        is_sound = ffi.sizeof("void *") == 8 and layouts_match() and steps_as_expected()
+    except (AttributeError, TypeError):  # a function or a field is gone, or takes other arguments
+        is_sound = False
+    if not is_sound:
         raise ImportError(
-            f"bodies does not know the memory layout of this Pymunk ({pymunk.version}); "
-            "in a 64-bit Python, install the one that it was tested with: pip install pymunk==7.4.0"
+            f"bodies cannot use this Pymunk ({pymunk.version}), whose engine is not as it expects; "
+            "in a 64-bit Python, install one that it was tested with: pip install pymunk==7.4.0"
         )

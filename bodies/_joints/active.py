@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from .._base import limits
 from .._base.checks import Rows
-from . import table
+from .._munk import table
+from .._munk.layout import WORD, ids_of
 from .links import (
     ALONG,
     ANGLE,
@@ -23,7 +24,6 @@ from .links import (
     Role,
     read_tags,
 )
-from .memory import WORD, ids_of
 
 _TINY = 1e-200
 _ENDLESS = [[-np.inf], [np.inf]]

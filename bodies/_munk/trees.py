@@ -6,16 +6,15 @@ found far from its old place. So the row is scattered, and brought back in a shu
 
 import random
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from .._base.checks import Vectors
 from .._base.interrupts import uninterrupted
 from . import table
-from .native import lib
-from .order import FEW
-from .proxy import Proxy
+from .layout import lib
+from .shapes import Proxy
 
 # Shapes that are looked at together. A mended batch still hangs below the one before it, so it
 # becomes part of a larger one.
@@ -57,7 +56,7 @@ class Trees:
     def mend(self, proxies: Sequence[Proxy]) -> bool:
         """File them anew if their order was harmful. Those that have moved since are left alone."""
         proxies = [each for each in proxies if each.is_inserted and table.is_indexed(each.row)]
-        if len(proxies) <= FEW:
+        if len(proxies) <= HARMLESS:
             return False
         rows = np.array([proxy.row for proxy in proxies], np.intp)
         corners = np.array([proxy.local.points[0] for proxy in proxies])
@@ -74,3 +73,22 @@ class Trees:
         for proxy in proxies:
             lib.cpSpaceReindexShape(self._space, proxy.pointer)
         return True
+
+
+# The order in which things enter the engine's trees, which a sorted row would degenerate.
+
+
+T = TypeVar("T")
+
+_RUN = 8  # neighbours that a shuffle keeps together
+HARMLESS = 4 * _RUN  # so few things do the trees no harm in any order
+
+
+def shuffled(items: Iterable[T]) -> list[T]:
+    """A fixed shuffle of short runs. Keeping neighbours together spares the processor's cache."""
+    result = list(items)
+    if len(result) <= HARMLESS:
+        return result
+    starts = list(range(0, len(result), _RUN))
+    random.Random(0).shuffle(starts)
+    return [item for start in starts for item in result[start : start + _RUN]]

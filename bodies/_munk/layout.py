@@ -1,0 +1,182 @@
+"""Pymunk's C library, and the parts of its private structs that we rely on.
+
+The layouts are those of Pymunk 7.2 to 7.4. `verify` checks them in the loaded library at import.
+"""
+
+import ctypes
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+from pymunk import _chipmunk_cffi
+
+ffi: Any = _chipmunk_cffi.ffi
+lib: Any = _chipmunk_cffi.lib
+
+BODY_FIELDS: list[tuple[str, Any]] = [
+    ("velocity_func", np.uintp),
+    ("position_func", np.uintp),
+    ("mass", float),
+    ("solver_inv_mass", float),
+    ("inertia", float),
+    ("solver_inv_inertia", float),
+    ("cog", complex),  # the centre of mass in the body's frame
+    ("center", complex),  # the same in the world's
+    ("linvel", complex),
+    ("force", complex),
+    ("angle", float),
+    ("angvel", float),
+    ("torque", float),
+    ("turn", complex),  # the transform: its x axis, its y axis and its origin
+    ("quarter_turn", complex),
+    ("origin", complex),
+    ("user_data", np.uintp),
+    ("bias", complex),  # the velocity, for one step only, that undoes overlap
+    ("angular_bias", float),
+    ("space", np.uintp),
+    ("shapes", np.uintp),
+    ("arbiters", np.uintp),
+    ("constraints", np.uintp),
+    ("island", np.uintp),  # not zero while asleep
+    ("next_in_island", np.uintp),
+    ("idle", float),  # seconds at rest; infinity marks a static body
+]
+
+BODY_BYTES = np.dtype(BODY_FIELDS, align=True).itemsize
+
+# The space's own static body follows these at some distance, and ends the struct.
+SPACE_FIELDS: list[tuple[str, Any]] = [
+    ("iterations", np.intc),
+    ("settings", (float, 7)),
+    ("persistence", np.uintc),
+    ("user_data", np.uintp),
+    ("stamp", np.uintc),
+    ("dt", float),
+    ("awake", np.uintp),
+    ("static", np.uintp),
+    ("roused", np.uintp),
+    ("islands", np.uintp),
+    ("shape_count", np.uintp),
+    ("trees", (np.uintp, 2)),
+    ("constraints", np.uintp),
+    ("arbiters", np.uintp),
+    ("contact_buffers", np.uintp),
+    ("cached_arbiters", np.uintp),  # a hash set, which starts with its count
+    ("pooled_arbiters", np.uintp),
+    ("buffers", np.uintp),
+    ("locked", np.intc),
+    ("handlers", np.uintp),
+    ("handler_types", (np.uintp, 2)),
+    ("handler_functions", (np.uintp, 4)),
+]
+
+# Offsets in words: in a `cpConstraint`, a `cpPinJoint` and a `cpDampedSpring`.
+CONSTRAINT_WORDS = {"space": 1, "body1": 2, "body2": 3, "next1": 4, "next2": 5}
+CONSTRAINT_WORDS |= {"max_force": 6, "user_data": 12}
+ROW_WORDS = {"arm1": 18, "arm2": 20, "direction": 22, "mass": 24, "force": 25, "target": 26}
+DAMPER_WORDS = {"target": 21, "share": 22, "arm1": 23, "arm2": 25, "mass": 27}
+DAMPER_WORDS |= {"direction": 28, "force": 30}
+SHAPE_NOTES, SHAPE_AREA = 40, 56  # the offsets of the centre of mass and the area in a `cpShape`
+SHAPE_WORDS = {"space": 1, "previous": 22}
+
+_ADDRESS = ffi.typeof("uintptr_t")
+DO_NOTHING = int(ffi.cast("uintptr_t", ffi.addressof(lib, "DoNothing")))
+
+
+def address(pointer: Any) -> int:
+    return int(ffi.cast(_ADDRESS, pointer))
+
+
+def record_at(pointer: Any, fields: list[tuple[str, Any]]) -> Any:
+    """The start of a C struct, as a writable record."""
+    layout = np.dtype(fields, align=True)
+    return np.frombuffer(ffi.buffer(ffi.cast("char *", pointer), layout.itemsize), layout)[0]
+
+
+def array_at(header: Any, field: str) -> Any:
+    return ffi.cast("cpArray *", int(header[field]))
+
+
+# Fields of the engine's structs as NumPy columns, wherever the engine has put the structs.
+#
+# A field is an array laid over the whole address space, and a struct's `Ids` entry is its address
+# in words, less one. So one indexing call reads or writes the field of any number of structs. The
+# arrays stay hidden, because even printing one would read memory that is not there.
+
+
+Ids: TypeAlias = NDArray[np.intp]
+
+WORD = 8  # bytes; every struct starts at a multiple
+_SHIFT = 3
+_WORDS = 2**53
+MEMORY = ffi.buffer(ffi.cast("char *", WORD), WORD * _WORDS)
+"""For `struct` to read and write one struct at a time. An address, less `WORD`, is an offset."""
+
+
+class Field(NamedTuple):
+    """One field of a kind of struct. Only ids of live structs of that kind may be used."""
+
+    get: Callable[[Any], Any]
+    set: Callable[[Any, Any], None]
+
+
+def field(offset: int, dtype: DTypeLike = float) -> Field:
+    """The field at `offset` bytes."""
+    memory = ffi.buffer(ffi.cast("char *", offset + WORD), WORD * (_WORDS + 2))
+    column: NDArray[Any] = np.ndarray(_WORDS, dtype, memory, strides=(WORD,))
+    return Field(column.__getitem__, column.__setitem__)
+
+
+def listed_in(array: Any) -> bytes:
+    """The addresses in a `cpArray`."""
+    addresses: bytes = ffi.buffer(array.arr, array.num * WORD)[:]
+    return addresses
+
+
+def ids_of(addresses: Any) -> Any:
+    """For one address, an array of them or their bytes."""
+    if isinstance(addresses, bytes):
+        addresses = np.frombuffer(addresses, np.intp)
+    return (addresses >> _SHIFT) - 1
+
+
+def ids_of_pointers(pointers: list[Any]) -> Ids:
+    ids: Ids = ids_of(ffi.buffer(ffi.new("void *[]", pointers))[:])
+    return ids
+
+
+def addresses_of(ids: Ids) -> Ids:
+    return (ids + 1) << _SHIFT
+
+
+def pointer_to(kind: Any, id: int) -> Any:
+    return ffi.cast(kind, (id + 1) << _SHIFT)
+
+
+# C pointers to Python functions, even where no memory may be both writable and executable.
+
+
+def closure(signature: str, function: Callable[..., Any], **options: Any) -> Any:
+    """`ffi.callback`, for a function that takes pointers and sizes, and returns nothing."""
+    try:
+        return ffi.callback(signature, function, **options)
+    except MemoryError:  # as under systemd's MemoryDenyWriteExecute
+        return _through_ctypes(ffi.typeof(signature.replace("(", "(*)(", 1)), function, **options)
+
+
+def _through_ctypes(kind: Any, function: Callable[..., Any], onerror: Any = None) -> Any:
+    """The libffi behind `ctypes` maps its code twice instead. The calls are a little slower."""
+
+    def call(*words: int) -> None:
+        pairs = zip(kind.args, words, strict=True)
+        try:
+            function(*[ffi.cast(t, word) if t.kind == "pointer" else word for t, word in pairs])
+        except BaseException as error:
+            if onerror is None:
+                raise
+            onerror(type(error), error, None)
+
+    thunk = ctypes.CFUNCTYPE(None, *[ctypes.c_size_t] * len(kind.args))(call)
+    # `gc` only keeps the thunk alive for as long as the pointer is.
+    return ffi.gc(ffi.cast(kind, ctypes.cast(thunk, ctypes.c_void_p).value), lambda _: thunk)
