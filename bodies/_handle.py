@@ -7,21 +7,20 @@ from typing import Any, ClassVar, Generic, NoReturn, Self, TypeVar
 
 from ._base import checks as check
 from ._base.options import HasOptions, Option
-from ._state.contents import R
-from ._state.records import Record
-from ._state.state import State
+from ._core.records import R, Record
+from ._core.sim import Sim
 from .errors import RemovedError
 
 
 class Handle(HasOptions, Generic[R]):
-    """The public face of a record. It checks arguments, and leaves the work to the state."""
+    """The public face of a record. It checks arguments, and leaves the work to the simulation."""
 
-    __slots__ = ("__weakref__", "_record", "_state")
+    __slots__ = ("__weakref__", "_record", "_sim")
 
     _record_class: ClassVar[type[Record]]
     _lasting: ClassVar[tuple[str, ...]] = ("user_data",)  # what outlives a removal
     _record: R
-    _state: State
+    _sim: Sim
 
     def __init__(self) -> None:
         name = type(self).__name__
@@ -29,9 +28,9 @@ class Handle(HasOptions, Generic[R]):
         raise TypeError(f"a {name} belongs to a world; make one with World.add_{maker}")
 
     @classmethod
-    def _around(cls, state: State, record: R) -> Self:
+    def _around(cls, sim: Sim, record: R) -> Self:
         self = cls.__new__(cls)
-        self._state = state
+        self._sim = sim
         self._record = record
         return self
 
@@ -52,7 +51,7 @@ class Handle(HasOptions, Generic[R]):
 
     @property
     def _world(self) -> Any:
-        return self._state.world
+        return self._sim.world
 
     def _live(self) -> R:
         """Its record, unless it has been removed."""
@@ -71,8 +70,8 @@ class Handle(HasOptions, Generic[R]):
     def _refuse_use(self) -> NoReturn:
         raise RemovedError(f"{self!r} is no longer in its world; test `.removed` before using it")
 
-    def _check_in(self, state: State, name: str) -> None:
-        if self._state is not state:
+    def _check_in(self, sim: Sim, name: str) -> None:
+        if self._sim is not sim:
             raise ValueError(f"{name} belongs to another world: {self!r}; use one of this world's")
 
     def _describe(self) -> str:
@@ -89,7 +88,7 @@ class Handle(HasOptions, Generic[R]):
         arguments = type(self), self._world, self.id, self.removed
         if not self.removed:
             return _reattach, arguments
-        is_saved = self._state.watched.mentions(self._record)
+        is_saved = any(hook(self._record) for hook in self._sim.hooks.mentions)
         return _reattach, (*arguments, is_saved), (None, self._remains())
 
     def _remains(self) -> dict[str, Any]:
@@ -104,10 +103,10 @@ class Handle(HasOptions, Generic[R]):
 H = TypeVar("H", bound=Handle[Any])
 
 
-def state_of(world: Any) -> State:
+def sim_of(world: Any) -> Sim:
     """The only path from a world to its state, for the classes that are given a world."""
-    state: State = world._world_state
-    return state
+    sim: Sim = world._sim
+    return sim
 
 
 def _reattach(
@@ -117,7 +116,7 @@ def _reattach(
 
     A rewind gives ids out again. So a removed one goes by its id only if the snapshot holds it.
     """
-    contents = state_of(world).contents
+    contents = sim_of(world).contents
     if not is_saved:
         return contents.identify(kind._record_class({"removed": True}), id).handle
     return ((not removed and contents.get(id)) or contents.tombstone(kind._record_class, id)).handle

@@ -10,7 +10,7 @@ from ._base import checks as check
 from ._base.checks import VecLike, vec2d
 from ._base.interrupts import uninterrupted, whole_calls
 from ._base.options import HasOptions, Option
-from ._character import room
+from ._character import surroundings
 from ._character.walk import Gait, Walk, gap_of
 from .body import RigidBody
 from .body_type import BodyType
@@ -65,9 +65,9 @@ class CharacterController(HasOptions):
 
     @uninterrupted
     def _set_offset(self, offset: float) -> None:
-        self._offset, state = offset, self._body._state
+        self._offset, sim = offset, self._body._sim
         if self._body.body_type is BodyType.KINEMATIC_POSITION:
-            state.bodies.set_halo(self._body._record, gap_of(state, offset))
+            sim.bodies.set_halo(self._body._record, gap_of(sim, offset))
 
     @Option[float, float](0.01, check.length, write=_set_offset)
     def offset(self) -> float:
@@ -119,7 +119,7 @@ class CharacterController(HasOptions):
         self._body = check.instance("body", body, RigidBody, "a position-based body")
         self._check_body()
         if offset is None:
-            offset = CharacterController.offset.default * body._state.space.unit
+            offset = CharacterController.offset.default * body._sim.space.unit
         self.max_slope = max_slope
         self.step_height = step_height
         self.snap_to_ground = snap_to_ground
@@ -154,12 +154,12 @@ class CharacterController(HasOptions):
             self._offset, self._max_slope, self._step_height, self._snap_to_ground, self._up
         )
         self._set_offset(self._offset)
-        walk = Walk(body._state, body._record, gait, wish)
+        walk = Walk(body._sim, body._record, gait, wish)
         if body._record.dropping and walk.ends_a_drop(wish):
             body._record.dropping = ()
         body.set_next_kinematic_translation(vec2d(walk.position))
         if self._push_mass:
-            walk.push(wish / body._state.clock.coming_dt, self._push_mass)
+            walk.push(wish / body._sim.clock.coming_dt, self._push_mass)
         hits = {touch.collider: touch for touch in reversed(walk.touches)}
         return CharacterMove(
             vec2d(walk.position - walk.start),
@@ -176,9 +176,11 @@ class CharacterController(HasOptions):
         Return False, and do nothing, if it stands on anything else or on nothing.
         """
         self._check_body()
-        state, body = self._body._state, self._body._record
-        gap = gap_of(state, self._offset)
-        if not (self._up and (platforms := room.platforms_underfoot(state, body, gap, self._up))):
+        sim, body = self._body._sim, self._body._record
+        gap = gap_of(sim, self._offset)
+        if not (
+            self._up and (platforms := surroundings.platforms_underfoot(sim, body, gap, self._up))
+        ):
             return False
         self._set_offset(self._offset)
         body.dropping = platforms
@@ -191,4 +193,6 @@ class CharacterController(HasOptions):
         """
         self._check_body()
         parts, place = check_shape("shape", shape)._parts, check.vector("translation", translation)
-        return room.fits(self._body._state, self._body._record, [p.moved(place) for p in parts])
+        return surroundings.fits(
+            self._body._sim, self._body._record, [p.moved(place) for p in parts]
+        )

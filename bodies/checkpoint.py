@@ -2,7 +2,7 @@
 
 from typing import NoReturn
 
-from ._step.rewind import Past
+from ._save.rewind import Past
 
 __all__ = ["Checkpoint"]
 
@@ -13,7 +13,7 @@ class Checkpoint:
     __slots__ = ("_past", "_time")
 
     def __init__(self, past: Past) -> None:
-        self._past, self._time = past, past.state.clock.time
+        self._past, self._time = past, past.sim.clock.time
 
     def __repr__(self) -> str:
         return f"<Checkpoint at {self._time:g} s>"

@@ -1,7 +1,4 @@
-"""Colliders: a shape with a material, on a body or fixed in the world.
-
-A new option is declared here, listed in both dictionaries, and given a field in `ColliderRecord`.
-"""
+"""Colliders: a shape with a material, on a body or fixed in the world."""
 
 from __future__ import annotations
 
@@ -17,10 +14,11 @@ from ._base import checks as check
 from ._base.checks import ALL_BITS, CombineRule, Floats, VecLike, vec2d
 from ._base.interrupts import uninterrupted, whole, whole_calls
 from ._base.options import Option, checks_of, defaults_of
+from ._core.records import BodyRecord, ColliderRecord
+from ._core.sim import Sim
+from ._features import tools
 from ._handle import Handle
-from ._state import reading
-from ._state.records import BodyRecord, ColliderRecord
-from ._state.state import State
+from ._queries import reading
 from .shapes import Shape, Tiles, check_shape
 
 if TYPE_CHECKING:
@@ -79,14 +77,14 @@ class Collider(Handle[ColliderRecord]):
     _lasting = ("user_data", "body")
 
     def _update_geometry(self) -> None:
-        self._state.colliders.update_geometry(self._record)
+        self._sim.colliders.update_geometry(self._record)
         self._reweigh()
 
     def _update_surface(self) -> None:
-        self._state.colliders.update_surface(self._record)
+        self._sim.colliders.update_surface(self._record)
 
     def _reweigh(self) -> None:
-        self._state.bodies.reweigh_owner(self._record)
+        self._sim.bodies.reweigh_owner(self._record)
 
     @Option[VecLike, Vec2d]((0, 0), check.vector, _update_geometry)
     def translation(self) -> Vec2d:
@@ -166,7 +164,7 @@ class Collider(Handle[ColliderRecord]):
     def body(self) -> RigidBody | None:
         """The body that carries it, or None. It stays readable after removal."""
         body = self._record.body
-        return None if body is None else self._state.contents.handle_of(body)
+        return None if body is None else self._sim.contents.handle_of(body)
 
     @property
     def shape(self) -> Shape:
@@ -178,7 +176,7 @@ class Collider(Handle[ColliderRecord]):
     def shape(self, shape: Shape) -> None:
         collider = self._live()
         more = len(check_shape("shape", shape)._parts) - len(collider.pieces)
-        self._state.contents.check_room_for_pieces(more)
+        self._sim.contents.check_room_for_pieces(more)
         if shape != collider.shape:
             collider.shape = shape
             self._update_geometry()
@@ -224,7 +222,7 @@ class Collider(Handle[ColliderRecord]):
         row = check.integer("row", row, 0, len(tiles.grid) - 1)
         column = check.integer("column", column, 0, len(tiles.grid[0]) - 1)
         if (solid := check.flag("solid", solid)) != tiles.grid[row][column]:
-            self._state.colliders.set_tile(self._record, tiles, row, column, solid)
+            tools.set_tile(self._sim, self._record, tiles, row, column, solid)
             self._reweigh()
 
     def _tiles(self, method: str) -> Tiles:
@@ -237,19 +235,19 @@ class Collider(Handle[ColliderRecord]):
         return f"{'sensor ' * self.sensor}{check.show(self.shape)} on {owner}"
 
     def _remove(self) -> None:
-        self._state.colliders.remove(self._record)
+        self._sim.colliders.remove(self._record)
         self._reweigh()
 
 
-def check_collider(state: State, shape: Shape, options: Mapping[str, Any]) -> dict[str, Any]:
-    state.contents.check_room_for_pieces(len(check_shape("shape", shape)._parts))
+def check_collider(sim: Sim, shape: Shape, options: Mapping[str, Any]) -> dict[str, Any]:
+    sim.contents.check_room_for_pieces(len(check_shape("shape", shape)._parts))
     return check.options(options, checks_of(Collider), "Motion belongs to the body: see add_body")
 
 
 def add_collider(
-    state: State, body: BodyRecord | None, shape: Shape, checked: dict[str, Any]
+    sim: Sim, body: BodyRecord | None, shape: Shape, checked: dict[str, Any]
 ) -> Collider:
-    record = state.colliders.add(body, shape, defaults_of(Collider) | checked)
-    state.bodies.reweigh_owner(record)
+    record = sim.colliders.add(body, shape, defaults_of(Collider) | checked)
+    sim.bodies.reweigh_owner(record)
     collider: Collider = record.handle
     return collider

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._api.body_options import BodiesOptions, check_can_move
-from ._api.members import Members
-from ._api.spread import spread
 from ._base import checks as check
 from ._base.checks import HUGE, Floats, Vectors, xy
 from ._base.interrupts import uninterrupted, whole, whole_calls
 from ._base.limits import MAX_ANGLE, MAX_SPEED
+from ._features.bounds import period
 from ._geometry.pairs import close_points, separating_shifts
-from ._state import confinement, reading
+from ._members import Members, spread
+from ._queries import reading
 from .body import RigidBody
+from .body_type import BodiesOptions, check_can_move
 from .collider import Collider, CollidersOptions, add_collider, check_collider
 from .shapes import Shape, check_shape
 
@@ -34,10 +33,6 @@ class BodyGroup(Members[RigidBody]):
 
     _noun, _place = "bodies", "row"
 
-    def __init__(self, world: object, bodies: Iterable[RigidBody]) -> None:
-        super().__init__(world, bodies)
-        self._poses = reading.PoseReader(self._state.space, self._state.edits)
-
     # Poses
 
     def poses(self, interpolate: bool = False) -> Floats:
@@ -46,7 +41,7 @@ class BodyGroup(Members[RigidBody]):
         Interpolated, they lie `world.alpha` of the way from the step before to the latest.
         """
         rows, interpolate = self._rows(), check.flag("interpolate", interpolate)
-        return self._poses.read(rows, (1 - self._state.clock.alpha) * interpolate)
+        return reading.poses(rows, (1 - self._sim.clock.alpha) * interpolate)
 
     @property
     def translations(self) -> Floats:
@@ -56,7 +51,7 @@ class BodyGroup(Members[RigidBody]):
     @translations.setter
     def translations(self, values: ArrayLike) -> None:
         rows = self._rows()
-        self._state.edits.teleport(rows, origins=check.vectors("translations", values, len(rows)))
+        self._sim.edits.teleport(rows, origins=check.vectors("translations", values, len(rows)))
 
     @property
     def rotations(self) -> Floats:
@@ -67,21 +62,21 @@ class BodyGroup(Members[RigidBody]):
     def rotations(self, values: ArrayLike) -> None:
         rows = self._rows()
         angles = check.scalars("rotations", values, len(rows), MAX_ANGLE)
-        self._state.edits.teleport(rows, angles=angles)
+        self._sim.edits.teleport(rows, angles=angles)
 
     def set_next_kinematic_translations(self, translations: ArrayLike) -> None:
         """Give position-based bodies their (N, 2) targets for the next step, in metres."""
         rows = self._rows()
         targets = check.vectors("translations", translations, len(rows))
         self._check_position_based("set_next_kinematic_translations", "linvel")
-        self._state.edits.set_target(rows, targets)
+        self._sim.edits.set_target(rows, targets)
 
     def set_next_kinematic_rotations(self, angles: ArrayLike) -> None:
         """Give position-based bodies their (N,) next angles in radians. They turn the short way."""
         rows = self._rows()
         targets = check.scalars("angles", angles, len(rows), MAX_ANGLE)
         self._check_position_based("set_next_kinematic_rotations", "angvel")
-        self._state.edits.set_target_angle(rows, targets)
+        self._sim.edits.set_target_angle(rows, targets)
 
     def _check_position_based(self, method: str, velocity: str) -> None:
         if (row := reading.first_not_position_based(self._places)) is not None:
@@ -99,7 +94,7 @@ class BodyGroup(Members[RigidBody]):
         rows = self._rows()
         linvels = check.vectors("linvels", values, len(rows), MAX_SPEED)
         self._check_can_move("linvels", linvels)
-        self._state.edits.set_linvel(rows, linvels)
+        self._sim.edits.set_linvel(rows, linvels)
 
     @property
     def angvels(self) -> Floats:
@@ -111,7 +106,7 @@ class BodyGroup(Members[RigidBody]):
         rows = self._rows()
         angvels = check.scalars("angvels", values, len(rows), MAX_SPEED)
         self._check_can_move("angvels", angvels)
-        self._state.edits.set_angvel(rows, angvels)
+        self._sim.edits.set_angvel(rows, angvels)
 
     def _check_can_move(self, name: str, values: Vectors | Floats) -> None:
         if (row := reading.first_without_own_velocity(self._places, values)) is not None:
@@ -127,28 +122,28 @@ class BodyGroup(Members[RigidBody]):
     @whole
     def touching(self) -> NDArray[np.bool_]:
         """(N,) whether each body has any `contacts`."""
-        return self._state.touching.of_rows(self._rows())
+        return self._sim.touches.are_touching(self._rows())
 
     def apply_forces(self, forces: ArrayLike, wake_up: bool = True) -> None:
         """Apply (N, 2) forces in newtons at the centres of mass, for the next step only."""
         rows, wake_up = self._rows(), check.flag("wake_up", wake_up)
         values = check.vectors("forces", forces, len(rows), HUGE)
         with np.errstate(all="ignore"):
-            self._state.edits.add_force(rows, values, 0.0, True, wake_up)
+            self._sim.edits.add_force(rows, values, 0.0, True, wake_up)
 
     def apply_impulses(self, impulses: ArrayLike, wake_up: bool = True) -> None:
         """Change the velocities now, by (N, 2) impulses in N·s at the centres of mass."""
         rows, wake_up = self._rows(), check.flag("wake_up", wake_up)
         values = check.vectors("impulses", impulses, len(rows), HUGE)
         with np.errstate(all="ignore"):
-            self._state.edits.apply_impulse(rows, values, 0.0, wake_up)
+            self._sim.edits.apply_impulse(rows, values, 0.0, wake_up)
 
     def apply_torques(self, torques: ArrayLike, wake_up: bool = True) -> None:
         """Apply (N,) torques in N·m, for the next step only."""
         rows, wake_up = self._rows(), check.flag("wake_up", wake_up)
         values = check.scalars("torques", torques, len(rows))
         with np.errstate(all="ignore"):
-            self._state.edits.add_force(rows, 0j, values, True, wake_up)
+            self._sim.edits.add_force(rows, 0j, values, True, wake_up)
 
     def apply_impulses_at_points(
         self, impulses: ArrayLike, points: ArrayLike, wake_up: bool = True
@@ -159,16 +154,16 @@ class BodyGroup(Members[RigidBody]):
         arms = check.vectors("points", points, len(rows)) - reading.centers(rows)
         with np.errstate(all="ignore"):
             angular = arms.real * values.imag - arms.imag * values.real
-            self._state.edits.apply_impulse(rows, values, angular, wake_up)
+            self._sim.edits.apply_impulse(rows, values, angular, wake_up)
 
     @uninterrupted
     def add_collider(self, shape: Shape, **options: Unpack[CollidersOptions]) -> list[Collider]:
         """Attach a shape to every body. Each option is one value, or one for each body."""
-        state, count = self._state, len(self._rows())
-        state.contents.check_room_for_pieces(count * len(check_shape("shape", shape)._parts))
-        rows = spread(options, count, lambda row: check_collider(state, shape, row))
+        sim, count = self._sim, len(self._rows())
+        sim.contents.check_room_for_pieces(count * len(check_shape("shape", shape)._parts))
+        rows = spread(options, count, lambda row: check_collider(sim, shape, row))
         pairs = zip(self._handles, rows, strict=True)
-        return [add_collider(state, body._record, shape, row) for body, row in pairs]
+        return [add_collider(sim, body._record, shape, row) for body, row in pairs]
 
     # Neighbours
 
@@ -184,9 +179,9 @@ class BodyGroup(Members[RigidBody]):
         """
         rows, least = self._rows(), check.length("min_distance", min_distance)
         shifts = separating_shifts(reading.origins(rows), least, self._period)
-        if not self._state.edits.shift(rows, shifts):
+        if not self._sim.edits.shift(rows, shifts):
             raise ValueError(f"min_distance={least:g} would push bodies out of range; use less")
 
     @property
     def _period(self) -> complex | None:
-        return confinement.period(self._state.settings.bounds)
+        return period(self._sim.settings.bounds)

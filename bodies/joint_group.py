@@ -5,12 +5,12 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._api.members import Members
 from ._base import checks as check
 from ._base.checks import Floats, Rows
 from ._base.interrupts import uninterrupted, whole, whole_calls
 from ._base.limits import MAX_ANGLE, MAX_MASS, MAX_SPEED
-from ._state.joints import motor, servo
+from ._joints.store import motor, servo
+from ._members import Members
 from .joints import Joint
 
 __all__ = ["JointGroup"]
@@ -30,23 +30,23 @@ class JointGroup(Members[Joint]):
     @whole
     def positions(self) -> Floats:
         """(N,) angles in radians, or travels in metres."""
-        return self._state.joint_arrays.positions(self._able("positions"))
+        return self._sim.joints.arrays.positions(self._able("positions"))
 
     @property
     @whole
     def velocities(self) -> Floats:
         """(N,) rates of `positions`."""
-        return self._state.joint_arrays.velocities(self._able("velocities"))
+        return self._sim.joints.arrays.velocities(self._able("velocities"))
 
     @property
     def forces(self) -> Floats:
         """(N,) mean loads on the anchors, in newtons."""
-        return self._state.joint_arrays.forces(self._rows())
+        return self._sim.joints.arrays.forces(self._rows())
 
     @property
     def torques(self) -> Floats:
         """(N,) mean torques on the second bodies, motors included, in N·m."""
-        return self._state.joint_arrays.torques(self._rows())
+        return self._sim.joints.arrays.torques(self._rows())
 
     @uninterrupted
     def set_motors(self, velocities: ArrayLike, max_forces: ArrayLike) -> None:
@@ -54,7 +54,7 @@ class JointGroup(Members[Joint]):
         slots = self._able("set_motors")
         speeds = check.scalars("velocities", velocities, len(slots), MAX_SPEED)
         drives = motor(speeds, self._amounts("max_forces", max_forces, math.inf))
-        self._state.joint_arrays.set_drives(slots, drives)
+        self._sim.joints.arrays.set_drives(slots, drives)
 
     @uninterrupted
     def set_servos(
@@ -72,7 +72,7 @@ class JointGroup(Members[Joint]):
             self._amounts("dampings", dampings, MAX_MASS),
             self._amounts("max_forces", max_forces, math.inf),
         )
-        self._state.joint_arrays.set_drives(slots, drives)
+        self._sim.joints.arrays.set_drives(slots, drives)
 
     def _amounts(self, name: str, values: ArrayLike, limit: float) -> Floats:
         amounts = check.scalars(name, values, len(self), limit)
@@ -83,6 +83,6 @@ class JointGroup(Members[Joint]):
 
     def _able(self, name: str, ability: str = "is_movable") -> Rows:
         slots = self._rows()
-        if (row := self._state.joint_arrays.first_unable(slots, ability)) is not None:
+        if (row := self._sim.joints.arrays.first_unable(slots, ability)) is not None:
             self._handles[row]._able(f"row {row}: {name}", ability)
         return slots

@@ -5,10 +5,10 @@ import math
 from ._base import checks as check
 from ._base.interrupts import uninterrupted, whole_calls
 from ._base.options import Option
+from ._core.records import JointRecord
 from ._handle import Handle
-from ._state.joint_kinds import KINDS, kind_of
-from ._state.joints import motor, servo
-from ._state.records import JointRecord
+from ._joints.kinds import KINDS, kind_of
+from ._joints.store import motor, servo
 from .body import RigidBody
 from .joint_specs import JointSpec
 
@@ -25,10 +25,10 @@ class Joint(Handle[JointRecord]):
     _lasting = ("user_data", "body1", "body2")
 
     def _update_filter(self) -> None:
-        self._state.joints.update_filter(self._record)
+        self._sim.joints.update_filter(self._record)
 
     def _update_breakable(self) -> None:
-        self._state.joints.update_breakable(self._record)
+        self._sim.joints.update_breakable(self._record)
 
     @Option[bool, bool](False, check.flag, _update_filter)
     def collide(self) -> bool:
@@ -48,13 +48,13 @@ class Joint(Handle[JointRecord]):
     @property
     def body1(self) -> RigidBody:
         """The first body. It stays readable after the joint has broken or been removed."""
-        body: RigidBody = self._state.contents.handle_of(self._record.body1)
+        body: RigidBody = self._sim.contents.handle_of(self._record.body1)
         return body
 
     @property
     def body2(self) -> RigidBody:
         """The second body. It stays readable too."""
-        body: RigidBody = self._state.contents.handle_of(self._record.body2)
+        body: RigidBody = self._sim.contents.handle_of(self._record.body2)
         return body
 
     @property
@@ -68,7 +68,7 @@ class Joint(Handle[JointRecord]):
         kind = type(self.spec)
         check.instance("spec", spec, kind, f"a {kind.__name__}, as it was")
         if spec != self.spec:
-            self._state.joints.set_spec(self._record, spec)
+            self._sim.joints.set_spec(self._record, spec)
 
     @property
     def force(self) -> float:
@@ -102,7 +102,7 @@ class Joint(Handle[JointRecord]):
         """
         joint = self._able("set_motor")
         drive = motor(check.speed("velocity", velocity), check.amount("max_force", max_force))
-        self._state.joints.set_drive(joint, drive)
+        self._sim.joints.set_drive(joint, drive)
 
     def set_servo(
         self, position: float, stiffness: float, damping: float, max_force: float = math.inf
@@ -119,7 +119,7 @@ class Joint(Handle[JointRecord]):
             check.spring("damping", damping),
             check.amount("max_force", max_force),
         )
-        self._state.joints.set_drive(joint, drive)
+        self._sim.joints.set_drive(joint, drive)
 
     def _able(self, name: str, ability: str = "is_movable") -> JointRecord:
         if not getattr(kind_of(self._live()), ability):
@@ -131,4 +131,4 @@ class Joint(Handle[JointRecord]):
         return f"{type(self.spec).__name__} between bodies {self.body1.id} and {self.body2.id}"
 
     def _remove(self) -> None:
-        self._state.joints.remove(self._record)
+        self._sim.joints.remove(self._record)

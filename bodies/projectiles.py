@@ -4,15 +4,15 @@ from typing import Any
 
 from pymunk import Vec2d
 
-from ._api.exclude import Exclude, check_exclude
 from ._base import checks as check
 from ._base.checks import ALL_BITS, VecLike, vec2d
 from ._base.interrupts import whole_calls
 from ._base.options import Option, options_of
+from ._core.records import ProjectileRecord, by_id
 from ._handle import Handle
-from ._state.records import ProjectileRecord, by_id
 from .body import RigidBody
 from .collider import Collider
+from .queries import Exclude, check_exclude
 
 __all__ = ["Projectile"]
 
@@ -67,11 +67,11 @@ class Projectile(Handle[ProjectileRecord]):
     def exclude(self) -> tuple[RigidBody | Collider, ...]:
         """The bodies and colliders that it flies through."""
         things = sorted(self._readable().exclude, key=by_id)
-        return tuple(map(self._state.contents.handle_of, things))
+        return tuple(map(self._sim.contents.handle_of, things))
 
     @exclude.setter
     def exclude(self, value: Exclude) -> None:
-        self._live().exclude = check_exclude(self._state, value)
+        self._live().exclude = check_exclude(self._sim, value)
 
     @property
     def alive(self) -> bool:
@@ -94,4 +94,5 @@ class Projectile(Handle[ProjectileRecord]):
         return "at ({:g}, {:g})".format(*self.translation)
 
     def _remove(self) -> None:
-        self._state.contents.projectiles.discard(self._record)
+        self._sim.contents.projectiles.discard(self._record)
+        self._sim.follow(self._record)

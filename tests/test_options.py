@@ -10,7 +10,7 @@ from test_snapshots import busy_world
 
 import bodies as bd
 from bodies._base.options import options_of
-from bodies._snapshot import document
+from bodies._save import format as document
 from bodies.group import BodiesOptions, CollidersOptions
 from bodies.view import Camera
 
@@ -46,17 +46,17 @@ def test_whatever_is_made_without_options_has_the_declared_defaults():
 def test_a_new_option_is_taken_and_saved_and_older_files_still_open():
     code = f"""
         import json
-        from bodies._api.body_options import BodyWithOptions
         from bodies._base import checks
         from bodies._base.options import Option
-        from bodies._state.records import BodyRecord
+        from bodies._core.feature import Feature
+        from bodies._core.records import BodyRecord
 
-        drag = {{}}  # stands for the field in the record
-        def getter(self):
+        class Drag(Feature):
+            follows, options = BodyRecord, {{"drag": 3.0}}
+
+        def drag(self):
             return self._live().drag
-        getter.__name__ = "drag"
-        BodyWithOptions.drag = Option(3, checks.factor)(getter)
-        BodyRecord.drag = property(lambda r: drag[r], lambda r, value: drag.update({{r: value}}))
+        bd.RigidBody.drag = Option(3, checks.factor)(drag)
 
         world = bd.World.restore(open({str(VERSION_1)!r}).read())
         box(world, drag=5)

@@ -14,12 +14,23 @@ from typing import NamedTuple
 import numpy as np
 
 from .._base.checks import vec2d
-from .._geometry.convex import Box, Convex, around, dot, overlap, swept, touch_point, union
+from .._core.records import BodyRecord, ColliderRecord, Piece
+from .._core.sim import Sim
+from .._features.one_way import depth_beside
+from .._geometry.convex import (
+    EPSILON,
+    Box,
+    Convex,
+    around,
+    dot,
+    overlap,
+    separation,
+    swept,
+    touch_point,
+    union,
+)
 from .._geometry.impact import Approach, Path
 from .._munk import table
-from .._state.one_way import blocks, depth_beside
-from .._state.records import BodyRecord, ColliderRecord, Piece
-from .._state.state import State
 from ..events import Hit
 
 _GRAZE = 0.999  # of the gap: a path that keeps this far away, as along a floor, hits nothing
@@ -73,9 +84,7 @@ class _Obstacle:
         collider = self.piece.collider
         if not self.one_way:
             return True
-        return (
-            blocks(collider, normal) and depth_beside(collider, self.before, place, normal) <= gap
-        )
+        return collider.blocks(normal) and depth_beside(collider, self.before, place, normal) <= gap
 
 
 class Touch(NamedTuple):
@@ -131,11 +140,11 @@ class Touch(NamedTuple):
 class Surroundings:
     """The obstacles near one character, found as its move goes on."""
 
-    def __init__(self, state: State, body: BodyRecord, gap: float) -> None:
-        self._state = state
+    def __init__(self, sim: Sim, body: BodyRecord, gap: float) -> None:
+        self._sim = sim
         self._row = body.row
         self._gap = gap
-        self.dt = state.clock.coming_dt
+        self.dt = sim.clock.coming_dt
         self.start: complex = table.origin.item(body.row)
         turn = rect(1, table.target_angle.item(body.row))
         solid = [piece for piece in body.pieces() if not piece.collider.sensor and body.enabled]
@@ -162,7 +171,7 @@ class Surroundings:
         left, bottom, right, top = self._searched = swept(around(start, margin), motion)
         own, row = self._box, self._row
         box = (own[0] + left, own[1] + bottom, own[2] + right, own[3] + top)
-        near = self._state.index.in_box(box)
+        near = self._sim.index.in_box(box)
         near = [piece for piece in near if piece.row != row and overlap(piece.placed().box, box)]
         for piece in sorted(near + self._arriving(box), key=lambda piece: piece.collider.id):
             if piece not in self._known and not piece.collider.sensor:
@@ -205,10 +214,10 @@ class Surroundings:
 
     def _arriving(self, box: Box) -> list[Piece]:
         """The pieces of kinematic bodies that may enter a box in the coming step."""
-        state, found = self._state, []
-        rows = state.space.awake().having(table.KINEMATIC)
-        if state.edits.aimed:  # parked, but about to move
-            rows = np.concatenate([rows, state.edits.aimed.array()])
+        sim, found = self._sim, []
+        rows = sim.space.awake().having(table.KINEMATIC)
+        if sim.edits.aimed:  # parked, but about to move
+            rows = np.concatenate([rows, sim.edits.aimed.array()])
         if len(rows) > _ONE_BY_ONE:  # most are far away: drop them in bulk
             steered, centers = table.flags[rows] & table.POSITION_BASED != 0, table.center[rows]
             motions = np.where(steered, table.target[rows] - centers, table.linvel[rows] * self.dt)
@@ -220,7 +229,7 @@ class Surroundings:
                 path = coming_path(row, self.dt)
                 if overlap(swept(around(path.center, table.reach.item(row)), path.motion), box):
                     swing = min(abs(path.spin), 2) * table.spin_radius.item(row)
-                    pieces = state.contents.pieces_of(row)
+                    pieces = sim.contents.pieces_of(row)
                     found += [
                         p for p in pieces if overlap(swept(p.placed().box, path.motion, swing), box)
                     ]
@@ -352,3 +361,34 @@ class Surroundings:
 
     def has_room(self, position: complex) -> bool:
         return all(d >= self._gap or o.one_way for d, _, o in self._gaps(position))
+
+
+# What a character asks of the level without moving.
+
+
+def platforms_underfoot(sim: Sim, body: BodyRecord, gap: float, up: complex) -> tuple[int, ...]:
+    """The ids of the colliders that it stands on, if all of them are one-way."""
+    near = Surroundings(sim, body, gap)
+    near.look(near.start, 0j, 3 * gap)
+    touches = near.cast_all(near.start, -up * (2 * gap + near.sinking(up)), before=True)
+    colliders = {touch.collider for touch in touches}
+    return tuple(sorted(c.id for c in colliders)) if all(c.one_way for c in colliders) else ()
+
+
+def fits(sim: Sim, body: BodyRecord, parts: list[Convex]) -> bool:
+    """Whether local parts would overlap nothing solid, at its target if it has one."""
+    origin, angle = table.next_pose(body.row)
+    has_moved, dt = table.has_target(body.row), sim.clock.coming_dt
+    own = [collider for collider in body.colliders if not collider.sensor]
+    for local in parts:
+        part = local.moved(origin, rect(1, angle))
+        for piece in sim.index.in_box(swept(part.box, 0j, EPSILON)):
+            other, shape = piece.collider, piece.placed()
+            if other.body is body or other.sensor or other.one_way:
+                continue
+            if has_moved and table.flags.item(piece.row) & table.KINEMATIC:
+                shape = coming_path(piece.row, dt).place(piece.local, 1.0)
+            meets = not own or any(collider.meets(other) for collider in own)
+            if meets and separation(shape, part)[0] < -EPSILON:
+                return False
+    return True

@@ -5,10 +5,10 @@ from cmath import rect
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from .._core.records import BodyRecord
+from .._core.sim import Sim
 from .._geometry.convex import cross, dot
 from .._munk import table
-from .._state.records import BodyRecord
-from .._state.state import State
 from .surroundings import Surroundings, Touch
 
 _SLIDES = 8  # surfaces that one pass may slide along
@@ -46,19 +46,19 @@ class Gait(NamedTuple):
         return low and any(map(self.is_walkable, faces))
 
 
-def gap_of(state: State, offset: float) -> float:
-    return max(offset, state.space.slop * _LEAST_GAP)
+def gap_of(sim: Sim, offset: float) -> float:
+    return max(offset, sim.space.slop * _LEAST_GAP)
 
 
 class Walk:
     """One move, worked out. `position` is where the body's origin has got to."""
 
-    def __init__(self, state: State, body: BodyRecord, gait: Gait, wish: complex) -> None:
-        self._edits = state.edits
+    def __init__(self, sim: Sim, body: BodyRecord, gait: Gait, wish: complex) -> None:
+        self._edits = sim.edits
         self._gait = gait
         self._reach = table.reach.item(body.row)
-        self._gap = gap = gap_of(state, gait.offset)
-        self._near = Surroundings(state, body, gap)
+        self._gap = gap = gap_of(sim, gait.offset)
+        self._near = Surroundings(sim, body, gap)
         self.start = self.position = self._near.start
         self._near.look(self.start, wish, max(gait.step_height, gait.snap_to_ground) + 3 * gap)
         if body.dropping and gait.up:

@@ -16,7 +16,7 @@ from .._base import checks as check
 from .._base.checks import Floats
 from .._base.interrupts import uninterrupted
 from .._munk import constraints, table
-from .._munk.layout import Ids, address, ids_of, ids_of_pointers, lib
+from .._munk.layout import Ids, address, ids_of, ids_of_pointers
 from .._munk.space import Space
 
 ACROSS, ALONG, ANGLE = range(3)
@@ -106,19 +106,12 @@ class Links:
     def add_row(
         self, constraint: Any, ends: tuple[int, int], slot: int, role: Role, collide: bool = True
     ) -> Any:
-        self.space.hubs.before_adding(address(constraint), ends)
-        constraints.set_tag(constraint, slot * len(Role) + role)
-        lib.cpConstraintSetCollideBodies(constraint, collide)
-        self.space.constraints.add(constraint)
         self.revision += 1
-        return lib.cpSpaceAddConstraint(self.space.pointer, constraint)
+        return self.space.add_constraint(constraint, ends, slot * len(Role) + role, collide)
 
     def remove_row(self, constraint: Any, ends: tuple[int, int]) -> None:
-        self.space.hubs.before_removing(address(constraint), ends)
-        lib.cpSpaceRemoveConstraint(self.space.pointer, constraint)
-        self.space.constraints.remove(constraint)
         self.revision += 1
-        lib.cpConstraintFree(constraint)
+        self.space.remove_constraint(constraint, ends)
 
 
 def read_tags(ids: Ids) -> tuple[Ids, Ids, Ids, Ids]:
@@ -138,8 +131,7 @@ class AxisLock:
 
     def __init__(self, links: Links, row: int, axes: list[complex]) -> None:
         self._links, self._ends = links, (links.space.anchor, row)
-        bodies, center = [table.pointer(end) for end in self._ends], table.cog.item(row)
-        locks = (constraints.axis_lock(bodies[0], bodies[1], center, axis) for axis in axes)
+        locks = (constraints.axis_lock(*self._ends, axis) for axis in axes)
         self.rows = [links.add_row(lock, self._ends, 0, Role.NONE) for lock in locks]
 
     def destroy(self) -> None:
@@ -161,7 +153,6 @@ class Link:
         self._links = links
         self._collide = collide
         self._ends = rows
-        self._bodies = table.pointer(rows[0]), table.pointer(rows[1])
         self._rows: dict[Role, Any] = {}
         self.slot = slot
         arms = [anchor - table.cog.item(row) for anchor, row in zip(anchors, rows, strict=True)]
@@ -173,11 +164,9 @@ class Link:
         self._links.table[name][self.slot] = value
 
     @uninterrupted
-    def _add(self, role: Role, make: Callable[[Any, Any], Any]) -> None:
-        constraint = make(*self._bodies)
-        self._rows[role] = self._links.add_row(
-            constraint, self._ends, self.slot, role, self._collide
-        )
+    def _add(self, role: Role, make: Callable[[int, int], Any]) -> None:
+        ends = self._ends
+        self._rows[role] = self._links.add_row(make(*ends), ends, self.slot, role, self._collide)
         self._links.table["rows"][self.slot] |= 1 << role
 
     def destroy(self) -> None:

@@ -19,7 +19,6 @@ from .layout import (
     WORD,
     Field,
     Ids,
-    ffi,
     field,
     ids_of,
     lib,
@@ -71,28 +70,25 @@ def _xy(point: complex) -> tuple[float, float]:
     return point.real, point.imag
 
 
-def bilateral_row(first: Any, second: Any) -> Any:
-    return lib.cpPinJointNew(first, second, (0, 0), (1, 0))
+def bilateral_row(first: int, second: int) -> Any:
+    return lib.cpPinJointNew(table.pointer(first), table.pointer(second), (0, 0), (1, 0))
 
 
-def unilateral_row(first: Any, second: Any) -> Any:
+def unilateral_row(first: int, second: int) -> Any:
     """It only keeps the speed from rising above the target. Its limit is always passed."""
-    return lib.cpSlideJointNew(first, second, (0, 0), (0, 0), -1, -1)
+    return lib.cpSlideJointNew(table.pointer(first), table.pointer(second), (0, 0), (0, 0), -1, -1)
 
 
-def damper(first: Any, second: Any) -> Any:
-    return lib.cpDampedSpringNew(first, second, (0, 0), (1, 0), 0, 0, 0)
+def damper(first: int, second: int) -> Any:
+    return lib.cpDampedSpringNew(*map(table.pointer, (first, second)), (0, 0), (1, 0), 0, 0, 0)
 
 
-def axis_lock(anchor: Any, body: Any, center: complex, axis: complex) -> Any:
-    """A bilateral row that needs no hook. It stops a local centre along a world axis."""
-    row = lib.cpPinJointNew(anchor, body, _xy(axis * _FAR), _xy(center))
+def axis_lock(anchor: int, body: int, axis: complex) -> Any:
+    """A bilateral row that needs no hook. It stops a body's centre along a world axis."""
+    points = _xy(axis * _FAR), _xy(table.cog.item(body))
+    row = lib.cpPinJointNew(table.pointer(anchor), table.pointer(body), *points)
     lib.cpConstraintSetMaxBias(row, 0)
     return row
-
-
-def set_tag(constraint: Any, value: int) -> None:
-    lib.cpConstraintSetUserData(constraint, ffi.cast("void *", value))
 
 
 # Remove a constraint from a body that has thousands, without a search of them all.

@@ -11,7 +11,7 @@ from .._base.limits import FEW
 from . import arbiters, manifolds, table
 from .layout import MEMORY, WORD, Ids, address, ffi, field, ids_of
 from .manifolds import Manifolds
-from .shapes import P
+from .shapes import SPECIAL, P, notes
 
 _next1 = field(ffi.offsetof("cpArbiter", "thread_a", "next"), np.intp)
 _next2 = field(ffi.offsetof("cpArbiter", "thread_b", "next"), np.intp)
@@ -55,7 +55,7 @@ def partner_of(row: int) -> int:
     """The other body of one plain, solid contact, or 0."""
     if arbiter := table.arbiters.item(row):
         shape1, shape2, body1, body2 = _read_ends(MEMORY, arbiter + _ENDS)
-        if max(manifolds.marks_of(shape1), manifolds.marks_of(shape2)) < manifolds.SPECIAL:
+        if max(manifolds.marks_of(shape1), manifolds.marks_of(shape2)) < SPECIAL:
             return table.row_at(body1 + body2 - table.addresses(row))
     return 0
 
@@ -65,7 +65,7 @@ def partners_of(rows: Rows) -> Rows:
     partners, listed = np.zeros(len(rows), np.intp), table.arbiters[rows].astype(np.intp)
     ids, rows = ids_of(listed[listed != 0]), rows[listed != 0]
     shapes = ids_of(np.array([manifolds.shape1.get(ids), manifolds.shape2.get(ids)]))
-    plain = manifolds.notes.get(shapes).imag.max(axis=0) < manifolds.SPECIAL
+    plain = notes.get(shapes).imag.max(axis=0) < SPECIAL
     partners[listed != 0] = (ends_of(ids).sum(axis=0) - rows) * plain
     return partners
 
@@ -102,9 +102,13 @@ class Impulses(Generic[P]):
         self.are_summed = solves > 1
         self._notes.clear()
 
-    def after_solve(self, dt: float, wanted: bool = False) -> None:
-        """Note a solve of `dt` seconds. A step's only one is noted if it is `wanted`."""
-        if (wanted or self.are_summed) and self._manifolds.any:
+    def after_solve(self, dt: float) -> None:
+        if self.are_summed:
+            self.note(dt)
+
+    def note(self, dt: float) -> None:
+        """Note a solve of `dt` seconds. A step's only one needs that for `noted_on` alone."""
+        if self._manifolds.any:
             self._notes.append((self._manifolds.shapes, self._manifolds.forces() * dt))
 
     def on(self, row: int, proxies: Iterable[P]) -> list[tuple[P, P, float]]:

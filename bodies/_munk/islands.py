@@ -17,11 +17,11 @@ import numpy as np
 from .._base.checks import Floats, Rows
 from .._base.interrupts import uninterrupted
 from .._base.rows import Selection, Values, listed, read, where
-from . import table
-from .layout import closure, ffi, lib, listed_in
+from . import constraints, table
+from .layout import Ids, closure, ffi, ids_of, lib, listed_in
 from .manifolds import rows_in_contact
 from .shapes import Proxy
-from .space import KINEMATIC, STATIC, Space, wake_islands
+from .space import KINEMATIC, STATIC, Awake, Space, wake_islands
 from .trees import shuffled
 
 _LARGE = 1000  # bodies in an island, from which their order in the trees matters
@@ -82,7 +82,7 @@ class Islands:
     """Wakes, stops and parks the bodies of one space."""
 
     def __init__(self, space: Space[Any], proxies_of: Callable[[int], Iterable[Proxy]]) -> None:
-        self._space = space
+        self.space = space
         self._proxies_of = proxies_of
         self._forced: dict[int, list[int]] = {}  # the island of each row that was told to sleep
         # No Python may run in a callback outside a step, where it would swallow a Ctrl-C. So the
@@ -92,7 +92,7 @@ class Islands:
 
     @property
     def any_asleep(self) -> bool:
-        return bool(self._space.islands.num or self._forced)
+        return bool(self.space.islands.num or self._forced)
 
     def wake(self, rows: Selection) -> None:
         """Wake dynamic bodies with their islands. Their timers restart, and their neighbours'."""
@@ -107,7 +107,7 @@ class Islands:
             self._wake_sleepers(shuffled(sleepers))
         table.idle[rows] = 0
         touching = rows[table.arbiters[rows] != 0]
-        if len(touching) and lib.cpSpaceGetSleepTimeThreshold(self._space.pointer) < math.inf:
+        if len(touching) and lib.cpSpaceGetSleepTimeThreshold(self.space.pointer) < math.inf:
             deque(map(lib.cpBodyActivate, table.pointers(touching)), 0)
 
     @uninterrupted
@@ -116,19 +116,19 @@ class Islands:
             for member in self._forced.get(row, ()):
                 if self._forced.pop(member, None) and _is_overdue(member):
                     table.idle[member] = 0
-            count = self._space.awake_count
+            count = self.space.awake_count
             lib.cpBodyActivate(table.pointer(row))
             self._note_woken(count)
 
     def _note_woken(self, count: int) -> None:
         """Those that wake enter another of the engine's trees, perhaps along a row."""
-        rows = self._space.woken_since(count)
-        self._space.trees.note(chain.from_iterable(map(self._proxies_of, rows)))
+        rows = self.space.woken_since(count)
+        self.space.trees.note(chain.from_iterable(map(self._proxies_of, rows)))
 
     def wake_all(self) -> None:
-        wake_islands(self._space.islands)
+        wake_islands(self.space.islands)
         self.end_forced_sleep()
-        rows = self._space.active_rows()
+        rows = self.space.active_rows()
         table.idle[rows[table.flags[rows] & table.DYNAMIC != 0]] = 0
 
     def force_sleep(self, rows: list[int]) -> None:
@@ -150,7 +150,7 @@ class Islands:
             return []
         roots, sizes = np.unique(table.island[sleepers], return_counts=True)
         large, orders = set(roots[sizes > _LARGE].tolist()), []
-        for root in np.frombuffer(listed_in(self._space.islands), np.intp).tolist():
+        for root in np.frombuffer(listed_in(self.space.islands), np.intp).tolist():
             if root in large:
                 order = [table.row_at(root)]
                 while following := table.next_in_island.item(order[-1]):
@@ -161,7 +161,7 @@ class Islands:
         return orders
 
     def park(self, row: int) -> None:
-        self._space.set_kind(row, STATIC)
+        self.space.set_kind(row, STATIC)
 
     def unpark(self, rows: Selection) -> None:
         """Let kinematic bodies move again, and restart their timers."""
@@ -172,9 +172,9 @@ class Islands:
     @uninterrupted
     def _start(self, rows: list[int]) -> None:
         for row in rows:
-            count = self._space.awake_count
+            count = self.space.awake_count
             self._wake_attached(row)
-            self._space.set_kind(row, KINEMATIC)
+            self.space.set_kind(row, KINEMATIC)
             self._note_woken(count)
 
     def _wake_attached(self, row: int) -> None:
@@ -188,6 +188,62 @@ class Islands:
         deque(map(lib.cpBodyActivate, shuffled(bodies)), 0)
 
     def static_rows(self) -> Rows:
-        everyone = self._space.all_rows()
+        everyone = self.space.all_rows()
         rows: Rows = everyone[is_static(everyone)]
         return rows
+
+
+_LATEST_SPLIT = 16  # solves, for which an island that has come apart may still count as one
+
+
+def _merge(roots: Rows, ends: Rows) -> Rows:
+    """Union-find for all edges at once: hang each root below a lower one, and flatten the trees."""
+    while len((ends := ends[:, roots[ends[0]] != roots[ends[1]]])[0]):
+        first, second = roots[ends]
+        roots[np.maximum(first, second)] = np.minimum(first, second)
+        while np.count_nonzero((above := roots[roots]) != roots):
+            roots = above
+    return roots
+
+
+class IslandGraph:
+    """Nodes are the places of `bodies`, from 1. Node 0 is all that the solver cannot move.
+
+    Edges are the manifolds, and then the constraints. An island has the number of one of its nodes.
+    """
+
+    def __init__(self, space: Space[Any]) -> None:
+        self._space = space
+        self.awake: Awake | None = None
+        self._listed = b""
+        self.contacts: Ids = np.empty(0, np.intp)
+        self.rows: Ids = self.contacts
+        self._row_ends: Rows = np.empty((2, 0), np.intp)
+
+    def update(self) -> bool:
+        """Runs in the hook. Return whether anything has changed."""
+        space, awake = self._space, self._space.awake()
+        listed, contacts = space.listed_constraints(), space.manifolds.ids
+        if is_new := awake is not self.awake:
+            self.awake, self.bodies = awake, awake.having(table.DYNAMIC)
+            table.node[self.bodies] = np.arange(1, len(self.bodies) + 1)
+            self._age = _LATEST_SPLIT
+        elif self._age:
+            self._age += 1
+        same_rows = listed == self._listed and not is_new
+        if same_rows and contacts is self.contacts and self._age < _LATEST_SPLIT:
+            return False
+        if self._age >= _LATEST_SPLIT:
+            self.of_node, self._age = np.arange(len(self.bodies) + 1), 0
+        else:
+            self._age = self._age or 1
+        if not same_rows:
+            self._listed, self.rows = listed, ids_of(listed)
+            self._row_ends = table.node[constraints.ends_of(self.rows)]
+        self.contacts = contacts
+        self.ends = ends = np.concatenate(
+            [table.node[space.manifolds.rows()], self._row_ends], axis=1
+        )
+        self.of_node = _merge(self.of_node, ends[:, ends.all(axis=0)])
+        self.of_edge: Rows = self.of_node[np.maximum(ends[0], ends[1])]
+        return True

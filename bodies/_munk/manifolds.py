@@ -15,12 +15,10 @@ from . import table
 from .arbiters import Arbiter
 from .layout import (
     MEMORY,
-    SHAPE_AREA,
     SHAPE_NOTES,
     WORD,
     Field,
     Ids,
-    address,
     array_at,
     closure,
     ffi,
@@ -30,7 +28,7 @@ from .layout import (
     listed_in,
     pointer_to,
 )
-from .shapes import Proxy
+from .shapes import SEAMS, WATCHED, Proxy, impact_speed_note, notes, write_notes
 
 
 def _of_arbiter(name: str, dtype: Any = float) -> Field:
@@ -46,9 +44,6 @@ point_count = _of_arbiter("count", np.intc)
 shape1, shape2 = _of_arbiter("a", np.intp), _of_arbiter("b", np.intp)
 body1, body2 = _of_arbiter("body_a", np.intp), _of_arbiter("body_b", np.intp)
 _stamp = _of_arbiter("stamp", np.uintc)  # of the latest solve that found it
-notes = field(SHAPE_NOTES, complex)
-_impact_speed = field(SHAPE_AREA)
-_SEAMS, _WATCHED, SPECIAL = 1, 2, 4  # marks in the notes
 _read_notes = Struct("2d").unpack_from
 _SHAPES = ffi.offsetof("cpArbiter", "a")
 _read_shapes = Struct(f"n{ffi.offsetof('cpArbiter', 'b') - _SHAPES - WORD}xn").unpack_from
@@ -142,8 +137,8 @@ class Manifolds:
         self._shape_margins: Floats = both.real
         first, second = both.imag.astype(np.intp)
         marks = first | second
-        self.on_seams: Ids = self.ids[marks & _SEAMS != 0]  # with a shape that may have any
-        self.watched: Ids = self.ids[marks & _WATCHED != 0]
+        self.on_seams: Ids = self.ids[marks & SEAMS != 0]  # with a shape that may have any
+        self.watched: Ids = self.ids[marks & WATCHED != 0]
 
     def _list_few(self, listed: bytes) -> None:
         self.few, ids, firsts, seconds, on_seams, watched = [], [], [], [], [], []
@@ -155,9 +150,9 @@ class Manifolds:
             ids.append(id := arbiter // WORD - 1)
             firsts.append(first)
             seconds.append(second)
-            if (marks := int(marks1) | int(marks2)) & _SEAMS:
+            if (marks := int(marks1) | int(marks2)) & SEAMS:
                 on_seams.append(id)
-            if marks & _WATCHED:
+            if marks & WATCHED:
                 watched.append(id)
         self.ids, self.shapes = np.array(ids, np.intp), np.array([firsts, seconds], np.intp)
         self.on_seams, self.watched = np.array(on_seams, np.intp), np.array(watched, np.intp)
@@ -171,15 +166,12 @@ class Manifolds:
         margins = self._shape_margins if self.few is None else np.array(self.few).T[1:]
         margins = margins.take(self.owners, axis=1)
         self.margins: Floats = margins[0] + margins[1]  # of each point's two shapes
-        self._impact_speeds: Floats | None = None
         self._inward = -margins[0] + 0j, margins[1] + 0j
 
     def impact_speeds(self) -> Floats:
-        """For each point, the speed from which either shape wants a hit reported."""
-        if self._impact_speeds is None:
-            first, second = _impact_speed.get(ids_of(self.shapes))
-            self._impact_speeds = np.minimum(first, second).take(self.owners)
-        return self._impact_speeds
+        """For each manifold, the speed from which either shape wants a hit reported."""
+        speeds: Floats = impact_speed_note.get(ids_of(self.shapes)).min(axis=0)
+        return speeds
 
     def place_of(self, point: int, row1: int, row2: int) -> complex:
         """Where a point lies, between the two surfaces."""
@@ -255,11 +247,3 @@ def rows_in_contact(row: int) -> list[int]:
 def marks_of(shape: int) -> float:
     marks: float = _read_notes(MEMORY, shape + SHAPE_NOTES - WORD)[1]
     return marks
-
-
-def write_notes(proxy: Proxy, has_seams: bool) -> None:
-    """Keep what `Manifolds` needs of a shape in fields that a massless shape does not use."""
-    id = ids_of(address(proxy.pointer))
-    marks = _SEAMS * has_seams | _WATCHED * proxy.surface.watched | SPECIAL * proxy.surface.special
-    notes.set(id, complex(proxy.margin, marks))
-    _impact_speed.set(id, proxy.surface.impact_speed)

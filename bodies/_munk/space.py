@@ -21,7 +21,6 @@ from .._base.interrupts import uninterrupted, whole
 from .._base.limits import MAX_COINCIDENT, SLEEP_SPEED, SLEEP_TIME, SLOP
 from .._base.rows import Selection, Values, read, where
 from . import arbiters, constraints, table, workarounds
-from .callbacks import Callbacks
 from .constraints import Hubs
 from .contact_graph import Impulses
 from .layout import (
@@ -42,7 +41,7 @@ from .layout import (
     record_at,
 )
 from .manifolds import Manifolds, forget_ended, shapes_in_contact
-from .shapes import P
+from .shapes import Callbacks, P
 from .trees import HARMLESS, Trees, shuffled
 from .workarounds import CONTACT_LIFE, Removals, room_after
 
@@ -109,7 +108,7 @@ class Space(Generic[P]):
         self._removals = Removals(self.pointer)
         self.rows = self._removals.rows
         self.trees = Trees(self.pointer)
-        self.hubs = Hubs()
+        self._hubs = Hubs()
         self._room = MAX_COINCIDENT  # so many bodies can arrive before heaps are counted again
         self.header = header = record_at(self.pointer, SPACE_FIELDS)
         self.manifolds = Manifolds(header)
@@ -292,6 +291,19 @@ class Space(Generic[P]):
         if len(proxies) <= HARMLESS:
             self.trees.note(proxies)
 
+    def add_constraint(self, made: Any, ends: tuple[int, int], tag: int, collide: bool) -> Any:
+        self._hubs.before_adding(address(made), ends)
+        lib.cpConstraintSetUserData(made, ffi.cast("void *", tag))
+        lib.cpConstraintSetCollideBodies(made, collide)
+        self.constraints.add(made)
+        return lib.cpSpaceAddConstraint(self.pointer, made)
+
+    def remove_constraint(self, constraint: Any, ends: tuple[int, int]) -> None:
+        self._hubs.before_removing(address(constraint), ends)
+        lib.cpSpaceRemoveConstraint(self.pointer, constraint)
+        self.constraints.remove(constraint)
+        lib.cpConstraintFree(constraint)
+
     # Stepping
 
     def awake(self) -> Awake:
@@ -384,7 +396,7 @@ class Space(Generic[P]):
         )
         self._add_all(lib.cpSpaceAddShape, shapes)
         self._add_all(lib.cpSpaceAddConstraint, rods)
-        self.hubs.start_over()
+        self._hubs.start_over()
         table.indexed_center[rows], table.indexed_angle[rows] = (
             table.center[rows],
             table.angle[rows],
@@ -405,9 +417,8 @@ def wake_islands(islands: Any) -> None:
 
 
 def _free(space: Any, shapes: set[Any], constraints: set[Any], rows: set[int]) -> None:
-    wake_islands(
-        array_at(record_at(space, SPACE_FIELDS), "islands")
-    )  # sleepers own memory that only waking frees
+    # Sleepers own memory that only waking frees.
+    wake_islands(array_at(record_at(space, SPACE_FIELDS), "islands"))
     lib.cpSpaceFree(space)
     for constraint in constraints:
         lib.cpConstraintFree(constraint)
@@ -416,11 +427,11 @@ def _free(space: Any, shapes: set[Any], constraints: set[Any], rows: set[int]) -
     table.release(list(rows))
 
 
-# Have the engine go on iterating over some of the contacts and constraints of a solve.
-
-
 class SecondSolver:
-    """An empty space that borrows them, so that nothing is detected and nothing falls asleep."""
+    """Has the engine go on iterating over some of the contacts and constraints of a solve.
+
+    It is an empty space that borrows them, so that nothing is detected and nothing falls asleep.
+    """
 
     def __init__(self, lender: Space[Any]) -> None:
         self._lender = lender

@@ -10,8 +10,6 @@ Row numbers depend on what else the process did, so no result may depend on thei
 import gc
 import itertools
 from cmath import rect
-from math import cos, hypot, sin
-from struct import Struct
 from typing import Any
 
 import numpy as np
@@ -72,19 +70,11 @@ _ROW = np.dtype(BODY_FIELDS + _OWN_FIELDS, align=True)
 _table = np.zeros(MAX_BODIES_IN_PROCESS, _ROW)
 _bytes = _table.view(np.uint8).reshape(len(_table), -1)
 _base = _table.ctypes.data
-_ROW_SIZE = _ROW.itemsize
-_OFFSETS: dict[str, int] = {name: field[1] for name, field in (_ROW.fields or {}).items()}
-_POINTERS = slice(_OFFSETS["space"], _OFFSETS["idle"])
+ROW_SIZE = _ROW.itemsize
+OFFSETS: dict[str, int] = {name: field[1] for name, field in (_ROW.fields or {}).items()}
+MEMORY = _table.view(np.uint8).data  # for `struct`
+_POINTERS = slice(OFFSETS["space"], OFFSETS["idle"])
 
-# For `advance`, which reads and writes a row's neighbouring fields in one call.
-_memory = _table.view(np.uint8).data
-_COG, _CENTER, _ANGLE, _TURN, _BIAS, _INDEXED = (
-    _OFFSETS[name] for name in ("cog", "center", "angle", "turn", "bias", "indexed_center")
-)
-_read_motion = Struct(f"6d{_ANGLE - _COG - 48}x2d{_BIAS - _ANGLE - 16}x3d").unpack_from
-_write_one, _write_two, _write_three, _write_frame = (
-    Struct(f"{n}d").pack_into for n in (1, 2, 3, 6)
-)
 
 mass: Floats = _table["mass"]
 inv_mass: Floats = _table["inv_mass"]
@@ -143,25 +133,25 @@ idle: Floats = _table["idle"]
 
 
 def pointer(row: int) -> Any:
-    return ffi.cast(_BODY_POINTER, _base + row * _ROW_SIZE)
+    return ffi.cast(_BODY_POINTER, _base + row * ROW_SIZE)
 
 
 def pointers(rows: Rows) -> Any:
-    return ffi.from_buffer("cpBody *[]", rows.astype(np.uintp) * _ROW_SIZE + _base)
+    return ffi.from_buffer("cpBody *[]", rows.astype(np.uintp) * ROW_SIZE + _base)
 
 
 def rows_at(addresses: Rows) -> Rows:
-    rows: Rows = (addresses - _base) // _ROW_SIZE
+    rows: Rows = (addresses - _base) // ROW_SIZE
     return rows
 
 
 def row_at(address: int) -> int:
-    row: int = (address - _base) // _ROW_SIZE
+    row: int = (address - _base) // ROW_SIZE
     return row
 
 
 def addresses(rows: Selection) -> Values:
-    return rows * _ROW_SIZE + _base
+    return rows * ROW_SIZE + _base
 
 
 _BODY_POINTER = ffi.typeof("cpBody *")
@@ -256,38 +246,6 @@ def place_centers(rows: Rows, centers: Vectors, angles: Floats) -> Vectors:
     angle[rows], turn[rows], quarter_turn[rows] = angles, turned, turned * 1j
     center[rows], origin[rows] = centers, (origins := centers - turned * cog[rows])
     return origins
-
-
-def place_center(row: int, spot: complex, radians: float) -> complex:
-    """The same for one."""
-    turned = rect(1, radians)
-    angle[row], turn[row], quarter_turn[row] = radians, turned, turned * 1j
-    center[row], origin[row] = spot, (place := spot - turned * cog.item(row))
-    result: complex = place
-    return result
-
-
-def advance(rows: list[int], dt: float, limit: float) -> bool:
-    """Move bodies by their velocities and biases, unless any number is past a limit."""
-    moves = []
-    for row in rows:
-        place = row * _ROW_SIZE
-        cx, cy, x, y, vx, vy, turned, spin, bx, by, twist = _read_motion(_memory, place + _COG)
-        after = x + (vx + bx) * dt, y + (vy + by) * dt, turned + (spin + twist) * dt
-        if not hypot(cx, cy, vx, vy, spin, bx, by, twist, *after) < limit:
-            return False
-        moves.append((place, cx, cy, x, y, turned, after))
-    for place, cx, cy, x, y, turned, after in moves:
-        _write_three(_memory, place + _INDEXED, x, y, turned)
-        _write_three(_memory, place + _BIAS, 0.0, 0.0, 0.0)
-        x, y, turned = after
-        c, s = cos(turned), sin(turned)
-        _write_two(_memory, place + _CENTER, x, y)
-        _write_one(_memory, place + _ANGLE, turned)
-        _write_frame(
-            _memory, place + _TURN, c, s, -s, c, x - (c * cx - s * cy), y - (c * cy + s * cx)
-        )
-    return True
 
 
 def teleport(rows: Selection, origins: Values, angles: Values) -> None:

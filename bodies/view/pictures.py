@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from .._base import checks as check
 from .._base.interrupts import whole
-from .._handle import state_of
+from .._handle import sim_of
 from ..body import RigidBody
 from ..collider import Collider
 from ..world import World
@@ -45,12 +45,12 @@ def _hidden_window() -> Iterator[Any]:
 
 def _renderer(world: World, camera: Camera | None, colors: Any, own: Camera) -> Renderer:
     """A world keeps one, so that its shapes are not cut anew for each picture."""
-    state = state_of(check.instance("world", world, World, "a World"))
+    sim = sim_of(check.instance("world", world, World, "a World"))
     check.instance("camera", camera or own, Camera, "a Camera or None")
     colors = dict(check.instance("colors", colors or {}, Mapping, "a dict or None"))  # type: ignore[type-abstract]
-    renderer: Renderer = state.renderer or Renderer(world)
+    renderer: Renderer = sim.renderer or Renderer(world)
     renderer.camera, renderer._framed, renderer.colors = camera or own, bool(camera), colors
-    state.renderer = renderer
+    sim.renderer = renderer
     return renderer
 
 

@@ -11,13 +11,13 @@ from .._base.checks import Floats, vec2d, xy
 from .._base.interrupts import whole_calls
 from .._base.limits import MAX_COORDINATE
 from .._geometry.convex import around, union
-from .._handle import state_of
-from .._state import reading
+from .._handle import sim_of
+from .._queries import reading
 from ..body import RigidBody
 from ..body_type import BodyType
 from ..collider import Collider
 from ..world import World
-from . import _gl, _mesh, _paint
+from . import _gl, _paint
 from ._gl import current_window, density
 from .camera import Camera
 from .overlay import INK, Color, Overlay, rgba
@@ -69,7 +69,7 @@ class Renderer:
         if world.bounds is not None:
             self.camera.fit(world.bounds.lower, world.bounds.upper, margin)
             return
-        colliders = state_of(world).contents.colliders.all()
+        colliders = sim_of(world).contents.colliders.all()
         boxes = [piece.placed().box for collider in colliders for piece in collider.pieces]
         boxes += [around(complex(*body.translation), world.length_unit) for body in world.bodies]
         box = reduce(union, boxes or [around(0j, 5 * world.length_unit)])
@@ -93,10 +93,10 @@ class Renderer:
         marks._paint_shapes(canvas)
 
     def _refresh(self) -> None:
-        contents = state_of(self._world).contents
+        contents = sim_of(self._world).contents
         if self._built == (state := (contents.revision, self._world.bodies, self.colors)):
             return
-        self._mesh = _mesh.build(contents.colliders.all())
+        self._mesh = _paint.build(contents.colliders.all())
         self._built = (*state[:2], dict(self.colors))
         bare = [body.row for body in contents.bodies.all() if body.enabled and not body.colliders]
         self._bare = np.array(bare, np.intp)
@@ -115,7 +115,7 @@ class Renderer:
         mesh, camera, rim = self._mesh, self.camera, 1.5 * scale
         origins, turns = reading.frames(mesh.rows, back)
         colors: Floats = self._colors
-        if state_of(self._world).sleep.any_asleep:
+        if sim_of(self._world).sleep.any_asleep:
             colors = colors.copy()
             colors[reading.is_asleep(mesh.rows), :3] *= _ASLEEP
         if len(owners := mesh.corner_owners):
@@ -131,7 +131,7 @@ class Renderer:
 
     def _mark(self, marks: Overlay, back: float, scale: float) -> None:
         world, point = self._world, scale / self.camera.zoom  # a screen point, in metres
-        contents = state_of(world).contents
+        contents = sim_of(world).contents
         if len(self._bare):
             marks.circles(xy(reading.frames(self._bare, back)[0]), 2 * point, (*INK, 150))
         if shots := world.projectiles:

@@ -1,1 +1,0 @@
-"""Parts of the public classes that have files of their own."""

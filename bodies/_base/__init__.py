@@ -1,1 +1,0 @@
-"""Checks, limits, time and options. Nothing here knows any physics."""

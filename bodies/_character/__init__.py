@@ -1,1 +1,0 @@
-"""How a character finds its way. `bodies.character` is its public face."""

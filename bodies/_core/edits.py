@@ -1,0 +1,227 @@
+"""The edits of a body's motion, each written once for one row or many.
+
+Arguments are checked already. An edit wakes whom it must, and spoils the caches that it outdates.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._base.checks import Rows, Vectors, xy
+from .._base.interrupts import completed, uninterrupted
+from .._base.limits import MAX_COORDINATE, MAX_SPEED
+from .._base.rows import RowSet, Selection, Values, listed, read, saturated, where
+from .._munk import islands, table
+from .feature import Part
+from .records import BodyRecord
+
+if TYPE_CHECKING:
+    from .sim import Sim
+
+
+_remainder = np.frompyfunc(math.remainder, 2, 1)
+_MOVING = table.DYNAMIC | table.KINEMATIC
+
+
+class Edits(Part):
+    """Changes poses, velocities, forces and targets, and marks the rows that the step must see."""
+
+    def __init__(self, sim: Sim) -> None:
+        self.aimed = RowSet()  # parked, and given a target since the latest step
+        self.pushed = RowSet()  # given a force or a hidden velocity since the latest step
+        self.overflowed = RowSet()
+        self.upset = RowSet()  # whose warm start no longer holds
+        self.marks = self.aimed, self.pushed, self.overflowed, self.upset
+        self.teleports = 0
+        super().__init__(sim)
+
+    def forget(self, row: int) -> None:
+        for rows in self.marks:
+            rows.discard(row)
+
+    # Poses
+
+    @uninterrupted
+    def teleport(self, rows: Selection, origins: Values = None, angles: Values = None) -> None:
+        """Set origins or angles. Bodies that move carry nothing along, and drop their targets."""
+        places, turns = read(table.origin, rows), read(table.angle, rows)
+        origins = places if origins is None else origins
+        angles = turns if angles is None else angles
+        if not (moved := where((origins != places) | (angles != turns), rows, origins, angles)):
+            return
+        if origins is not places:
+            self.space.admit(*moved[:2])
+        ways = abs(origins - places) + abs(angles - turns) * (
+            read(table.reach, rows) + self.space.unit
+        )
+        if upset := where((ways > self.space.slop) & (read(table.inv_mass, rows) > 0), rows):
+            self.upset.add(*upset)
+        rows, origins, angles = moved
+        kinds = read(table.flags, rows)
+        kinds = kinds if isinstance(kinds, int) else int(np.bitwise_or.reduce(kinds))
+        fixed = self._bodies_with(table.FIXED, rows) if kinds & table.FIXED else []
+        for body in fixed:
+            self.sim.sleep.wake_around_body(body)
+        self.sim.sleep.prepare_to_move(rows)
+        table.teleport(rows, origins, angles)
+        self.teleports += 1
+        if (moving := table.flagged(rows, _MOVING) if fixed else rows) is not None:
+            self.sim.index.update_awake(moving)
+        if self.sim.hooks.reconsider:
+            bodies = (self.sim.contents.by_row[row] for row in listed(rows))
+            self.sim.colliders.reconsider([each for body in bodies for each in body.colliders])
+        for body in fixed:
+            self.sim.index.update(body.row)
+            self.sim.sleep.wake_around_body(body)
+            self.sim.colliders.retouch(body.colliders)
+        if kinds & table.KINEMATIC and self.sim.sleep.any_asleep:
+            for body in self._bodies_with(table.KINEMATIC, rows):
+                self.sim.sleep.wake_around_body(body)
+
+    def _bodies_with(self, flags: int, rows: Selection) -> list[BodyRecord]:
+        found = table.flagged(rows, flags)
+        return [] if found is None else [self.sim.contents.by_row[row] for row in listed(found)]
+
+    @uninterrupted
+    def shift(self, rows: Rows, shifts: Vectors) -> bool:
+        """Nudge moving bodies with their targets, unless that would take any out of range."""
+        shifts = table.unlocked(rows, shifts)
+        moved = (shifts != 0) & (table.flags[rows] & _MOVING != 0)
+        rows, shifts = rows[moved], shifts[moved]
+        for column in (table.origin, table.target):
+            if np.abs(xy(column[rows] + shifts)).max(initial=0) > MAX_COORDINATE:
+                return False
+        self.sim.sleep.prepare_to_move(rows)
+        for column in (table.origin, table.center, table.prior_origin, table.target):
+            column[rows] += shifts
+        self.teleports += 1
+        for hook in self.sim.hooks.shifted:
+            hook(rows)
+        self.sim.index.note_moves(rows)
+        return True
+
+    @completed
+    def set_target(self, rows: Selection, origins: Values) -> None:
+        table.target[rows] = origins
+        self.mark_aimed(rows)
+
+    @completed
+    def set_target_angle(self, rows: Selection, angles: Values) -> None:
+        """The bodies are to turn the short way."""
+        table.target_angle[rows] = angles
+        nows = read(table.angle, rows)
+        if far := where(abs(angles - nows) > math.pi, rows, angles - nows, nows):
+            table.target_angle[far[0]] = far[2] + _remainder(far[1], math.tau)
+        self.mark_aimed(rows)
+
+    def mark_aimed(self, rows: Selection) -> None:
+        if parked := where(islands.is_static(rows), rows):
+            self.aimed.add(*parked)
+
+    # Velocities
+
+    def set_linvel(self, rows: Selection, linvels: Values) -> None:
+        self._set_velocity(table.linvel, table.hidden_linvel, rows, table.unlocked(rows, linvels))
+
+    def set_angvel(self, rows: Selection, angvels: Values) -> None:
+        angvels = table.unlocked_spins(rows, angvels)
+        self._set_velocity(table.angvel, table.hidden_angvel, rows, angvels)
+
+    def _set_velocity(self, column: Any, hidden: Any, rows: Selection, values: Values) -> None:
+        """An equal one is no edit, but for a slow drift through space, which it keeps awake."""
+        drifting = (values != 0) & (read(table.borne, rows) == 0)
+        if changed := where((values != read(column, rows)) | drifting, rows, values):
+            self._write_velocity(column, hidden, *changed)
+
+    @completed
+    def _write_velocity(self, column: Any, hidden: Any, rows: Selection, values: Values) -> None:
+        if going := where((values != 0) | (read(table.flags, rows) & table.DYNAMIC != 0), rows):
+            self.sim.sleep.prepare_to_move(*going)
+        column[rows] = values
+        hidden[rows] = 0
+
+    def apply_impulse(
+        self, rows: Selection, impulses: Values, angular: Values, wake_up: bool = True
+    ) -> None:
+        """Without `wake_up`, sleepers ignore it, and the sleep test does not see it on others."""
+        felt = (read(table.flags, rows) & table.DYNAMIC != 0) & ((impulses != 0) | (angular != 0))
+        if not wake_up:
+            felt &= islands.is_asleep(rows) == 0
+        if not (chosen := where(felt, rows, impulses, angular)):
+            return
+        rows, impulses, angular = chosen
+        impulses, masses = table.unlocked(rows, impulses), read(table.mass, rows)
+        kicks = impulses.real / masses + 1j * (impulses.imag / masses)
+        spins = table.unlocked_spins(rows, angular * read(table.inv_inertia, rows))
+        linvels, angvels = read(table.linvel, rows) + kicks, read(table.angvel, rows) + spins
+        hidden = None
+        if not wake_up:
+            hidden = (
+                read(table.hidden_linvel, rows) + kicks,
+                read(table.hidden_angvel, rows) + spins,
+            )
+        self._write_impulse(rows, linvels, angvels, hidden)
+
+    @completed
+    def _write_impulse(
+        self,
+        rows: Selection,
+        linvels: Values,
+        angvels: Values,
+        hidden: tuple[Values, Values] | None,
+    ) -> None:
+        if hidden is None:
+            self.sim.sleep.wake(rows)
+        sound = abs(linvels.real) + abs(linvels.imag) + abs(angvels) <= MAX_SPEED
+        if unsound := where(sound == 0, rows):
+            self.overflowed.add(*unsound)
+        if chosen := where(sound, rows, linvels, angvels, *(hidden or ())):
+            rows, table.linvel[rows], table.angvel[rows] = chosen[:3]
+            if hidden is not None:
+                table.hidden_linvel[rows], table.hidden_angvel[rows] = chosen[3:]
+                self.mark_forced(rows)
+                self.pushed.add(rows)
+
+    # Forces
+
+    def add_force(
+        self, rows: Selection, forces: Values, torques: Values, once: bool, wake_up: bool
+    ) -> None:
+        """Add forces and torques that last until they are reset, or for the next step only."""
+        dynamic = read(table.flags, rows) & table.TAKES_FORCES != 0
+        if not (chosen := where(dynamic & ((forces != 0) | (torques != 0)), rows, forces, torques)):
+            return
+        rows, forces, torques = chosen
+        linear = table.step_force if once else table.user_force
+        angular = table.step_torque if once else table.user_torque
+        sums: list[tuple[Any, Values]] = [(linear, saturated(read(linear, rows) + forces))]
+        if type(torques) is np.ndarray or torques:
+            sums.append((angular, saturated(read(angular, rows) + torques)))
+        self._write_forces(rows, sums, wake_up)
+
+    @completed
+    def _write_forces(self, rows: Selection, sums: list[tuple[Any, Values]], wake_up: bool) -> None:
+        for column, values in sums:
+            column[rows] = values
+        self.mark_forced(rows)
+        self.pushed.add(rows)
+        if wake_up:
+            self.sim.sleep.wake(rows)
+
+    def reset_forces(self, row: int, wake_up: bool) -> None:
+        self._reset((table.user_force, table.step_force), row, wake_up)
+
+    def reset_torques(self, row: int, wake_up: bool) -> None:
+        self._reset((table.user_torque, table.step_torque), row, wake_up)
+
+    def _reset(self, columns: tuple[Any, Any], row: int, wake_up: bool) -> None:
+        if columns[0].item(row) or columns[1].item(row):
+            self._write_forces(row, [(column, 0) for column in columns], wake_up)
+
+    def mark_forced(self, rows: Selection) -> None:
+        """From now on these bodies need more than gravity."""
+        if new := where(read(table.flags, rows) & table.FORCED == 0, rows):
+            self.space.set_flags(new[0], table.flags[new[0]] | table.FORCED)

@@ -1,0 +1,98 @@
+"""The parts of a simulation, and the hooks through which features join its steps and edits."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from operator import attrgetter
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+
+from .._base.interrupts import uninterrupted
+from .records import Record
+
+if TYPE_CHECKING:
+    from .sim import Sim
+
+Hook: TypeAlias = tuple[Callable[..., Any], ...]
+Resolve: TypeAlias = Callable[[Any, type[Any]], Any]  # the record that a saved value means
+
+
+class Hooks:
+    """The methods of these names, of each feature that has a user. Each comment gives arguments."""
+
+    begin_step: Hook  # dt
+    filter_contact: Hook  # arbiter, two pieces: whether it is solid. For its users' contacts alone
+    see_unsolved: Hook  # arbiter, two pieces: a contact of a sensor, or of no dynamic body
+    modify_contacts: Hook  # before they are prepared
+    see_contacts: Hook  # points, as prepared
+    prepare_constraints: Hook
+    modify_velocities: Hook  # rows, linvels: of the forced bodies, after their forces
+    warm_start: Hook  # last before the solver
+    after_solve: Hook
+    before_move: Hook  # travel
+    correct_move: Hook
+    after_move: Hook
+    end_step: Hook  # dt
+    is_busy: Hook  # whether it needs a step in which every body sleeps
+
+    reconsider: Hook  # colliders that were teleported, given another surface or removed
+    retouched: Hook  # a collider that may have begun or ceased to touch something by an edit
+    left_space: Hook  # a collider
+    shifted: Hook  # rows that `separate` has moved
+    mentions: Hook  # a removed record: whether what it saves refers to that
+    passes: Hook  # two pieces, a normal, a gap: whether they touch without blocking each other
+
+
+class Part:
+    """One job in a simulation. It reaches the others through `sim`."""
+
+    def __init__(self, sim: Sim) -> None:
+        self.sim, self.space = sim, sim.space
+        self.start_over()
+
+    def start_over(self) -> None:
+        """Forget all that it remembers of the engine, which has been filled anew."""
+
+    def save(self) -> dict[str, Any]:
+        """Its sections of a snapshot or of a checkpoint. A snapshot writes records as their ids."""
+        return {}
+
+    def restore(self, saved: dict[str, Any], find: Resolve) -> None:
+        self.start_over()
+
+
+class Feature(Part):
+    """A part whose hooks are called only while it has `users`.
+
+    Those are the records of the class that it `follows` that have changed one of its `options`.
+    """
+
+    follows: ClassVar[type[Record] | None] = None
+    options: ClassVar[dict[str, Any]] = {}  # with their defaults, as they are stored
+
+    def __init_subclass__(cls) -> None:
+        if cls.follows is not None and cls.options:
+            cls.follows.add_fields(cls.options)
+
+    def __init__(self, sim: Sim) -> None:
+        self.users: dict[Any, None] = {}
+        self.read = attrgetter(*self.options or ["id"])
+        self._unused = self.read(SimpleNamespace(id=0, **self.options))
+        super().__init__(sim)
+
+    def follow(self, record: Any) -> None:
+        """It was made, edited or removed."""
+        self.use(record, not record.removed and self.read(record) != self._unused)
+
+    def use(self, user: object, wanted: object) -> None:
+        if bool(wanted) != (user in self.users):
+            self._switch(user)
+
+    @uninterrupted
+    def _switch(self, user: object) -> None:
+        is_new = self.users.pop(user, False) is False
+        if is_new:
+            self.users[user] = None
+        if len(self.users) == is_new:  # the first or the last
+            self.start_over()
+            self.sim.gather_hooks()

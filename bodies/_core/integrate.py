@@ -1,0 +1,226 @@
+"""Gravity, forces and damping."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _scalar
+from .._base.checks import Floats, Rows, Vectors
+from .._base.clock import Plan
+from .._munk import table
+from .._munk.space import Awake
+from .feature import Part
+from .motion import stop_too_fast
+
+
+class Forces(Part):
+    """Integrates velocities, and keeps impulses with `wake_up=False` from the sleep test."""
+
+    def start_over(self) -> None:
+        self._pushed: Rows | None = None
+        self._kicks: list[Kick] = []
+        self._kicked: list[tuple[int, complex, float | None]] = []  # instead, for few bodies
+        self._awake: Awake | None = None  # when the kicks were last checked
+        self._late: Rows | None = None  # woken since the substep began
+
+    def begin_step(self) -> None:
+        self._pushed = rows = self.sim.edits.pushed.array() if self.sim.edits.pushed else None
+        if rows is not None:  # until `integrate`
+            table.linvel[rows] -= table.hidden_linvel[rows]
+            table.angvel[rows] -= table.hidden_angvel[rows]
+
+    def before_solve(self) -> None:
+        if self.sim.plan.solve:
+            self._follow_sleep()
+            for kick in self._kicks:
+                kick.show_true_velocities(self.sim.plan.solve / self.sim.plan.solves)
+
+    def integrate(self) -> None:
+        """Runs in the hook, after the sleep test: a force that a contact cancels must not count."""
+        plan = self.sim.plan
+        if plan.solve:
+            self._go_on()
+            return
+        if not plan.substep and (rows := self._pushed) is not None:
+            table.linvel[rows] += table.hidden_linvel[rows]
+            table.angvel[rows] += table.hidden_angvel[rows]
+            table.hidden_linvel[rows] = table.hidden_angvel[rows] = 0
+        self._awake = awake = self.space.awake()
+        self._kicks = kicks = []
+        self._late = None
+        if awake.few is not None and plan.count == 1 and not self.sim.hooks.modify_velocities:
+            self._kicked = _scalar.integrate_velocities(
+                awake.few, self.sim.settings.gravity, plan.substep_dt
+            )
+            if self._kicked:
+                return
+        if len(rows := awake.plain):
+            linvels = table.linvel[rows]
+            kicked = linvels + self.sim.settings.gravity * plan.substep_dt
+            kicks.append(Kick(table.linvel, table.borne, rows, linvels, kicked, plan))
+        if awake.flags & table.FORCED:
+            rows = awake.having(table.FORCED)
+            linvels, angvels = table.linvel[rows], table.angvel[rows]
+            kicked, spun = self._forced(rows, linvels, angvels, plan.substep_dt)
+            pushed = plan.solves > 1 and self._pushed is not None and np.isin(rows, self._pushed)
+            kicks.append(Kick(table.linvel, table.borne, rows, linvels, kicked, plan, pushed))
+            kicks.append(Kick(table.angvel, table.angular_borne, rows, angvels, spun, plan, pushed))
+
+    def _follow_sleep(self) -> None:
+        if (awake := self.space.awake()) is not self._awake:
+            self._awake = awake
+            for kick in self._kicks:
+                kick.keep_only(awake.rows)
+            kicked = np.concatenate([awake.rows[:0], *(kick.rows for kick in self._kicks)])
+            self._late = np.setdiff1d(awake.having(table.DYNAMIC), kicked)
+
+    def _go_on(self) -> None:
+        self._follow_sleep()
+        for kick in self._kicks:
+            kick.go_on()
+        if (rows := self._late) is not None:
+            velocities = table.linvel[rows], table.angvel[rows]
+            table.linvel[rows], table.angvel[rows] = self._forced(rows, *velocities, self.space.dt)
+
+    def _forced(
+        self, rows: Rows, linvels: Vectors, angvels: Floats, dt: float
+    ) -> tuple[Vectors, Floats]:
+        """The velocities after gravity and forces, and then damping."""
+        pull, twist = self._accelerations(rows)
+        if self.sim.plan.substeps > 1 and self._pushed is not None:
+            factor = self._bring_forward(self._pushed)
+            pull += table.lead[rows] * factor
+            twist += table.angular_lead[rows] * factor
+        linvels = (linvels + pull * dt) * (1 / (1 + dt * table.linear_damping[rows]))
+        angvels = (angvels + twist * dt) / (1 + dt * table.angular_damping[rows])
+        stop_too_fast(
+            rows, linvels, angvels, self.sim.edits.overflowed
+        )  # before the solver sees it
+        for hook in self.sim.hooks.modify_velocities:
+            hook(rows, linvels)
+        return linvels, angvels
+
+    def _accelerations(self, rows: Rows) -> tuple[Vectors, Floats]:
+        pull = (table.user_force[rows] + table.step_force[rows]) * table.inv_mass[rows]
+        pull += self.sim.settings.gravity * table.gravity_scale[rows]
+        return pull, (table.user_torque[rows] + table.step_torque[rows]) * table.inv_inertia[rows]
+
+    def _bring_forward(self, rows: Rows) -> int:
+        """Forces set for this step act in its first substep, as far as nothing bears them.
+
+        They were worked out from the poses at its start, so any later they would add energy.
+        """
+        if self.sim.plan.substep:
+            return -1
+        if not self.sim.plan.solve:
+            pull, twist = self._accelerations(rows)
+            table.lead[rows] = pull - borne_part(pull, table.borne[rows])
+            table.angular_lead[rows] = twist - borne_part(twist, table.angular_borne[rows])
+        return self.sim.plan.substeps - 1
+
+    def after_solve(self) -> None:
+        plan = self.sim.plan
+        if self._kicked:
+            _scalar.note_constraint_accels(self._kicked, plan.substep_dt)
+            self._kicked = []
+        elif plan.solve == plan.solves - 1:
+            for kick in self._kicks:
+                kick.end(plan.substep)
+        elif not plan.solve:
+            for kick in self._kicks:
+                kick.release_the_free()
+
+    def end_step(self) -> None:
+        """End the one-step forces."""
+        if pushed := self.sim.edits.pushed:
+            rows = pushed.array()
+            table.step_force[rows] = table.step_torque[rows] = 0
+            if self.sim.plan.substeps > 1:
+                table.lead[rows] = table.angular_lead[rows] = 0
+            pushed.clear()
+        self._pushed = None
+
+
+# Share a substep's gravity and forces among its solves.
+#
+# A substep is one step of semi-implicit Euler: a body gains all its velocity first, and then moves.
+# A body in flight does just that, so it never notices the solves. But stacks and chains need a
+# steady load, so a body that was held in the last substep gets its kick in equal parts.
+#
+# A force that was set for this step follows its poses, and would add energy if it came late. So of
+# such a body's kick only the part that its contacts and joints bear is spread. The rest comes
+# first.
+
+
+_TINY = 1e-300  # stands for zero where we divide
+_UNTOUCHED = 1e-9  # of its kick: a body that the solver changed by less is not held by anything
+
+
+def borne_part(kicks: NDArray[Any], borne: NDArray[Any]) -> NDArray[Any]:
+    """The part of each kick that a reaction of `borne` opposes, and could cancel."""
+    shares = -(kicks * borne.conj()).real / ((borne * borne.conj()).real + _TINY)
+    part: NDArray[Any] = borne * -np.minimum(np.maximum(shares, 0), 1)
+    return part
+
+
+class Kick:
+    """One substep's change to the velocities, or to the spins, of some bodies."""
+
+    def __init__(
+        self,
+        column: NDArray[Any],
+        borne: NDArray[Any],
+        rows: Rows,
+        before: NDArray[Any],
+        kicked: NDArray[Any],
+        plan: Plan,
+        pushed: NDArray[np.bool_] | bool = False,
+    ) -> None:
+        self._column = column
+        self._borne = borne
+        self.rows = rows
+        self._kicked = kicked
+        self._dt = plan.substep_dt
+        if plan.solves == 1:
+            column[rows] = kicked
+            return
+        self._whole, reactions = kicked - before, borne[rows]
+        spread = self._whole * (reactions != 0)
+        if pushed is not False:
+            spread = np.where(pushed, borne_part(self._whole, reactions * self._dt), spread)
+        self._ahead = np.zeros_like(spread)  # the kicks of bodies in flight
+        self._each = spread / plan.solves
+        column[rows] = self._held = kicked - self._each * (plan.solves - 1)
+
+    def release_the_free(self) -> None:
+        """After the first solve: what it left alone gets the rest of its kick at once."""
+        change = np.abs(self._column[self.rows] - self._held)
+        free = np.flatnonzero(change <= _UNTOUCHED * np.abs(self._whole))
+        self._column[self.rows[free]] = self._kicked[free]
+        self._ahead[free] = self._whole[free]
+        self._each[free] = 0
+
+    def show_true_velocities(self, elapsed: float) -> None:
+        """Before a later solve, so that a bounce in it keeps its energy.
+
+        A body in flight holds its velocity of the middle of the substep. So that is what it must
+        hold after a bounce, however far from the middle the bounce comes.
+        """
+        self._held = self._column[self.rows]
+        self._column[self.rows] = self._held - self._ahead * (1 - 2 * elapsed)
+
+    def go_on(self) -> None:
+        self._column[self.rows] = self._held + self._each
+
+    def keep_only(self, awake: Rows) -> None:
+        kept = np.isin(self.rows, awake)
+        for name in ("rows", "_kicked", "_whole", "_ahead", "_each", "_held"):
+            setattr(self, name, getattr(self, name)[kept])
+
+    def end(self, substep: int) -> None:
+        """Note what the solver did, as the mean of the step so far."""
+        borne = (self._column[self.rows] - self._kicked) * (1 / self._dt)
+        if substep:
+            borne = (borne + self._borne[self.rows] * substep) / (substep + 1)
+        self._borne[self.rows] = borne

@@ -1,0 +1,51 @@
+"""A body's mass and size, summed from its colliders."""
+
+import math
+from collections.abc import Collection
+
+from .._base.limits import LONGEST_STRIDE, SLOP
+from .._geometry.mass import Mass, combine
+from .._geometry.mass_tree import Lumps, Weighed, on_body
+from .records import BodyRecord
+
+_FEW = 32  # colliders, up to which a body is summed from scratch
+
+
+def parts_of(body: BodyRecord) -> Collection[Weighed]:
+    """Its colliders, or a few lumps that stand for them."""
+    if len(body.colliders) <= _FEW:
+        body.lumps = None
+        return body.colliders
+    body.lumps = body.lumps or Lumps({each.id: each for each in body.colliders})
+    return body.lumps.top()
+
+
+def weigh(body: BodyRecord, colliders: Collection[Weighed]) -> Mass:
+    """A body's mass, centre and inertia, from its parts and its additional mass."""
+    extra = body.additional_mass
+    own = combine([on_body(c, c.shape._area).scaled(c.density) for c in colliders])
+    if body.additional_shape is not None:
+        return combine([own, Mass(extra, *body.additional_shape)])
+    if not extra:
+        return own
+    pattern = own
+    if not pattern.mass:
+        pattern = combine([on_body(c, c.shape._area) for c in colliders])
+    if not pattern.mass:
+        pattern = combine([on_body(c, c.shape._wire) for c in colliders])
+    total = own.mass + extra
+    return Mass(total, pattern.center, pattern.inertia * total / (pattern.mass or 1))
+
+
+def mass_of(body: BodyRecord) -> Mass:
+    if body.mass is None:
+        body.mass = weigh(body, parts_of(body))
+    return body.mass
+
+
+def stride_of(body: BodyRecord, parts: Collection[Weighed], unit: float) -> float:
+    """The furthest that a body should move in one solve. It is endless where sweeps look out."""
+    if not parts or (body.ccd_enabled and body.is_movable):
+        return math.inf
+    thickness = min([part.shape._thickness for part in parts])
+    return min(max(thickness, SLOP * unit), LONGEST_STRIDE * unit)

@@ -1,0 +1,24 @@
+"""The order of the features within each hook. It never depends on which got a user first."""
+
+from .._core.sim import Order
+from .._joints.solve import JointSolver
+from .bounds import WorldBounds
+from .breaking import Breaking
+from .ccd.ccd import Ccd
+from .conveyor import Conveyors
+from .events import CollisionEvents
+from .ghost_contacts import GhostContactFilter
+from .impacts import Impacts
+from .kinematic import Kinematic
+from .one_way import OneWay
+from .projectiles import Projectiles
+
+ORDER: Order = {
+    "begin_step": (Kinematic, GhostContactFilter),
+    "filter_contact": (OneWay, Conveyors),
+    "modify_contacts": (GhostContactFilter, CollisionEvents),
+    "see_contacts": (Ccd, Impacts),
+    "after_solve": (OneWay, Impacts, CollisionEvents, JointSolver),
+    "after_move": (Projectiles, Ccd, WorldBounds),
+    "end_step": (CollisionEvents, Impacts, Breaking, Kinematic),
+}

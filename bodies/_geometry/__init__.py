@@ -1,1 +1,0 @@
-"""Plane geometry on complex numbers. Nothing here knows of bodies or of the engine."""

@@ -1,0 +1,202 @@
+"""Each kind of joint: how it is built from the engine's constraints, and how it is read.
+
+A new kind is a spec in `joint_specs`, and a class here that is listed in `KINDS`.
+"""
+
+import math
+from functools import cache
+from typing import Any
+
+from .._base.limits import MAX_MASS, STALL
+from .._core.records import JointRecord
+from .._geometry.convex import dot
+from .._munk import table
+from ..joint_specs import Gear, Grab, JointSpec, Prismatic, Revolute, Rod, Rope, Spring, Weld, Wheel
+from .links import ACROSS, ALONG, ANGLE, Axis, Link
+
+
+class Kind:
+    """What differs between the kinds. Each method gets the joint's spec, of its own class."""
+
+    is_movable = False  # whether it has a `position`, and takes a motor
+    takes_servo = False
+
+    def zero_angle(self, spec: Any, joint: JointRecord) -> float:
+        """The angle between the bodies that counts as zero, if they are joined as they stand."""
+        return _angle(joint)
+
+    def angle_for(self, spec: Any, joint: JointRecord) -> float:
+        """The same, when this spec is about to replace the joint's own."""
+        return joint.angle
+
+    def build(self, spec: Any, link: Link, joint: JointRecord) -> None:
+        """Say what the link holds."""
+        raise NotImplementedError
+
+    def position(self, spec: Any, joint: JointRecord) -> float:
+        raise NotImplementedError
+
+    def velocity(self, spec: Any, joint: JointRecord) -> float:
+        raise NotImplementedError
+
+    def room_to_drive(self, spec: Any, joint: JointRecord, speed: float) -> float:
+        """How far a motor can go before a limit stops it."""
+        low, high = spec.limits or (-math.inf, math.inf)
+        position = self.position(spec, joint)
+        return float(high - position if speed > 0 else position - low)
+
+
+def anchors_of(spec: JointSpec) -> tuple[complex, complex]:
+    return complex(*spec.anchor1), complex(*spec.anchor2)
+
+
+def _angle(joint: JointRecord, ratio: float = 1) -> float:
+    return table.angle.item(joint.body2.row) - ratio * table.angle.item(joint.body1.row)
+
+
+class RevoluteKind(Kind):
+    """The anchors stay together."""
+
+    is_movable = takes_servo = True
+
+    def zero_angle(self, spec: Revolute, joint: JointRecord) -> float:
+        """Whole turns that were made earlier must not be unwound."""
+        angle = _angle(joint) - spec.reference_angle
+        middle = sum(spec.limits) / 2 if spec.limits else angle
+        return spec.reference_angle + math.tau * round((angle - middle) / math.tau)
+
+    def angle_for(self, spec: Revolute, joint: JointRecord) -> float:
+        old: Any = joint.spec
+        return float(joint.angle + (spec.reference_angle - old.reference_angle))
+
+    def build(self, spec: Revolute, link: Link, joint: JointRecord) -> None:
+        link.free(ANGLE, spec.limits, driven=ANGLE)
+        link.lock(ACROSS, ALONG)
+
+    def position(self, spec: Revolute, joint: JointRecord) -> float:
+        return _angle(joint) - joint.angle
+
+    def velocity(self, spec: Revolute, joint: JointRecord) -> float:
+        return table.angvel.item(joint.body2.row) - table.angvel.item(joint.body1.row)
+
+
+class PrismaticKind(Kind):
+    """The second anchor stays on the axis, and the angle is held."""
+
+    is_movable = takes_servo = True
+
+    def build(self, spec: Prismatic, link: Link, joint: JointRecord) -> None:
+        link.set_axis(Axis.BODY, complex(*spec.axis))
+        link.free(ALONG, spec.limits, driven=ALONG)
+        link.lock(ACROSS, ANGLE)
+
+    def position(self, spec: Prismatic, joint: JointRecord) -> float:
+        (anchor1, anchor2), first = anchors_of(spec), joint.body1.row
+        offset = table.to_world(joint.body2.row, anchor2) - table.to_world(first, anchor1)
+        return dot(offset, table.turn.item(first) * complex(*spec.axis))
+
+    def velocity(self, spec: Prismatic, joint: JointRecord) -> float:
+        first, second = joint.body1.row, joint.body2.row
+        point = table.to_world(second, complex(*spec.anchor2))
+        sliding = table.velocity_at(second, point) - table.velocity_at(first, point)
+        return dot(sliding, table.turn.item(first) * complex(*spec.axis))
+
+
+class WheelKind(PrismaticKind):
+    """A slider on a spring, whose angle is free and takes the motor."""
+
+    takes_servo = False
+
+    def build(self, spec: Any, link: Link, joint: JointRecord) -> None:
+        link.set_axis(Axis.BODY, complex(*spec.axis))
+        link.free(ALONG, spec.limits, driven=ANGLE)
+        link.soften(ALONG, spring=(spec.stiffness, spec.damping, math.inf))
+        link.lock(ACROSS)
+
+    def room_to_drive(self, spec: Any, joint: JointRecord, speed: float) -> float:
+        return math.inf
+
+
+class RodKind(Kind):
+    """The distance is held."""
+
+    def build(self, spec: Rod, link: Link, joint: JointRecord) -> None:
+        link.set_axis(Axis.ANCHORS)
+        link.set_rest(ALONG, spec.length)
+        link.lock(ALONG)
+
+
+class GearKind(Kind):
+    """The angle is held, with the first body's counted `ratio` times."""
+
+    def zero_angle(self, spec: Gear, joint: JointRecord) -> float:
+        return _angle(joint, spec.ratio)
+
+    angle_for = zero_angle
+
+    def build(self, spec: Gear, link: Link, joint: JointRecord) -> None:
+        link.set_ratio(spec.ratio)
+        link.lock(ANGLE)
+
+
+class GrabKind(Kind):
+    """A spring of no length, fitted to the masses."""
+
+    def build(self, spec: Grab, link: Link, joint: JointRecord) -> None:
+        mass = 1 / sum(table.inv_mass.item(body.row) for body in joint.ends)
+        rate = math.tau * spec.frequency
+        link.soften(ACROSS, ALONG, spring=(mass * rate**2, 2 * mass * rate, spec.max_force))
+
+
+class WeldKind(Kind):
+    """All is held."""
+
+    def build(self, spec: Weld, link: Link, joint: JointRecord) -> None:
+        link.lock(ACROSS, ALONG, ANGLE)
+
+
+class RopeKind(Kind):
+    """A limit on the distance."""
+
+    def build(self, spec: Rope, link: Link, joint: JointRecord) -> None:
+        link.set_axis(Axis.ANCHORS)
+        link.free(ALONG, (-math.inf, spec.length))
+
+
+class SpringKind(Kind):
+    """A soft row on the distance."""
+
+    def build(self, spec: Spring, link: Link, joint: JointRecord) -> None:
+        link.set_axis(Axis.ANCHORS)
+        link.set_rest(ALONG, spec.rest_length)
+        stiffness, damping = min(spec.stiffness, MAX_MASS), min(spec.damping, MAX_MASS)
+        link.soften(ALONG, spring=(stiffness, damping, math.inf))
+
+
+KINDS: dict[type[JointSpec], Kind] = {
+    Revolute: RevoluteKind(),
+    Prismatic: PrismaticKind(),
+    Weld: WeldKind(),
+    Rope: RopeKind(),
+    Spring: SpringKind(),
+    Wheel: WheelKind(),
+    Rod: RodKind(),
+    Gear: GearKind(),
+    Grab: GrabKind(),
+}
+
+
+@cache
+def _kind_of_class(spec: type) -> Kind:
+    return next(KINDS[base] for base in spec.__mro__ if base in KINDS)
+
+
+def kind_of(joint: JointRecord) -> Kind:
+    return _kind_of_class(type(joint.spec))  # type: ignore[arg-type]
+
+
+def is_driving(joint: JointRecord, unit: float) -> bool:
+    """Whether its motor is running, and has not reached a limit."""
+    speed = joint.link.motor_speed if joint.link else 0.0
+    stall = STALL if isinstance(joint.spec, Revolute) else STALL * unit
+    return bool(speed) and kind_of(joint).room_to_drive(joint.spec, joint, speed) > stall

@@ -1,0 +1,212 @@
+"""Keep the engine's constraints in step with the joints, whatever their kind."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._base.checks import Floats, Rows, Vectors
+from .._base.interrupts import completed
+from .._base.rows import Values
+from .._core.feature import Part
+from .._core.records import JointRecord
+from .._munk import table
+from ..joint_specs import JointSpec
+from .kinds import anchors_of, kind_of
+from .links import ANGLE, DRIVES, Link
+
+if TYPE_CHECKING:
+    from .._core.sim import Sim
+
+
+Drive: TypeAlias = tuple[float, float, float, float, float, float]  # by the columns of `links`
+
+
+def motor(velocity: Values, max_force: Values) -> Drive:
+    return velocity, 0.0, 0.0, 0.0, max_force, 0.0
+
+
+def servo(position: Values, stiffness: Values, damping: Values, max_force: Values) -> Drive:
+    return 0.0, position, stiffness, damping, 0.0, max_force
+
+
+class Joints(Part):
+    """Adds, changes and removes the joints of one world."""
+
+    def __init__(self, sim: Sim) -> None:
+        self.by_slot: dict[int, JointRecord] = {}
+        self.arrays = JointArrays(sim)
+        super().__init__(sim)
+
+    def add(self, values: Mapping[str, Any], id: int | None = None) -> JointRecord:
+        joint = self.sim.contents.identify(JointRecord(values), id)
+        if "angle" not in values:
+            joint.angle = kind_of(joint).zero_angle(joint.spec, joint)
+        return self.enlist(joint)
+
+    def enlist(self, joint: JointRecord) -> JointRecord:
+        joint.slot = self.sim.links.allocate()
+        self.by_slot[joint.slot] = joint
+        self.sim.contents.joints.add(joint)
+        joint.body1.joints[joint] = joint.body2.joints[joint] = None
+        self.update_filter(joint)
+        return joint
+
+    def remove(self, joint: JointRecord) -> None:
+        self.unlink(joint)
+        self.sim.links.release(joint.slot)
+        del self.by_slot[joint.slot]
+        del joint.body1.joints[joint], joint.body2.joints[joint]
+        self.sim.contents.joints.discard(joint)
+        self._note_colliders(joint)
+
+    def drive_of(self, joint: JointRecord) -> Drive:
+        return tuple(self.sim.links.drives[joint.slot].tolist())
+
+    def set_drive(self, joint: JointRecord, drive: Drive) -> None:
+        if drive != self.drive_of(joint):
+            self._write_drive(joint, drive)
+
+    @completed
+    def _write_drive(self, joint: JointRecord, drive: Drive) -> None:
+        self.sim.links.drives[joint.slot] = drive
+        self.sim.links.drive_revision += 1
+        if joint.link is not None:
+            self.sim.sleep.wake_ends(joint)
+            joint.link.equip()
+
+    def set_spec(self, joint: JointRecord, spec: JointSpec) -> None:
+        joint.angle = kind_of(joint).angle_for(spec, joint)
+        joint.spec, forces = spec, joint.link and joint.link.dump()
+        self.relink(joint)
+        if joint.link and forces:  # a winch is given a new spec in every step, and must not slip
+            joint.link.carry_on(forces)
+
+    def update_filter(self, joint: JointRecord) -> None:
+        """Follow a change of whether its bodies can touch."""
+        self.relink(joint)
+        self._note_colliders(joint)
+
+    def update_breakable(self, joint: JointRecord) -> None:
+        self.sim.follow(joint)
+        if joint.link is None:
+            return
+        joint.link.set_strength(joint.break_force, joint.break_torque)
+        if min(joint.break_force, joint.break_torque) < math.inf:
+            self.sim.sleep.wake_ends(joint)
+
+    def unlink(self, joint: JointRecord) -> None:
+        if joint.link is not None:
+            self.sim.sleep.wake_ends(joint)
+            joint.link.destroy()
+            joint.link = None
+
+    def relink(self, joint: JointRecord) -> None:
+        """Build its constraints anew, if it has something to move."""
+        self.unlink(joint)
+        first, second = joint.ends
+        if not ((first.is_movable or second.is_movable) and first.in_space and second.in_space):
+            return
+        self.sim.sleep.wake_ends(joint)
+        rows = first.row, second.row
+        joint.link = link = Link(
+            self.sim.links, joint.slot, rows, anchors_of(joint.spec), joint.collide
+        )
+        link.set_rest(ANGLE, joint.angle)
+        link.equip()
+        kind_of(joint).build(joint.spec, link, joint)
+        self.update_breakable(joint)
+
+    def _note_colliders(self, joint: JointRecord) -> None:
+        self.sim.follow(joint)
+        fewer = min(joint.body1.colliders, joint.body2.colliders, key=len)
+        self.sim.colliders.retouch(fewer)
+
+
+# Many joints at once, by their slots in the table of links.
+
+
+class JointArrays(Part):
+    """Python runs for each only where a joint is idle, or gets its first motor or servo."""
+
+    def first_unable(self, slots: Rows, ability: str) -> int | None:
+        """The place of the first whose kind lacks an ability."""
+        links = self.sim.links.table
+        able = links["driven"][slots] >= 0
+        if ability == "takes_servo":
+            able &= links["driven"][slots] == links["free"][slots]
+        for place in np.flatnonzero(~able).tolist():
+            if not getattr(kind_of(self.sim.joints.by_slot[slots.item(place)]), ability):
+                return int(place)
+        return None
+
+    def forces(self, slots: Rows) -> Floats:
+        loads = self.sim.links.table["load"][slots]
+        forces: Floats = np.hypot(loads.real, loads.imag)
+        return forces
+
+    def torques(self, slots: Rows) -> Floats:
+        torques: Floats = self.sim.links.table["twist"][slots]
+        return torques
+
+    def _slides(self, slots: Rows) -> tuple[Rows, Vectors, Vectors]:
+        """The bodies, the anchors and the axes."""
+        links = self.sim.links.table
+        ends = links["ends"][slots].T
+        turns = table.turn[ends]
+        return (
+            ends,
+            table.center[ends] + turns * links["arms"][slots].T,
+            turns[0] * links["axis"][slots],
+        )
+
+    def positions(self, slots: Rows) -> Floats:
+        links = self.sim.links.table
+        first, second = table.angle[links["ends"][slots].T]
+        values: Floats = second - first - links["rest"][slots, ANGLE]
+        if (sliding := links["free"][slots] != ANGLE).any():
+            _, anchors, axes = self._slides(slots[sliding])
+            values[sliding] = ((anchors[1] - anchors[0]) * axes.conj()).real
+        return self._with_idle(values, slots, "position")
+
+    def velocities(self, slots: Rows) -> Floats:
+        links = self.sim.links.table
+        first, second = table.angvel[links["ends"][slots].T]
+        values: Floats = second - first
+        if (sliding := links["free"][slots] != ANGLE).any():
+            ends, anchors, axes = self._slides(slots[sliding])
+            speeds = table.linvel[ends] + 1j * table.angvel[ends] * (
+                anchors[1] - table.center[ends]
+            )
+            values[sliding] = ((speeds[1] - speeds[0]) * axes.conj()).real
+        return self._with_idle(values, slots, "velocity")
+
+    def _with_idle(self, values: Floats, slots: Rows, reading: str) -> Floats:
+        for place in np.flatnonzero(self.sim.links.table["rows"][slots] == 0).tolist():
+            joint = self.sim.joints.by_slot[slots.item(place)]
+            values[place] = getattr(kind_of(joint), reading)(joint.spec, joint)
+        return values
+
+    def set_drives(self, slots: Rows, columns: Drive) -> None:
+        links, drives = self.sim.links, np.empty((len(slots), len(columns)))
+        for number, column in enumerate(columns):
+            drives[:, number] = column
+        self._write_drives(slots, drives, (links.drives[slots] != drives).any(axis=1))
+
+    @completed
+    def _write_drives(self, slots: Rows, drives: Floats, changed: NDArray[np.bool_]) -> None:
+        links = self.sim.links
+        links.drives[slots[changed]] = drives[changed]
+        links.drive_revision += 1
+        rows = links.table["rows"][slots] * changed
+        self.sim.sleep.wake(links.table["ends"][slots[rows != 0]].ravel())
+        for role, force in DRIVES:
+            for slot in slots[
+                (rows != 0) & (rows >> role & 1 == 0) & (drives[:, force] != 0)
+            ].tolist():
+                if (link := self.sim.joints.by_slot[slot].link) is not None:
+                    link.equip()

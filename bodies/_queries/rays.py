@@ -1,0 +1,227 @@
+"""Cast many rays at once. The results are those of `Search.first`, to within rounding."""
+
+import itertools
+from collections import deque
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _scalar
+from .._base.checks import Floats, Rows, Vectors
+from .._core.records import Piece
+from .._geometry.convex import EPSILON, Box, Convex
+from .._munk import table
+from .._munk.broadphase import Index
+from .._munk.space import Space
+from .search import MISS, Accept, Found, Line, Search, cast_at
+
+_FEW = 48  # pieces, up to which every ray is compared with all
+_STRETCHES = (4, 16, 64, 256, np.inf)  # metres: a ray pays only for about the way to its hit
+_BATCH = 1 << 15  # pairs of a ray and a piece in memory at once
+_age, _radius = attrgetter("collider.id"), attrgetter("local.radius")
+_collider = attrgetter("collider")
+
+
+class Finds(NamedTuple):
+    """What each ray met."""
+
+    distances: Floats  # infinite for a miss
+    normals: Vectors
+    pieces: list[Piece | None]
+
+
+class _Lines(NamedTuple):
+    """Rays as arrays."""
+
+    starts: Vectors
+    headings: Vectors
+    lengths: Floats
+
+
+def _cast_pairs(
+    lines: _Lines, rays: Rows, pieces: list[Piece], numbers: Rows, finds: Finds
+) -> None:
+    """Cast each of `rays` at the piece of its number, and keep the nearest hits so far.
+
+    Of two pieces that tie, the earlier wins.
+    """
+    owners = np.array([piece.row for piece in pieces])
+    planes, rounded = stack([piece.local for piece in pieces]), any(map(_radius, pieces))
+    for first in range(0, len(rays), _BATCH):
+        ray, number = rays[first : first + _BATCH], numbers[first : first + _BATCH]
+        starts, headings, lengths = lines.starts[ray], lines.headings[ray], lines.lengths[ray]
+        back = table.turn[owners].conj()[number]
+        local = (starts - table.origin[owners][number]) * back
+        distances, normals, near = cast(planes.take(number, 2), local, headings * back, rounded)
+        normals *= back.conj()
+        for i in np.flatnonzero(near).tolist():
+            line = starts.item(i), headings.item(i), lengths.item(i)
+            if find := cast_at(pieces[number.item(i)], None, *line):
+                distances[i], normals[i] = find.distance, find.normal
+        order = np.flatnonzero((distances < finds.distances[ray]) & (distances <= lengths))
+        order = order[np.lexsort((number[order], distances[order], ray[order]))]
+        best = order[np.diff(ray[order], prepend=-1) != 0]
+        finds.distances[ray[best]], finds.normals[ray[best]] = distances[best], normals[best]
+        chosen = map(pieces.__getitem__, number[best].tolist())
+        deque(map(finds.pieces.__setitem__, ray[best].tolist(), chosen), 0)
+
+
+class Rays:
+    """Finds the pieces near the rays, and casts at those."""
+
+    def __init__(self, space: Space[Piece], index: Index[Piece], search: Search) -> None:
+        self._search = search
+        self._space = space
+        self._index = index
+
+    def cast_each(self, lines: list[Line], accept: Accept) -> list[Found]:
+        """One by one. `accept` is asked only about what a ray does hit, and may edit the world."""
+        finds = (self._search.first(None, *line, accept) for line in lines)
+        return [(find.distance, find.normal, find.piece) if find else MISS for find in finds]
+
+    def cast_few(self, lines: list[Line], accept: Accept) -> list[Found]:
+        """In loops. Sharp edges are crossed directly, which is quicker than a general cast."""
+        xs: list[float] = []
+        ys: list[float] = []
+        origin = None
+        for start, way, length in lines:
+            if start is not origin:  # those of a fan share one
+                origin = start
+                xs.append(start.real)
+                ys.append(start.imag)
+            end = start + way * length
+            xs.append(end.real)
+            ys.append(end.imag)
+        xs.sort()
+        ys.sort()
+        local = lines and self._is_local(box := (xs[0], ys[0], xs[-1], ys[-1]))
+        if not local or len(near := self._index.in_box(box)) > _FEW:
+            return self.cast_each(lines, accept)
+        colliders = set(map(_collider, near))
+        if len(colliders) != 1 or not accept(*colliders):
+            near = sorted((piece for piece in near if accept(piece.collider)), key=_age)
+        return _scalar.cast_rays(lines, near, self._space.ground)
+
+    def _is_local(self, box: Box) -> bool:
+        """Whether one search of a box around all the rays is sure to be cheap."""
+        size = max(box[2] - box[0], box[3] - box[1])
+        return size <= _STRETCHES[1] * self._space.unit or len(self._space.proxies) <= _FEW
+
+    def cast(self, starts: Vectors, headings: Vectors, lengths: Floats, accept: Accept) -> Finds:
+        """In NumPy, for one ray or more."""
+        count, lines = len(starts), _Lines(starts, headings, lengths)
+        finds = Finds(np.full(count, np.inf), np.zeros(count, complex), [None] * count)
+        spots = np.concatenate([starts, starts + headings * lengths])
+        box = spots.real.min(), spots.imag.min(), spots.real.max(), spots.imag.max()
+        near = self._index.in_box(box) if self._is_local(box) else None
+        if near is None or len(near) > _FEW or count * len(near) > _FEW * _BATCH:
+            self._cast_far(lines, accept, finds)
+        elif pieces := sorted((piece for piece in near if accept(piece.collider)), key=_age):
+            centers, radii = np.array([piece.placed().circle for piece in pieces]).T
+            offsets = np.abs(((centers - starts[:, None]) * headings.conj()[:, None]).imag)
+            rays, numbers = np.nonzero(offsets <= radii.real)
+            _cast_pairs(lines, rays, pieces, numbers, finds)
+        return finds
+
+    def _cast_far(self, lines: _Lines, accept: Accept, finds: Finds) -> None:
+        """Search along each ray, stretch by stretch."""
+        (starts, headings, lengths), done = lines, 0.0
+        rays = np.arange(len(starts))
+        for stretch in _STRETCHES:
+            begins, reach = starts[rays] + headings[rays] * done, stretch * self._space.unit
+            ways = np.minimum(lengths[rays], reach) - done
+            owners, near = self._index.along_each(begins, headings[rays], ways)
+            number_of = dict.fromkeys(near, -1)
+            if pieces := sorted((piece for piece in number_of if accept(piece.collider)), key=_age):
+                number_of |= zip(pieces, itertools.count())
+                numbers = np.fromiter(map(number_of.__getitem__, near), np.intp, len(near))
+                _cast_pairs(lines, rays[owners[numbers >= 0]], pieces, numbers[numbers >= 0], finds)
+            done = reach
+            if not len(rays := rays[np.minimum(finds.distances[rays], lengths[rays]) > done]):
+                return
+
+
+# Many rays against many convex shapes at once. A shape is what lies behind all of its planes.
+
+
+_TINY = 1e-200
+
+
+def planes_of(shape: Convex) -> Vectors:
+    """(3, K): a point of each plane, its normal mirrored, and its edge's length and the radius.
+
+    A line gets a plane at each end too, and a ball a square of them.
+    """
+    if shape.planes is None:
+        edges = shape.edges
+        if len(edges) == 2:
+            (a, along, _), (b, back, _) = edges
+            edges = [
+                *edges,
+                (b + along * EPSILON, along * 1j, 0.0),
+                (a + back * EPSILON, back * 1j, 0.0),
+            ]
+        elif not edges:
+            edges = [(shape.points[0], along, 0.0) for along in (1 + 0j, 1j, -1 + 0j, -1j)]
+        elif len(edges) == 3:
+            edges = [*edges, edges[0]]
+        planes = [
+            (start, (along * -1j).conjugate(), complex(length, shape.radius))
+            for start, along, length in edges
+        ]
+        shape.planes = np.array(planes).T
+    found: Vectors = shape.planes
+    return found
+
+
+def stack(shapes: list[Convex]) -> Vectors:
+    """(3, K, N), where a shape with fewer planes repeats some."""
+    planes = list(map(planes_of, shapes))
+    if (most := max([each.shape[1] for each in planes])) > 4:
+        planes = [each.take(range(most), axis=1, mode="wrap") for each in planes]
+    return np.array(planes).transpose(1, 2, 0)
+
+
+def cast(
+    planes: Vectors, starts: Vectors, headings: Vectors, rounded: bool
+) -> tuple[Floats, Vectors, NDArray[np.bool_]]:
+    """Cast N rays, each at its own of (3, K, N) planes, and in the frame of that shape.
+
+    Return the distances, infinite for a miss, and the normals. The third result marks the rays that
+    start so near their shape that they must be cast one by one.
+    """
+    points, mirrored, sizes = planes
+    heights, rates = ((starts - points) * mirrored).real, (headings * mirrored).real
+    if rounded:
+        heights = heights - sizes.imag
+    closing = rates < 0
+    entries = np.where(closing, heights / -rates, -np.inf)
+    exits = np.where(closing, np.inf, (EPSILON - heights) / (rates + _TINY)).min(axis=0)
+    distances = entries.max(axis=0)
+    within = heights.max(axis=0) <= EPSILON
+    distances[(distances > exits) | (exits < 0) | within] = np.inf
+    faces = planes[:, entries.argmax(axis=0), np.arange(len(starts))]
+    normals = faces[1].conj()
+    if rounded:
+        _round_corners(faces, starts, headings, distances, normals)
+    return distances, normals, within
+
+
+def _round_corners(
+    faces: Vectors, starts: Vectors, headings: Vectors, distances: Floats, normals: Vectors
+) -> None:
+    """A ray that enters a plane beyond its edge hits the circle at that corner, or nothing."""
+    points, mirrored, sizes = faces
+    ways = ((starts + headings * distances - points) * mirrored).imag
+    nearest = np.minimum(np.maximum(ways, 0), sizes.real)
+    beyond = (nearest != ways) & (distances < np.inf) & (sizes.imag > 0)
+    corners = ((points + normals * 1j * nearest - starts) / headings)[beyond]
+    radii = sizes.imag[beyond]
+    halves = np.sqrt(np.maximum(radii**2 - corners.imag**2, 0))
+    distances[beyond] = np.where(
+        np.abs(corners.imag) <= radii + EPSILON, corners.real - halves, np.inf
+    )
+    outward = -halves - 1j * corners.imag
+    normals[beyond] = outward / np.abs(outward) * headings[beyond]

@@ -1,0 +1,142 @@
+"""What touches what right now, worked out from geometry, so that it holds for sleepers too."""
+
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._base.checks import Rows
+from .._base.limits import MARGIN, SLOP
+from .._core.feature import Part
+from .._core.records import BodyRecord, ColliderRecord, Piece
+from .._geometry.convex import EPSILON, overlap, separation, swept, touch_point
+from .._geometry.pairs import boxes_along
+from .._munk import contact_graph, table
+
+_LEEWAY = (SLOP - 2 * MARGIN) * 0.999
+
+
+class Touch(NamedTuple):
+    """One collider against an `other`, with a point on that and its outward normal there."""
+
+    own: ColliderRecord
+    other: ColliderRecord
+    point: complex
+    normal: complex
+
+
+def is_solid(collider: ColliderRecord) -> bool:
+    return not collider.sensor
+
+
+def _halo_between(a: ColliderRecord, b: ColliderRecord) -> float:
+    if a.sensor or b.sensor:
+        return 0.0
+    return max(a.body.halo if a.body else 0.0, b.body.halo if b.body else 0.0)
+
+
+class Touches(Part):
+    """Finds the touches of a collider or a body."""
+
+    def start_over(self) -> None:
+        self.solved_after = -1  # so many edits
+
+    def of_collider(
+        self,
+        collider: ColliderRecord,
+        margin: float,
+        accept: Callable[[ColliderRecord], bool] | None = None,
+    ) -> Iterator[Touch]:
+        """A touch for each collider within `margin`, beyond the gap that a character keeps."""
+        seen: set[ColliderRecord] = set()
+        for piece, near, normal in self._close(collider, margin, accept, seen):
+            seen.add(near.collider)
+            point = touch_point(near.placed(), piece.placed(), normal, margin + EPSILON)
+            yield Touch(collider, near.collider, point, normal)
+
+    def _close(
+        self,
+        collider: ColliderRecord,
+        margin: float,
+        accept: Callable[[ColliderRecord], bool] | None,
+        seen: Container[ColliderRecord] = (),
+    ) -> Iterator[tuple[Piece, Piece, complex]]:
+        widest = self.sim.contents.widest_halo
+        for piece in collider.pieces if collider.is_active else ():
+            mine = piece.placed()
+            box = swept(mine.box, 0j, margin + widest)
+            for near in self.sim.index.in_box(box):
+                other = near.collider
+                if other in seen or not collider.meets(other) or (accept and not accept(other)):
+                    continue
+                if overlap((theirs := near.placed()).box, box):
+                    gap, normal = separation(theirs, mine)
+                    close = gap <= margin + (widest and _halo_between(collider, other))
+                    if close and not self._passes(piece, near, normal, gap):
+                        yield piece, near, normal
+
+    def _passes(self, piece: Piece, other: Piece, normal: complex, gap: float) -> bool:
+        return any(hook(piece, other, normal, gap) for hook in self.sim.hooks.passes)
+
+    def any_of_body(self, body: BodyRecord) -> bool:
+        solid = filter(is_solid, body.colliders)
+        return any(any(self._close(own, self.space.slop, is_solid)) for own in solid)
+
+    def touch(self, a: ColliderRecord, b: ColliderRecord, margin: float) -> bool:
+        """Whether `of_collider` would find one from the other. `a` should have fewer pieces."""
+        if not len(a.pieces) == len(b.pieces) == 1:
+            return any(self._close(a, margin, lambda other: other is b))
+        if not (a.is_active and b.is_active and a.meets(b)):
+            return False
+        (piece,), (near,) = a.pieces, b.pieces
+        # In the frame of one, whose edges are known already, only the other has to be placed.
+        turn = table.turn.item(near.row)
+        offset = (table.origin.item(piece.row) - table.origin.item(near.row)) / turn
+        gap, normal = separation(
+            near.local, piece.local.moved(offset, table.turn.item(piece.row) / turn)
+        )
+        close, normal = gap <= margin + _halo_between(a, b), normal * turn
+        return close and not self._passes(piece, near, normal, gap)
+
+    def of_body(self, body: BodyRecord) -> Iterator[Touch]:
+        """The touches between solid colliders."""
+        for own in filter(is_solid, body.colliders):
+            yield from self.of_collider(own, self.space.slop, is_solid)
+
+    def with_impulses(self, body: BodyRecord) -> list[tuple[Touch, float]]:
+        """`of_body`, oldest first, with how hard each pushed in the latest step that solved it."""
+        impulses: dict[frozenset[ColliderRecord], float] = defaultdict(float)
+        for first, second, impulse in self.space.impulses.on(body.row, body.pieces()):
+            impulses[frozenset((first.collider, second.collider))] += impulse
+        touches = sorted(self.of_body(body), key=lambda touch: (touch.own.id, touch.other.id))
+        return [(touch, impulses[frozenset((touch.own, touch.other))]) for touch in touches]
+
+    def is_touching(self, row: int) -> bool:
+        """Whether bodies touch anything, without listing what.
+
+        A contact of the latest solve was within the engine's margins. If nothing has been edited
+        since, and its bodies have hardly moved, it is within the slop still. Geometry settles the
+        rest.
+        """
+        other = self.solved_after == self.sim.edit_count() and contact_graph.partner_of(row)
+        if other and table.lag(row) + table.lag(other) <= _LEEWAY * self.space.unit:
+            return True
+        return self.any_of_body(self.sim.contents.by_row[row])
+
+    def are_touching(self, rows: Rows) -> NDArray[np.bool_]:
+        touching = np.zeros(len(rows), bool)
+        if self.solved_after == self.sim.edit_count():
+            ends = np.array([rows, contact_graph.partners_of(rows)])
+            spins = np.abs(table.angle[ends] - table.indexed_angle[ends]) * table.spin_radius[ends]
+            lags = np.abs(table.center[ends] - table.indexed_center[ends]) + spins
+            touching = (ends[1] != 0) & (lags[0] + lags[1] <= _LEEWAY * self.space.unit)
+        unsure = np.flatnonzero(~touching)
+        rows, by_row = rows[unsure], self.sim.contents.by_row
+        reaches = table.reach[rows] + self.space.slop + self.sim.contents.widest_halo
+        boxes = boxes_along(table.center[rows], np.zeros(len(rows), complex), reaches)
+        fixed = np.flatnonzero(table.flags[rows] & table.FIXED)  # their reach is not measured
+        for number in {*self.sim.index.in_each(boxes, rows), *fixed.tolist()}:
+            touching[unsure[number]] = self.any_of_body(by_row[rows.item(number)])
+        return touching
