@@ -75,12 +75,10 @@ def prepare_contacts(
             idle += gap > touch and not force > 0
             if found is not None:
                 found.append((gap, force > 0, rebound / e, place // WORD, number))
-            x1, y1, x2, y2 = (
-                x1 - nx * margin1,
-                y1 - ny * margin1,
-                x2 + nx * margin2,
-                y2 + ny * margin2,
-            )
+            x1 = x1 - nx * margin1
+            y1 = y1 - ny * margin1
+            x2 = x2 + nx * margin2
+            y2 = y2 + ny * margin2
             write_point(
                 MEMORY, place, x1, y1, x2, y2, mass, slip_mass, allowed, force, grip, 0.0, bias
             )
@@ -103,11 +101,11 @@ _write_one, _write_two, _write_three, _write_frame = (
 )
 
 
-def are_slow(strides: list[tuple[int, float, float]], allowed: float) -> bool:
-    """Whether no body moves by more than so many of its strides in a second."""
+def are_slow(max_travels: list[tuple[int, float, float]], allowed: float) -> bool:
+    """Whether no body moves by more than so many times its `max_travel` in a second."""
     speed, spin = table.linvel.item, table.angvel.item
-    for row, radius, stride in strides:
-        if (abs(speed(row)) + abs(spin(row)) * radius) / stride > allowed:
+    for row, radius, max_travel in max_travels:
+        if (abs(speed(row)) + abs(spin(row)) * radius) / max_travel > allowed:
             return False
     return True
 
@@ -143,9 +141,9 @@ def integrate_velocities(rows: list[int], gravity: complex, dt: float) -> Kicked
 def note_constraint_accels(kicked: Kicked, dt: float) -> None:
     rate = 1 / dt
     for row, linvel, spin in kicked:
-        table.borne[row] = (table.linvel.item(row) - linvel) * rate
+        table.constraint_accel[row] = (table.linvel.item(row) - linvel) * rate
         if spin is not None:
-            table.angular_borne[row] = (table.angvel.item(row) - spin) * rate
+            table.angular_constraint_accel[row] = (table.angvel.item(row) - spin) * rate
 
 
 def integrate_positions(rows: list[int], dt: float) -> bool:
@@ -153,9 +151,9 @@ def integrate_positions(rows: list[int], dt: float) -> bool:
     moves = []
     for row in rows:
         place = row * table.ROW_SIZE
-        cx, cy, x, y, vx, vy, turned, spin, bx, by, twist = _read_motion(_memory, place + _COG)
-        after = x + (vx + bx) * dt, y + (vy + by) * dt, turned + (spin + twist) * dt
-        if not hypot(cx, cy, vx, vy, spin, bx, by, twist, *after) < MAX_COORDINATE / 2:
+        cx, cy, x, y, vx, vy, turned, spin, bx, by, bw = _read_motion(_memory, place + _COG)
+        after = x + (vx + bx) * dt, y + (vy + by) * dt, turned + (spin + bw) * dt
+        if not hypot(cx, cy, vx, vy, spin, bx, by, bw, *after) < MAX_COORDINATE / 2:
             return False
         moves.append((place, cx, cy, x, y, turned, after))
     for place, cx, cy, x, y, turned, after in moves:
@@ -173,7 +171,7 @@ def integrate_positions(rows: list[int], dt: float) -> bool:
 
 # Joints, as in `_joints/jacobians.py`
 
-# The weights along and across the axis as one number, those of both spins, the curve and the gap.
+# The weights along and across the axis as one number, those of both spins, and both biases.
 _Row: TypeAlias = tuple[complex, float, float, float, float]
 
 
@@ -215,7 +213,7 @@ class FewRows:
         turned = table.angle.item(second) - table.angle.item(first) * ratio
         values = offset.imag - rests[ACROSS], offset.real - rests[ALONG], turned - rests[ANGLE]
 
-        curve = self._curve(link, axis, offset, local1, local2)
+        curve = self._centripetal_bias(link, axis, offset, local1, local2)
         if kind == _BODY:
             local1 += offset
         m = table.solver_inv_mass.item(first) + table.solver_inv_mass.item(second)
@@ -233,18 +231,18 @@ class FewRows:
         by_coordinate, speeds, held = (across, along, angle), self._speeds, []
         for number, place, coordinate, low, high, sign in rows:
             way, spin1, spin2, bend, gap = by_coordinate[coordinate]
-            ease = (way * way.conjugate()).real * m + spin1 * spin1 * i1 + spin2 * spin2 * i2
+            inv_effective_mass = (
+                (way * way.conjugate()).real * m + spin1 * spin1 * i1 + spin2 * spin2 * i2
+            )
             direction = way * axis * sign + TINY
             lever = -1j * sign / direction.conjugate()
             x, y = lever.real, lever.imag
-            mass = 1 / (ease + TINY) if ease > 0 else 0.0
+            mass = 1 / (inv_effective_mass + TINY) if inv_effective_mass > 0 else 0.0
             geometry = spin1 * x, spin1 * y, spin2 * x, spin2 * y, direction.real, direction.imag
             write_geometry(MEMORY, place + GEOMETRY, *geometry, mass)
-            below, above, speed = (
-                low - values[coordinate],
-                high - values[coordinate],
-                speeds[number],
-            )
+            below = low - values[coordinate]
+            above = high - values[coordinate]
+            speed = speeds[number]
             if speed > 0:
                 speed = min(speed, above / dt) if above > 0 else 0.0
             elif speed < 0:
@@ -263,7 +261,7 @@ class FewRows:
             )
         return arm2, held
 
-    def _curve(
+    def _centripetal_bias(
         self, link: LinkValues, axis: complex, offset: complex, arm1: complex, arm2: complex
     ) -> complex:
         (first, second), limit = link.ends, FASTEST_TURN / self._dt

@@ -10,7 +10,7 @@ from pymunk import Vec2d
 
 from ._base import checks as check
 from ._base.checks import HUGE, VecLike, vec2d
-from ._base.interrupts import uninterrupted, whole, whole_calls
+from ._base.interrupts import gc_paused, gc_paused_calls, uninterrupted
 from ._base.options import Option, checks_of
 from ._core.mass import mass_of
 from ._core.records import BodyRecord
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 __all__ = ["RigidBody"]
 
 
-@whole_calls
+@gc_paused_calls
 class RigidBody(Handle[BodyRecord]):
     """A body of one of the four types. Make one with `World.add_body`.
 
@@ -294,26 +294,26 @@ class RigidBody(Handle[BodyRecord]):
     # Mass
 
     @property
-    @whole
+    @gc_paused
     def mass(self) -> float:
         """Its mass in kg. At zero, a dynamic body neither falls nor can be pushed."""
         return mass_of(self._live()).mass
 
     @property
-    @whole
+    @gc_paused
     def inertia(self) -> float:
         """Its moment of inertia about the centre of mass, in kg·m². At zero, nothing turns it."""
         return mass_of(self._live()).inertia
 
     @property
-    @whole
+    @gc_paused
     def center_of_mass(self) -> Vec2d:
         """Its centre of mass in the world, in metres."""
         body = self._live()
         return vec2d(reading.to_world(body.row, mass_of(body).center))
 
     @property
-    @whole
+    @gc_paused
     def kinetic_energy(self) -> float:
         """The energy of its motion and spin, in joules."""
         body = self._live()
@@ -383,25 +383,25 @@ class RigidBody(Handle[BodyRecord]):
         return add_collider(self._sim, body, shape, check_collider(self._sim, shape, options))
 
     @property
-    @whole
+    @gc_paused
     def colliders(self) -> tuple[Collider, ...]:
         """Its colliders, oldest first."""
         return tuple([collider.handle for collider in self._live().colliders])
 
     @property
-    @whole
+    @gc_paused
     def joints(self) -> tuple[Joint, ...]:
         """Its joints, oldest first."""
         return tuple([joint.handle for joint in self._live().joints])
 
     @property
-    @whole
+    @gc_paused
     def is_touching(self) -> bool:
         """Whether it has any `contacts`. This is the cheaper question."""
         return self._sim.touches.is_touching(self._live().row)
 
     @property
-    @whole
+    @gc_paused
     def contacts(self) -> list[Contact]:
         """What it touches now, asleep or not: one for each pair of solid colliders."""
         touches = self._sim.touches.with_impulses(self._live())

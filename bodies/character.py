@@ -8,7 +8,7 @@ from pymunk import Vec2d
 
 from ._base import checks as check
 from ._base.checks import VecLike, vec2d
-from ._base.interrupts import uninterrupted, whole_calls
+from ._base.interrupts import gc_paused_calls, uninterrupted
 from ._base.options import HasOptions, Option
 from ._character import surroundings
 from ._character.walk import Gait, Walk, gap_of
@@ -37,7 +37,7 @@ class CharacterMove:
     crushed: bool
 
 
-@whole_calls
+@gc_paused_calls
 class CharacterController(HasOptions):
     """Moves a position-based body as far as the level lets it. Every option is a property too.
 

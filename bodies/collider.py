@@ -12,7 +12,7 @@ from pymunk import Vec2d
 
 from ._base import checks as check
 from ._base.checks import ALL_BITS, CombineRule, Floats, VecLike, vec2d
-from ._base.interrupts import uninterrupted, whole, whole_calls
+from ._base.interrupts import gc_paused, gc_paused_calls, uninterrupted
 from ._base.options import Option, checks_of, defaults_of
 from ._core.records import BodyRecord, ColliderRecord
 from ._core.sim import Sim
@@ -67,7 +67,7 @@ class CollidersOptions(TypedDict, total=False):
     user_data: Any
 
 
-@whole_calls
+@gc_paused_calls
 class Collider(Handle[ColliderRecord]):
     """A shape with a material. Make one with `RigidBody.add_collider` or `World.add_collider`."""
 
@@ -182,17 +182,15 @@ class Collider(Handle[ColliderRecord]):
             self._update_geometry()
 
     @property
-    @whole
+    @gc_paused
     def aabb(self) -> tuple[Vec2d, Vec2d]:
         """The lower and upper corner of the least upright rectangle around it, in world metres."""
         collider = self._live()
         origin, turn = reading.frame_of(collider)
         corners, radius = collider.shape._corners, collider.shape._radius
         points = check.xy(origin + turn * corners if len(corners) else np.array([origin]))
-        lower, upper = (
-            (points.min(axis=0) - radius).tolist(),
-            (points.max(axis=0) + radius).tolist(),
-        )
+        lower = (points.min(axis=0) - radius).tolist()
+        upper = (points.max(axis=0) + radius).tolist()
         return Vec2d(*lower), Vec2d(*upper)
 
     def outlines(self) -> list[Floats]:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._base import checks as check
 from ._base.checks import HUGE, Floats, Vectors, xy
-from ._base.interrupts import uninterrupted, whole, whole_calls
+from ._base.interrupts import gc_paused, gc_paused_calls, uninterrupted
 from ._base.limits import MAX_ANGLE, MAX_SPEED
 from ._features.bounds import period
 from ._geometry.pairs import close_points, separating_shifts
@@ -23,7 +23,7 @@ from .shapes import Shape, check_shape
 __all__ = ["BodiesOptions", "BodyGroup", "CollidersOptions"]
 
 
-@whole_calls
+@gc_paused_calls
 class BodyGroup(Members[RigidBody]):
     """Bodies in an order that never changes. Make one with `World.add_bodies` or `World.group`.
 
@@ -119,7 +119,7 @@ class BodyGroup(Members[RigidBody]):
         return asleep
 
     @property
-    @whole
+    @gc_paused
     def touching(self) -> NDArray[np.bool_]:
         """(N,) whether each body has any `contacts`."""
         return self._sim.touches.are_touching(self._rows())

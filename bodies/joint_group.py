@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ._base import checks as check
 from ._base.checks import Floats, Rows
-from ._base.interrupts import uninterrupted, whole, whole_calls
+from ._base.interrupts import gc_paused, gc_paused_calls, uninterrupted
 from ._base.limits import MAX_ANGLE, MAX_MASS, MAX_SPEED
 from ._joints.store import motor, servo
 from ._members import Members
@@ -16,7 +16,7 @@ from .joints import Joint
 __all__ = ["JointGroup"]
 
 
-@whole_calls
+@gc_paused_calls
 class JointGroup(Members[Joint]):
     """Joints in an order that never changes. Make one with `World.joint_group`.
 
@@ -27,13 +27,13 @@ class JointGroup(Members[Joint]):
     _noun, _place = "joints", "slot"
 
     @property
-    @whole
+    @gc_paused
     def positions(self) -> Floats:
         """(N,) angles in radians, or travels in metres."""
         return self._sim.joints.arrays.positions(self._able("positions"))
 
     @property
-    @whole
+    @gc_paused
     def velocities(self) -> Floats:
         """(N,) rates of `positions`."""
         return self._sim.joints.arrays.velocities(self._able("velocities"))

@@ -3,7 +3,7 @@
 import math
 
 from ._base import checks as check
-from ._base.interrupts import uninterrupted, whole_calls
+from ._base.interrupts import gc_paused_calls, uninterrupted
 from ._base.options import Option
 from ._core.records import JointRecord
 from ._handle import Handle
@@ -15,7 +15,7 @@ from .joint_specs import JointSpec
 __all__ = ["Joint"]
 
 
-@whole_calls
+@gc_paused_calls
 class Joint(Handle[JointRecord]):
     """A joint. Make one with `World.add_joint`. It is idle while it has nothing to move."""
 
@@ -80,7 +80,7 @@ class Joint(Handle[JointRecord]):
     def torque(self) -> float:
         """The mean torque on body2 about its anchor in that step, motor included, in N·m."""
         link = self._live().link
-        return 0.0 if link is None else link.twist
+        return 0.0 if link is None else link.torque
 
     @property
     def position(self) -> float:

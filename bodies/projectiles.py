@@ -6,7 +6,7 @@ from pymunk import Vec2d
 
 from ._base import checks as check
 from ._base.checks import ALL_BITS, VecLike, vec2d
-from ._base.interrupts import whole_calls
+from ._base.interrupts import gc_paused_calls
 from ._base.options import Option, options_of
 from ._core.records import ProjectileRecord, by_id
 from ._handle import Handle
@@ -17,7 +17,7 @@ from .queries import Exclude, check_exclude
 __all__ = ["Projectile"]
 
 
-@whole_calls
+@gc_paused_calls
 class Projectile(Handle[ProjectileRecord]):
     """A bullet that ends at its first hit. Make one with `World.add_projectile`."""
 

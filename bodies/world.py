@@ -20,10 +20,10 @@ from ._base.checks import ALL_BITS, Floats, VecLike, Vectors, vec2d
 from ._base.interrupts import (
     collect_if_starved,
     completed,
+    gc_paused,
+    gc_paused_calls,
     runs_user_code,
     uninterrupted,
-    whole,
-    whole_calls,
 )
 from ._base.options import HasOptions, Option, checks_of, defaults_of
 from ._core.records import BodyRecord, ColliderRecord, ProjectileRecord, Record
@@ -95,7 +95,7 @@ def _make_handle(sim: Sim, record: Record) -> Handle[Any]:
     return _HANDLES[type(record)]._around(sim, record)
 
 
-@whole_calls
+@gc_paused_calls
 class World(HasOptions):
     """Bodies, colliders, joints and projectiles, and their time. Every argument is a property too.
 
@@ -482,7 +482,7 @@ class World(HasOptions):
         return self._sim.contents.bodies.handles()
 
     @property
-    @whole
+    @gc_paused
     def active_bodies(self) -> tuple[RigidBody, ...]:
         """The enabled bodies that may move: dynamic ones awake, and kinematic ones not at rest."""
         return tuple([body.handle for body in self._sim.sleep.active_bodies()])
@@ -754,7 +754,7 @@ class World(HasOptions):
                 f"{verb} after that call has returned"
             )
 
-    @whole
+    @gc_paused
     def _sleep_through(self, dt: float) -> bool:
         return sleep_through(self._sim, dt)
 
@@ -806,7 +806,7 @@ class World(HasOptions):
         return save(self, self._sim, check.flag("user_data", user_data))
 
     @classmethod
-    @whole
+    @gc_paused
     def restore(cls, data: bytes | bytearray | memoryview | str) -> World:
         """A new world from a snapshot. Loading runs no code from the data.
 
@@ -818,7 +818,7 @@ class World(HasOptions):
         load(data, world, world._sim)
         return world
 
-    @whole
+    @gc_paused
     def __reduce__(self) -> tuple[Any, ...]:
         # User data goes in afterwards, so that it may refer back to this world and its bodies.
         records = saved_records(self._sim)

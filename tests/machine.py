@@ -411,7 +411,7 @@ def afresh(world):
     saved = json.loads(world.snapshot())
     saved["contacts"] = [[*contact[:3], [1e-30, 0]] for contact in saved["contacts"]]
     for joint in filter(lambda joint: joint["solved"], saved["joints"]):
-        joint["solved"] = {name: joint["solved"][name] for name in CARRIED}
+        joint["solved"] = {name: joint["solved"][name] for name in CARRIED.values()}
     return bd.World.restore(json.dumps(saved))
 
 

@@ -1,9 +1,9 @@
 """Keep other code from running while a world is half updated.
 
-Two kinds can start at any moment: finalisers, and signal handlers. `whole` holds back the first,
-which costs next to nothing, and so guards every call. `uninterrupted` holds back both, for the
-calls that an exception must not stop halfway. That takes microseconds, so the most frequent edits
-are `completed` instead.
+Two kinds can start at any moment: finalisers, and signal handlers. `gc_paused` holds back the
+first, which costs next to nothing, and so guards every call. `uninterrupted` holds back both, for
+the calls that an exception must not stop halfway. That takes microseconds, so the most frequent
+edits are `completed` instead.
 """
 
 import _signal  # type: ignore[import-not-found]  # `signal` without its slow conversions to enums
@@ -71,7 +71,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_after_fork)
 
 
-def whole(function: Callable[P, T]) -> Callable[P, T]:
+def gc_paused(function: Callable[P, T]) -> Callable[P, T]:
     """No finaliser runs during a call."""
 
     @wraps(function)
@@ -123,7 +123,7 @@ def uninterrupted(function: Callable[P, T]) -> Callable[P, T]:
         finally:
             deliver()
 
-    return whole(deferring)
+    return gc_paused(deferring)
 
 
 def collect_if_starved() -> None:
@@ -133,15 +133,15 @@ def collect_if_starved() -> None:
         _kept.clear()
 
 
-def whole_calls(kind: type[T]) -> type[T]:
-    """Make `whole` a class's public methods and setters, but for those marked as they need."""
+def gc_paused_calls(kind: type[T]) -> type[T]:
+    """Make `gc_paused` a class's public methods and setters, but for those marked as they need."""
     for name, member in vars(kind).items():
         if name.startswith("_") or hasattr(member, "__wrapped__") or hasattr(member, "plain"):
             continue
         if type(member) is property and member.fset and not hasattr(member.fset, "__wrapped__"):
-            setattr(kind, name, member.setter(whole(member.fset)))
-        elif isinstance(member, type(whole)):
-            setattr(kind, name, whole(member))
+            setattr(kind, name, member.setter(gc_paused(member.fset)))
+        elif isinstance(member, type(gc_paused)):
+            setattr(kind, name, gc_paused(member))
     return kind
 
 

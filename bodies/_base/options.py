@@ -9,7 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 
 from .checks import Check, amount
-from .interrupts import keep_for_now, uninterrupted, whole
+from .interrupts import gc_paused, keep_for_now, uninterrupted
 
 In = TypeVar("In")
 Out = TypeVar("Out")
@@ -65,7 +65,7 @@ class Option(_Property, Generic[In, Out]):
     def __call__(self, getter: Callable[[Any], Out]) -> Self:
         self.name = getter.__name__
         if not TYPE_CHECKING:
-            property.__init__(self, getter, whole(self._set))
+            property.__init__(self, getter, gc_paused(self._set))
         self.__doc__ = getter.__doc__
         return self
 

@@ -216,8 +216,8 @@ class Surroundings:
         """The pieces of kinematic bodies that may enter a box in the coming step."""
         sim, found = self._sim, []
         rows = sim.space.awake().having(table.KINEMATIC)
-        if sim.edits.aimed:  # parked, but about to move
-            rows = np.concatenate([rows, sim.edits.aimed.array()])
+        if sim.edits.targeted:  # parked, but about to move
+            rows = np.concatenate([rows, sim.edits.targeted.array()])
         if len(rows) > _ONE_BY_ONE:  # most are far away: drop them in bulk
             steered, centers = table.flags[rows] & table.POSITION_BASED != 0, table.center[rows]
             motions = np.where(steered, table.target[rows] - centers, table.linvel[rows] * self.dt)

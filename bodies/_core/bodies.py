@@ -11,7 +11,7 @@ from .._joints.links import AxisLock
 from .._munk import space as engine
 from .._munk import table
 from .feature import Part
-from .mass import parts_of, stride_of, weigh
+from .mass import max_travel_of, parts_of, weigh
 from .records import BodyRecord, ColliderRecord
 
 _PINNED = 1e-6  # of its inverse mass: a body locked on both axes must not give way to heavy ones
@@ -40,7 +40,7 @@ class Bodies(Part):
         self._leave_space(body, for_good=True)
         for collider in body.colliders:
             self.sim.colliders.forget(collider)
-        body.colliders, body.lumps = {}, None
+        body.colliders, body.mass_tree = {}, None
         self.sim.contents.set_halo(body, 0.0)
         self.sim.edits.forget(body.row)
         self.sim.contents.bodies.discard(body)
@@ -151,7 +151,7 @@ class Bodies(Part):
         else:
             flags = table.FIXED
         if body.in_space and (flags ^ table.flags.item(body.row)) & (table.LOCK_X | table.LOCK_Y):
-            self.sim.edits.upset.add(body.row)
+            self.sim.edits.cold_starts.add(body.row)
         self.space.set_flags(body.row, flags)
 
     def _set_mass(self, body: BodyRecord, mass: float, inertia: float) -> None:
@@ -160,13 +160,13 @@ class Bodies(Part):
             inertia = math.inf
         inv_mass = (_PINNED if table.flags.item(row) & both == both else 1) / mass
         if body.in_space and not 0.5 < mass / table.mass.item(row) < 2:
-            self.sim.edits.upset.add(row)
+            self.sim.edits.cold_starts.add(row)
         self.space.set_mass(row, mass, inertia, inv_mass)
 
     def _measure(self, body: BodyRecord, parts: Collection[Weighed], cog: complex) -> None:
         row, unit = body.row, self.space.unit
         table.reach[row], table.spin_radius[row] = radii(parts, cog)
-        table.stride[row] = stride_of(body, parts, unit)
+        table.max_travel[row] = max_travel_of(body, parts, unit)
 
     # In and out of the engine
 

@@ -59,13 +59,15 @@ class Contacts(Part):
 
     def prepare(self) -> Points | None:
         """Runs in the hook. The scalar kernel lists its points only if a feature wants them."""
-        space, upset, gravity = self.space, self.sim.edits.upset, self.sim.settings.gravity
+        space = self.space
+        cold_starts = self.sim.edits.cold_starts
+        gravity = self.sim.settings.gravity
         found, points, bouncing = space.manifolds, None, list[int]()
         self.start_over()
-        if upset:
-            start_contacts_cold(cold := upset.array(), found)
+        if cold_starts:
+            start_contacts_cold(cold := cold_starts.array(), found)
             self.cold = cold
-            upset.clear()
+            cold_starts.clear()
         if found.few is None:
             points = prepare_contacts(space, gravity, bouncing)
         elif found.any:

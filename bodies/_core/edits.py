@@ -30,11 +30,11 @@ class Edits(Part):
     """Changes poses, velocities, forces and targets, and marks the rows that the step must see."""
 
     def __init__(self, sim: Sim) -> None:
-        self.aimed = RowSet()  # parked, and given a target since the latest step
+        self.targeted = RowSet()  # parked, and given a target since the latest step
         self.pushed = RowSet()  # given a force or a hidden velocity since the latest step
         self.overflowed = RowSet()
-        self.upset = RowSet()  # whose warm start no longer holds
-        self.marks = self.aimed, self.pushed, self.overflowed, self.upset
+        self.cold_starts = RowSet()  # whose warm start no longer holds
+        self.marks = self.targeted, self.pushed, self.overflowed, self.cold_starts
         self.teleports = 0
         super().__init__(sim)
 
@@ -57,8 +57,8 @@ class Edits(Part):
         ways = abs(origins - places) + abs(angles - turns) * (
             read(table.reach, rows) + self.space.unit
         )
-        if upset := where((ways > self.space.slop) & (read(table.inv_mass, rows) > 0), rows):
-            self.upset.add(*upset)
+        if cold_starts := where((ways > self.space.slop) & (read(table.inv_mass, rows) > 0), rows):
+            self.cold_starts.add(*cold_starts)
         rows, origins, angles = moved
         kinds = read(table.flags, rows)
         kinds = kinds if isinstance(kinds, int) else int(np.bitwise_or.reduce(kinds))
@@ -106,7 +106,7 @@ class Edits(Part):
     @completed
     def set_target(self, rows: Selection, origins: Values) -> None:
         table.target[rows] = origins
-        self.mark_aimed(rows)
+        self.mark_targeted(rows)
 
     @completed
     def set_target_angle(self, rows: Selection, angles: Values) -> None:
@@ -115,11 +115,11 @@ class Edits(Part):
         nows = read(table.angle, rows)
         if far := where(abs(angles - nows) > math.pi, rows, angles - nows, nows):
             table.target_angle[far[0]] = far[2] + _remainder(far[1], math.tau)
-        self.mark_aimed(rows)
+        self.mark_targeted(rows)
 
-    def mark_aimed(self, rows: Selection) -> None:
+    def mark_targeted(self, rows: Selection) -> None:
         if parked := where(islands.is_static(rows), rows):
-            self.aimed.add(*parked)
+            self.targeted.add(*parked)
 
     # Velocities
 
@@ -132,7 +132,7 @@ class Edits(Part):
 
     def _set_velocity(self, column: Any, hidden: Any, rows: Selection, values: Values) -> None:
         """An equal one is no edit, but for a slow drift through space, which it keeps awake."""
-        drifting = (values != 0) & (read(table.borne, rows) == 0)
+        drifting = (values != 0) & (read(table.constraint_accel, rows) == 0)
         if changed := where((values != read(column, rows)) | drifting, rows, values):
             self._write_velocity(column, hidden, *changed)
 
@@ -154,13 +154,13 @@ class Edits(Part):
             return
         rows, impulses, angular = chosen
         impulses, masses = table.unlocked(rows, impulses), read(table.mass, rows)
-        kicks = impulses.real / masses + 1j * (impulses.imag / masses)
+        increments = impulses.real / masses + 1j * (impulses.imag / masses)
         spins = table.unlocked_spins(rows, angular * read(table.inv_inertia, rows))
-        linvels, angvels = read(table.linvel, rows) + kicks, read(table.angvel, rows) + spins
+        linvels, angvels = read(table.linvel, rows) + increments, read(table.angvel, rows) + spins
         hidden = None
         if not wake_up:
             hidden = (
-                read(table.hidden_linvel, rows) + kicks,
+                read(table.hidden_linvel, rows) + increments,
                 read(table.hidden_angvel, rows) + spins,
             )
         self._write_impulse(rows, linvels, angvels, hidden)

@@ -1,8 +1,10 @@
 """How many solves a substep takes: one while all is calm, and more where that would go wrong.
 
 More are needed when a large pile keeps sinking in spite of its iterations, when a joint has opened,
-and when a body is about to sink into another by more than its stride. It takes far less to keep the
-effort up than to raise it, so that a pile is not left to sway.
+and when a body is about to sink into another by more than its `max_travel`.
+
+The error of a solve grows with dt², so halving the solves makes it fourfold. They are therefore
+raised above one threshold, strained, and halved only below a far lower one, unsettled.
 """
 
 import math
@@ -110,12 +112,12 @@ class Effort(Part):
         if self._solves >= (most := self._most):
             return most
         awake = self.space.awake()
-        if not len(rows := awake.striding) or len(self.space.proxies) < 2:
+        if not len(rows := awake.limited) or len(self.space.proxies) < 2:
             return self._solves
-        if awake.few is not None and _scalar.are_slow(awake.few_strides, self._solves / dt):
+        if awake.few is not None and _scalar.are_slow(awake.few_limited, self._solves / dt):
             return self._solves
         ways = np.abs(table.linvel[rows]) + np.abs(table.angvel[rows]) * awake.spin_radii
-        needs = ways / awake.strides
+        needs = ways / awake.max_travels
         fast = (needs > self._solves / dt).nonzero()[0]
         if len(fast):
             ways *= dt
@@ -154,7 +156,7 @@ class Effort(Part):
 
 
 def _may_sink_in(row: int, pieces: list[Piece], other: Piece, dt: float) -> bool:
-    """Whether a body may pass the plane between it and a piece by more than its stride.
+    """Whether a body may pass the plane between it and a piece by over its `max_travel`.
 
     So one that rolls along a floor or flies past a wall does not count.
     """
@@ -165,4 +167,6 @@ def _may_sink_in(row: int, pieces: list[Piece], other: Piece, dt: float) -> bool
     extent = table.reach.item(row)
     if len(pieces) == 1:
         extent = pieces[0].local.support(-normal / turn) + dot(table.cog.item(row), normal / turn)
-    return (swing - dot(motion, normal)) * dt - max(distance - extent, 0) > table.stride.item(row)
+    return (swing - dot(motion, normal)) * dt - max(distance - extent, 0) > table.max_travel.item(
+        row
+    )

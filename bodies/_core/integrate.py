@@ -19,9 +19,9 @@ class Forces(Part):
 
     def start_over(self) -> None:
         self._pushed: Rows | None = None
-        self._kicks: list[Kick] = []
+        self._increments: list[VelocityIncrement] = []
         self._kicked: list[tuple[int, complex, float | None]] = []  # instead, for few bodies
-        self._awake: Awake | None = None  # when the kicks were last checked
+        self._awake: Awake | None = None  # when the increments were last checked
         self._late: Rows | None = None  # woken since the substep began
 
     def begin_step(self) -> None:
@@ -33,8 +33,8 @@ class Forces(Part):
     def before_solve(self) -> None:
         if self.sim.plan.solve:
             self._follow_sleep()
-            for kick in self._kicks:
-                kick.show_true_velocities(self.sim.plan.solve / self.sim.plan.solves)
+            for increment in self._increments:
+                increment.show_true_velocities(self.sim.plan.solve / self.sim.plan.solves)
 
     def integrate(self) -> None:
         """Runs in the hook, after the sleep test: a force that a contact cancels must not count."""
@@ -47,7 +47,7 @@ class Forces(Part):
             table.angvel[rows] += table.hidden_angvel[rows]
             table.hidden_linvel[rows] = table.hidden_angvel[rows] = 0
         self._awake = awake = self.space.awake()
-        self._kicks = kicks = []
+        self._increments = increments = []
         self._late = None
         if awake.few is not None and plan.count == 1 and not self.sim.hooks.modify_velocities:
             self._kicked = _scalar.integrate_velocities(
@@ -58,27 +58,39 @@ class Forces(Part):
         if len(rows := awake.plain):
             linvels = table.linvel[rows]
             kicked = linvels + self.sim.settings.gravity * plan.substep_dt
-            kicks.append(Kick(table.linvel, table.borne, rows, linvels, kicked, plan))
+            increments.append(
+                VelocityIncrement(table.linvel, table.constraint_accel, rows, linvels, kicked, plan)
+            )
         if awake.flags & table.FORCED:
             rows = awake.having(table.FORCED)
             linvels, angvels = table.linvel[rows], table.angvel[rows]
             kicked, spun = self._forced(rows, linvels, angvels, plan.substep_dt)
             pushed = plan.solves > 1 and self._pushed is not None and np.isin(rows, self._pushed)
-            kicks.append(Kick(table.linvel, table.borne, rows, linvels, kicked, plan, pushed))
-            kicks.append(Kick(table.angvel, table.angular_borne, rows, angvels, spun, plan, pushed))
+            increments.append(
+                VelocityIncrement(
+                    table.linvel, table.constraint_accel, rows, linvels, kicked, plan, pushed
+                )
+            )
+            increments.append(
+                VelocityIncrement(
+                    table.angvel, table.angular_constraint_accel, rows, angvels, spun, plan, pushed
+                )
+            )
 
     def _follow_sleep(self) -> None:
         if (awake := self.space.awake()) is not self._awake:
             self._awake = awake
-            for kick in self._kicks:
-                kick.keep_only(awake.rows)
-            kicked = np.concatenate([awake.rows[:0], *(kick.rows for kick in self._kicks)])
+            for increment in self._increments:
+                increment.keep_only(awake.rows)
+            kicked = np.concatenate(
+                [awake.rows[:0], *(increment.rows for increment in self._increments)]
+            )
             self._late = np.setdiff1d(awake.having(table.DYNAMIC), kicked)
 
     def _go_on(self) -> None:
         self._follow_sleep()
-        for kick in self._kicks:
-            kick.go_on()
+        for increment in self._increments:
+            increment.go_on()
         if (rows := self._late) is not None:
             velocities = table.linvel[rows], table.angvel[rows]
             table.linvel[rows], table.angvel[rows] = self._forced(rows, *velocities, self.space.dt)
@@ -86,25 +98,23 @@ class Forces(Part):
     def _forced(
         self, rows: Rows, linvels: Vectors, angvels: Floats, dt: float
     ) -> tuple[Vectors, Floats]:
-        """The velocities after gravity and forces, and then damping."""
-        pull, twist = self._accelerations(rows)
+        """v <- (v + (g + F / m) dt) / (1 + damping dt), and the same for spins."""
+        accel, angular_accel = self._accelerations(rows)
         if self.sim.plan.substeps > 1 and self._pushed is not None:
             factor = self._bring_forward(self._pushed)
-            pull += table.lead[rows] * factor
-            twist += table.angular_lead[rows] * factor
-        linvels = (linvels + pull * dt) * (1 / (1 + dt * table.linear_damping[rows]))
-        angvels = (angvels + twist * dt) / (1 + dt * table.angular_damping[rows])
-        stop_too_fast(
-            rows, linvels, angvels, self.sim.edits.overflowed
-        )  # before the solver sees it
+            accel += table.lead[rows] * factor
+            angular_accel += table.angular_lead[rows] * factor
+        linvels = (linvels + accel * dt) * (1 / (1 + dt * table.linear_damping[rows]))
+        angvels = (angvels + angular_accel * dt) / (1 + dt * table.angular_damping[rows])
+        stop_too_fast(rows, linvels, angvels, self.sim.edits.overflowed)  # before the solver
         for hook in self.sim.hooks.modify_velocities:
             hook(rows, linvels)
         return linvels, angvels
 
     def _accelerations(self, rows: Rows) -> tuple[Vectors, Floats]:
-        pull = (table.user_force[rows] + table.step_force[rows]) * table.inv_mass[rows]
-        pull += self.sim.settings.gravity * table.gravity_scale[rows]
-        return pull, (table.user_torque[rows] + table.step_torque[rows]) * table.inv_inertia[rows]
+        accel = (table.user_force[rows] + table.step_force[rows]) * table.inv_mass[rows]
+        accel += self.sim.settings.gravity * table.gravity_scale[rows]
+        return accel, (table.user_torque[rows] + table.step_torque[rows]) * table.inv_inertia[rows]
 
     def _bring_forward(self, rows: Rows) -> int:
         """Forces set for this step act in its first substep, as far as nothing bears them.
@@ -114,9 +124,11 @@ class Forces(Part):
         if self.sim.plan.substep:
             return -1
         if not self.sim.plan.solve:
-            pull, twist = self._accelerations(rows)
-            table.lead[rows] = pull - borne_part(pull, table.borne[rows])
-            table.angular_lead[rows] = twist - borne_part(twist, table.angular_borne[rows])
+            accel, angular_accel = self._accelerations(rows)
+            table.lead[rows] = accel - supported_part(accel, table.constraint_accel[rows])
+            table.angular_lead[rows] = angular_accel - supported_part(
+                angular_accel, table.angular_constraint_accel[rows]
+            )
         return self.sim.plan.substeps - 1
 
     def after_solve(self) -> None:
@@ -125,11 +137,11 @@ class Forces(Part):
             _scalar.note_constraint_accels(self._kicked, plan.substep_dt)
             self._kicked = []
         elif plan.solve == plan.solves - 1:
-            for kick in self._kicks:
-                kick.end(plan.substep)
+            for increment in self._increments:
+                increment.end(plan.substep)
         elif not plan.solve:
-            for kick in self._kicks:
-                kick.release_the_free()
+            for increment in self._increments:
+                increment.release_the_free()
 
     def end_step(self) -> None:
         """End the one-step forces."""
@@ -146,31 +158,33 @@ class Forces(Part):
 #
 # A substep is one step of semi-implicit Euler: a body gains all its velocity first, and then moves.
 # A body in flight does just that, so it never notices the solves. But stacks and chains need a
-# steady load, so a body that was held in the last substep gets its kick in equal parts.
+# steady load, so a body that was held in the last substep gets its increment in equal parts.
 #
 # A force that was set for this step follows its poses, and would add energy if it came late. So of
-# such a body's kick only the part that its contacts and joints bear is spread. The rest comes
+# such a body's increment only the part that its contacts and joints bear is spread. The rest comes
 # first.
 
 
 _TINY = 1e-300  # stands for zero where we divide
-_UNTOUCHED = 1e-9  # of its kick: a body that the solver changed by less is not held by anything
+_UNTOUCHED = 1e-9  # of its increment: a body that the solver changed by less is held by nothing
 
 
-def borne_part(kicks: NDArray[Any], borne: NDArray[Any]) -> NDArray[Any]:
-    """The part of each kick that a reaction of `borne` opposes, and could cancel."""
-    shares = -(kicks * borne.conj()).real / ((borne * borne.conj()).real + _TINY)
-    part: NDArray[Any] = borne * -np.minimum(np.maximum(shares, 0), 1)
+def supported_part(increments: NDArray[Any], constraint_accel: NDArray[Any]) -> NDArray[Any]:
+    """The part of each increment that the reaction opposes, and could cancel."""
+    shares = -(increments * constraint_accel.conj()).real / (
+        (constraint_accel * constraint_accel.conj()).real + _TINY
+    )
+    part: NDArray[Any] = constraint_accel * -np.minimum(np.maximum(shares, 0), 1)
     return part
 
 
-class Kick:
+class VelocityIncrement:
     """One substep's change to the velocities, or to the spins, of some bodies."""
 
     def __init__(
         self,
         column: NDArray[Any],
-        borne: NDArray[Any],
+        constraint_accel: NDArray[Any],
         rows: Rows,
         before: NDArray[Any],
         kicked: NDArray[Any],
@@ -178,23 +192,23 @@ class Kick:
         pushed: NDArray[np.bool_] | bool = False,
     ) -> None:
         self._column = column
-        self._borne = borne
+        self._constraint_accel = constraint_accel
         self.rows = rows
         self._kicked = kicked
         self._dt = plan.substep_dt
         if plan.solves == 1:
             column[rows] = kicked
             return
-        self._whole, reactions = kicked - before, borne[rows]
+        self._whole, reactions = kicked - before, constraint_accel[rows]
         spread = self._whole * (reactions != 0)
         if pushed is not False:
-            spread = np.where(pushed, borne_part(self._whole, reactions * self._dt), spread)
-        self._ahead = np.zeros_like(spread)  # the kicks of bodies in flight
+            spread = np.where(pushed, supported_part(self._whole, reactions * self._dt), spread)
+        self._ahead = np.zeros_like(spread)  # the increments of bodies in flight
         self._each = spread / plan.solves
         column[rows] = self._held = kicked - self._each * (plan.solves - 1)
 
     def release_the_free(self) -> None:
-        """After the first solve: what it left alone gets the rest of its kick at once."""
+        """After the first solve: what it left alone gets the rest of its increment at once."""
         change = np.abs(self._column[self.rows] - self._held)
         free = np.flatnonzero(change <= _UNTOUCHED * np.abs(self._whole))
         self._column[self.rows[free]] = self._kicked[free]
@@ -204,8 +218,9 @@ class Kick:
     def show_true_velocities(self, elapsed: float) -> None:
         """Before a later solve, so that a bounce in it keeps its energy.
 
-        A body in flight holds its velocity of the middle of the substep. So that is what it must
-        hold after a bounce, however far from the middle the bounce comes.
+        A body in flight holds v, its velocity of the middle of the substep. With the increment g,
+        it truly has w = v + g (t - 1/2) at the share t of the substep. A bounce gives it -w, and so
+        it must then hold -w - g (t - 1/2) = -(v - g (1 - 2 t)): the mirror of what is shown here.
         """
         self._held = self._column[self.rows]
         self._column[self.rows] = self._held - self._ahead * (1 - 2 * elapsed)
@@ -220,7 +235,9 @@ class Kick:
 
     def end(self, substep: int) -> None:
         """Note what the solver did, as the mean of the step so far."""
-        borne = (self._column[self.rows] - self._kicked) * (1 / self._dt)
+        constraint_accel = (self._column[self.rows] - self._kicked) * (1 / self._dt)
         if substep:
-            borne = (borne + self._borne[self.rows] * substep) / (substep + 1)
-        self._borne[self.rows] = borne
+            constraint_accel = (constraint_accel + self._constraint_accel[self.rows] * substep) / (
+                substep + 1
+            )
+        self._constraint_accel[self.rows] = constraint_accel

@@ -3,21 +3,21 @@
 import math
 from collections.abc import Collection
 
-from .._base.limits import LONGEST_STRIDE, SLOP
+from .._base.limits import MAX_TRAVEL, SLOP
 from .._geometry.mass import Mass, combine
-from .._geometry.mass_tree import Lumps, Weighed, on_body
+from .._geometry.mass_tree import MassTree, Weighed, on_body
 from .records import BodyRecord
 
 _FEW = 32  # colliders, up to which a body is summed from scratch
 
 
 def parts_of(body: BodyRecord) -> Collection[Weighed]:
-    """Its colliders, or a few lumps that stand for them."""
+    """Its colliders, or a few nodes of its tree that stand for them."""
     if len(body.colliders) <= _FEW:
-        body.lumps = None
+        body.mass_tree = None
         return body.colliders
-    body.lumps = body.lumps or Lumps({each.id: each for each in body.colliders})
-    return body.lumps.top()
+    body.mass_tree = body.mass_tree or MassTree({each.id: each for each in body.colliders})
+    return body.mass_tree.top()
 
 
 def weigh(body: BodyRecord, colliders: Collection[Weighed]) -> Mass:
@@ -43,9 +43,9 @@ def mass_of(body: BodyRecord) -> Mass:
     return body.mass
 
 
-def stride_of(body: BodyRecord, parts: Collection[Weighed], unit: float) -> float:
+def max_travel_of(body: BodyRecord, parts: Collection[Weighed], unit: float) -> float:
     """The furthest that a body should move in one solve. It is endless where sweeps look out."""
     if not parts or (body.ccd_enabled and body.is_movable):
         return math.inf
     thickness = min([part.shape._thickness for part in parts])
-    return min(max(thickness, SLOP * unit), LONGEST_STRIDE * unit)
+    return min(max(thickness, SLOP * unit), MAX_TRAVEL * unit)

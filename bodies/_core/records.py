@@ -13,11 +13,11 @@ from typing import Any, Generic, TypeVar
 
 from .._base import checks as check
 from .._base.checks import ALL_BITS, CombineRule
-from .._base.interrupts import Keepsake, keep_for_now, whole
+from .._base.interrupts import Keepsake, gc_paused, keep_for_now
 from .._base.limits import MAX_PIECES
 from .._geometry.convex import Convex, dot
 from .._geometry.mass import Mass
-from .._geometry.mass_tree import Lumps
+from .._geometry.mass_tree import MassTree
 from .._joints.links import AxisLock, Link
 from .._munk import space as engine
 from .._munk import table
@@ -72,7 +72,7 @@ class BodyRecord(Record):
     colliders: dict[ColliderRecord, None]
     joints: dict[JointRecord, None]
     lock: AxisLock | None
-    lumps: Lumps | None  # once it has many colliders
+    mass_tree: MassTree | None  # once it has many colliders
     mass: Mass | None  # None until a fixed body's is asked for
     additional_shape: tuple[complex, float] | None  # the extra mass's centre and inertia, if given
     halo: float  # of a character: the gap that it keeps, within which it counts as touching
@@ -96,7 +96,7 @@ class BodyRecord(Record):
         self.halo, self.dropping = 0.0, ()
         self.colliders = {}
         self.joints = {}
-        self.lock = self.lumps = self.mass = self.additional_shape = None
+        self.lock = self.mass_tree = self.mass = self.additional_shape = None
         super().__init__(values)
 
     def pieces(self) -> list[Piece]:
@@ -107,8 +107,8 @@ class BodyRecord(Record):
 
     def note_change(self, collider: ColliderRecord) -> None:
         """One of its colliders came or went, or has another size or mass."""
-        if self.lumps is not None:
-            self.lumps.note(collider.id, collider if collider in self.colliders else None)
+        if self.mass_tree is not None:
+            self.mass_tree.note(collider.id, collider if collider in self.colliders else None)
 
     @property
     def is_movable(self) -> bool:
@@ -260,7 +260,7 @@ class Registry(Generic[R]):
             return self._list_handles()
         return self._handles
 
-    @whole
+    @gc_paused
     def _list_handles(self) -> tuple[Any, ...]:
         self._handles = handles = tuple([record.handle for record in self.by_id.values()])
         return handles

@@ -7,11 +7,11 @@ from typing import Any, TypeAlias, TypeVar
 from .._base.clock import Clock, Plan
 from .._joints.links import Links
 from .._joints.store import Joints
-from .._munk.broadphase import Index
+from .._munk.broadphase import Broadphase
 from .._munk.space import Space
 from .._queries.rays import Rays
 from .._queries.search import Search
-from .._queries.touches import Touches
+from .._queries.touches import TouchQuery
 from ..bounds import Bounds
 from .bodies import Bodies
 from .colliders import Colliders
@@ -54,10 +54,10 @@ class Sim:
         self.contents = Contents(lambda record: make_handle(self, record))
         self.space = Space[Piece](1.0)
         self.links = Links(self.space)
-        self.index = Index(self.space, self.contents.pieces_of)
+        self.index = Broadphase(self.space, self.contents.pieces_of)
         self.search = Search(self.space, self.index)
         self.rays = Rays(self.space, self.index, self.search)
-        self.touches = Touches(self)
+        self.touches = TouchQuery(self)
         self.bodies, self.colliders, self.joints = Bodies(self), Colliders(self), Joints(self)
         self.edits, self.sleep = Edits(self), Sleep(self)
         self.forces, self.motion, self.contacts = Forces(self), Motion(self), Contacts(self)

@@ -22,7 +22,9 @@ class Breaking(Feature):
             return
         slots, links = rows.active.slots, self.sim.links.table
         force, torque = links["strength"][slots].T
-        too_much = (np.abs(links["load"][slots]) > force) | (np.abs(links["twist"][slots]) > torque)
+        too_much = (np.abs(links["load"][slots]) > force) | (
+            np.abs(links["torque"][slots]) > torque
+        )
         overloaded = slots[too_much]
         joints = (self.sim.joints.by_slot[slot] for slot in overloaded.tolist())
         for joint in sorted(joints, key=by_id):

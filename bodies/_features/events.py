@@ -301,10 +301,8 @@ class CollisionEvents(Feature):
 
     def _stop(self, pair: Pair) -> None:
         (a, b), sensor = pair, self.tracked.stop(pair)
-        handles, removed = (
-            (self.sim.contents.handle_of(a), self.sim.contents.handle_of(b)),
-            a.removed or b.removed,
-        )
+        handles = (self.sim.contents.handle_of(a), self.sim.contents.handle_of(b))
+        removed = a.removed or b.removed
         self.sim.events.append(CollisionEvent(*handles, False, sensor, removed, _ZERO, _ZERO, 0.0))
 
 

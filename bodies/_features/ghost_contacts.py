@@ -29,7 +29,10 @@ _SKEW = complex(0.8, 0.6)
 
 
 def _signature(normals: Any) -> Any:
-    """A number that changes as a normal turns, but not as it flips. A new contact's is 0."""
+    """A number that changes as a normal turns, but not as it flips. A new contact's is 0.
+
+    It is 2 + cos(2 angle + skew). The skew keeps its flat spots away from level floors and walls.
+    """
     return (normals * normals * _SKEW).real + 2
 
 
@@ -77,10 +80,8 @@ class GhostContactFilter(Feature):
         for side, piece, guest in ((1, first, second), (-1, second, first)):
             if not self._may_be_at_a_seam(arbiter, side, piece, guest):
                 continue
-            point, outward = (
-                arbiters.surface_points(arbiter, first, second)[:2][side < 0],
-                normal * side,
-            )
+            point = arbiters.surface_points(arbiter, first, second)[:2][side < 0]
+            outward = normal * side
             if not (neighbours := self._hiding(piece, guest, point, outward)):
                 continue
             if not (face := self._open_face(piece.placed(), guest.placed(), point, neighbours)):

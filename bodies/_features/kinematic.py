@@ -24,14 +24,14 @@ class Kinematic(Feature):
 
     def begin_step(self, dt: float) -> None:
         """Turn targets into velocities."""
-        if self.sim.edits.aimed:
-            rows = self.sim.edits.aimed.array()
+        if self.sim.edits.targeted:
+            rows = self.sim.edits.targeted.array()
             moved = table.target[rows] != table.origin[rows]
             moved |= table.target_angle[rows] != table.angle[rows]
             moved &= islands.is_static(rows) & (table.flags[rows] & table.KINEMATIC != 0)
             if parked := where(moved, rows):
                 self.sim.sleep.unpark(np.array(list(dict.fromkeys(parked[0].tolist()))))
-            self.sim.edits.aimed.clear()
+            self.sim.edits.targeted.clear()
         awake, bounds = self.space.awake(), self.sim.settings.bounds
         if not awake.flags & table.POSITION_BASED:
             return

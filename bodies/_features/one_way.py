@@ -63,10 +63,8 @@ class OneWay(Feature):
         if not (first.collider.one_way or second.collider.one_way):
             return True
         self.sim.feature(GhostContactFilter).correct(arbiter, first, second)
-        (point, _, gap), normal = (
-            arbiters.surface_points(arbiter, first, second),
-            arbiters.normal_of(arbiter),
-        )
+        (point, _, gap) = arbiters.surface_points(arbiter, first, second)
+        normal = arbiters.normal_of(arbiter)
         if gap > TOUCH * self.space.unit:
             return not self.lets_by(second, first, normal)
         return not self.passes(second, first, normal, gap, point)

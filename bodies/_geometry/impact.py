@@ -1,4 +1,4 @@
-"""The time at which two moving, turning shapes meet."""
+"""The time of impact of two moving, turning shapes, by conservative advancement."""
 
 import math
 from cmath import rect
@@ -100,7 +100,8 @@ class Approach:
         """How long the shapes are sure to keep `gap` along this normal.
 
         The normal turns with the shape whose edge it stands on. Each corner of the other shape
-        has a known height above that edge, a known speed and a bounded acceleration.
+        has a height h above that edge, a speed v, and an acceleration of at most a from the spins.
+        So it stays above until the first root of h + v t - a t² / 2.
         """
         (shape, path), (base, frame) = self._shape, self._other
         placed, floor = path.place(shape, time), frame.place(base, time)

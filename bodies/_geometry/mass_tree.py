@@ -1,6 +1,6 @@
 """Sums over the colliders of a body that has many, of which an edit redoes only a few.
 
-Colliders with neighbouring ids make a lump, neighbouring lumps a larger one, and so on.
+Colliders with neighbouring ids make a node, neighbouring nodes a higher one, and so on.
 """
 
 from cmath import rect
@@ -10,18 +10,18 @@ from typing import Any, Protocol
 from ..shapes import Shape
 from .mass import Mass, combine
 
-_BITS = 3  # a lump has up to 2 ** _BITS parts
+_BITS = 3  # a node has up to 2 ** _BITS parts
 
 
 class Weighed(Protocol):
-    """A collider or a lump."""
+    """A collider or a node."""
 
     translation: complex
     rotation: float
     density: float
 
     @property
-    def shape(self) -> "Shape | Lump": ...
+    def shape(self) -> "Shape | MassNode": ...
 
     @property
     def pieces(self) -> Sequence[Any]: ...
@@ -46,7 +46,7 @@ def radii(parts: Iterable[Weighed], center: complex) -> tuple[float, float]:
     return reach, spin_radius
 
 
-class Lump:
+class MassNode:
     """Stands in for some colliders, and for their shapes, when a body is weighed and measured."""
 
     translation, rotation = 0j, 0.0
@@ -67,12 +67,12 @@ class Lump:
         self.pieces: list[Any] = sorted(pieces, key=lambda piece: piece.local.thickness)[:1]
 
     @property
-    def shape(self) -> "Lump":
+    def shape(self) -> "MassNode":
         return self
 
 
-class Lumps:
-    """The lumps of one body. They depend on its colliders alone, not on the order of edits."""
+class MassTree:
+    """That of one body. It depends on its colliders alone, not on the order of edits."""
 
     def __init__(self, colliders_by_id: dict[int, Weighed]) -> None:
         self._levels = [colliders_by_id]
@@ -100,7 +100,7 @@ class Lumps:
             for key in spoiled:
                 keys = range(key << _BITS, key + 1 << _BITS)
                 if parts := [below[each] for each in keys if each in below]:
-                    levels[depth][key] = Lump(parts)
+                    levels[depth][key] = MassNode(parts)
                 else:
                     levels[depth].pop(key, None)
         del levels[depth + 1 :]

@@ -228,10 +228,8 @@ class _Boundary:
     def _opens(self, corner: int, direction: complex) -> bool:
         """Whether a direction leads from a corner into the solid."""
         here = self.points[corner]
-        onward, back = (
-            self.points[self.after[corner]] - here,
-            self.points[self.before[corner]] - here,
-        )
+        onward = self.points[self.after[corner]] - here
+        back = self.points[self.before[corner]] - here
         return 0 < phase(direction / onward) % tau < (phase(back / onward) % tau or tau)
 
     def _bridge(self, corner: int) -> None:

@@ -76,8 +76,8 @@ class ActiveLinks:
         longest = ropes["limits"][:, 1]
         self.rope_lengths = np.where(longest < np.inf, longest, ropes["rest"][:, ALONG])
         self.rope_compliances = (ropes["spring"][:, 2] > 0) / (ropes["spring"][:, 0] + _TINY)
-        eases = table.inv_mass[ends] + table.inv_inertia[ends] * np.abs(ropes["arms"].T) ** 2
-        self.rope_masses = 1 / eases.sum(axis=0)
+        inv_masses = table.inv_mass[ends] + table.inv_inertia[ends] * np.abs(ropes["arms"].T) ** 2
+        self.rope_masses = 1 / inv_masses.sum(axis=0)
         self.has_chains = self.levers is not None or len(self.ropes) > 0
         # Whose row is made independent of the other's: the angle's, unless only it is locked.
         self.turn_yields = self.locked[ALONG]

@@ -1,10 +1,17 @@
-"""The geometry of the joints' rows.
+"""The joints' Jacobians, effective masses and targets.
+
+With the anchors' offset d = (x2 + r2) - (x1 + r1) and the axis u, a link has the coordinates
+
+    across   C = u × d          J = [-u⊥, -r1 · u, u⊥, r2 · u]
+    along    C = u · d          J = [-u, -r1 × u, u, r2 × u]
+    angle    C = a2 - ratio a1  J = [0, -ratio, 0, 1]
+
+where r1 reaches to the second anchor if the axis turns with the first body. A row holds J v at its
+target, with the effective mass 1 / (J M⁻¹ Jᵀ).
 
 The engine solves one row at a time, so two rows of a joint would undo each other's work. With a
 pin far from a light body's centre, that takes hundreds of iterations to settle. So each row is made
-independent of the locked rows before it, and a single pass solves a joint whole.
-
-`JointRows` does that in NumPy, and `FewRows` does the same in loops.
+orthogonal to the locked rows before it, and a single pass solves a joint whole.
 """
 
 from typing import Any, NamedTuple
@@ -19,7 +26,7 @@ from .links import ACROSS, ALONG, ANGLE
 
 # The parts of a row: its weights on the bodies' relative velocity along the axis and across it and
 # on their two spins, and then what is added to its target for velocities, and for closing gaps.
-_ALONG, _ACROSS, _SPIN1, _SPIN2, _CURVE, _GAP = range(6)
+_ALONG, _ACROSS, _SPIN1, _SPIN2, _CENTRIPETAL, _GAP = range(6)
 _WEIGHTS = slice(_ALONG, _SPIN2 + 1)
 SHARE = 0.5  # of a gap that one solve closes
 LONGEST_WAY = 0.5  # metres or radians in one solve
@@ -45,7 +52,7 @@ class Geometry(NamedTuple):
     levers: Vectors  # of both bodies
     spins: Floats  # the weights on both bodies' spins that the levers stand for
     masses: Floats
-    curves: Floats  # what is added to their targets for velocities
+    centripetal: Floats  # what is added to their targets for velocities
     gaps: Floats  # and for closing gaps
 
     def speeds(self, ends: Rows) -> Floats:
@@ -58,6 +65,7 @@ class Geometry(NamedTuple):
         constraints.damper_arm2.set(ids, self.levers[1])
         constraints.damper_direction.set(ids, self.directions)
         constraints.damper_mass.set(ids, self.masses)
+        # An iteration adds the force (target - speed) m c / (c + m), for damping c and mass m.
         constraints.damper_share.set(ids, dampings / (dampings + self.masses + TINY))
 
 
@@ -80,7 +88,7 @@ class JointRows:
         if len(active.ids) or len(active.soft_ids):
             inv_mass = table.solver_inv_mass[ends].sum(axis=0)
             self._weights = np.array([inv_mass, inv_mass, *table.solver_inv_inertia[ends]])
-            self._by_coordinate = np.concatenate(self._independent(self._plain_rows()), axis=1)
+            self._by_coordinate = np.concatenate(self._orthogonalize(self._plain_rows()), axis=1)
         if len(active.ids):
             self.hard = self.pick(active.coordinates, active.link_of, active.signs)
             values = self.values[active.coordinates, active.link_of]
@@ -100,27 +108,32 @@ class JointRows:
         """For each coordinate, the parts of a row that holds it alone."""
         active, arms = self.active, self.arms / self.axes
         rows = np.zeros((3, 6, len(self.axes)))
-        curves = self._curves(arms)
+        centripetal = self._centripetal_bias(arms)
         if active.reaches is not None:
             arms += self._offsets * active.reaches
         rows[ALONG, _ALONG] = rows[ACROSS, _ACROSS] = rows[ANGLE, _SPIN2] = 1
         rows[ANGLE, _SPIN1] = active.ratios
-        rows[ALONG, _SPIN1:_CURVE] = -arms.imag
-        rows[ACROSS, _SPIN1:_CURVE] = arms.real
-        rows[ALONG, _CURVE] = curves.real
-        rows[ACROSS, _CURVE] = curves.imag
+        rows[ALONG, _SPIN1:_CENTRIPETAL] = -arms.imag
+        rows[ACROSS, _SPIN1:_CENTRIPETAL] = arms.real
+        rows[ALONG, _CENTRIPETAL] = centripetal.real
+        rows[ACROSS, _CENTRIPETAL] = centripetal.imag
         rows[:, _GAP] = self.values * active.locked
         return rows
 
-    def _curves(self, arms: Vectors) -> Vectors:
+    def _centripetal_bias(self, arms: Vectors) -> Vectors:
         """The speed that makes up for the arcs on which the anchors move.
 
-        Without it every solve would open the joint a little, and closing that costs energy.
+        A move changes C by J v dt + (dJ/dt) v dt² / 2, so the row aims at J v = -(dJ/dt) v dt / 2:
+
+            (w2² r2 - w1² r1 + 2 i W s + W² d) dt / 2
+
+        for an axis that turns at W while the anchors slide at s. Without it every solve would open
+        the joint a little, and closing that costs energy.
         """
         active, limit = self.active, FASTEST_TURN / self._dt
         spins = np.minimum(np.maximum(table.angvel[active.ends], -limit), limit)
         inward = arms * (spins * spins)
-        curves = inward[1] - inward[0]
+        centripetal = inward[1] - inward[0]
         if active.on_body is not None or active.on_anchors is not None:
             velocities = table.linvel[active.ends] / self.axes + 1j * spins * arms
             sliding = velocities[1] - velocities[0]
@@ -130,11 +143,12 @@ class JointRows:
                 turning = turning + swing * active.on_anchors
                 # A faster swing would get a pull in step with its speed, which could compound.
                 sliding.imag = np.where(active.on_anchors, swing * self._offsets.real, sliding.imag)
-            curves += turning * (2j * sliding + turning * self._offsets)
-        result: Vectors = curves * (self._dt / 2)
+            centripetal += turning * (2j * sliding + turning * self._offsets)
+        result: Vectors = centripetal * (self._dt / 2)
         return result
 
-    def _independent(self, rows: Floats) -> Floats:
+    def _orthogonalize(self, rows: Floats) -> Floats:
+        """Gram-Schmidt in the metric of M⁻¹: J -= K (J M⁻¹ Kᵀ) / (K M⁻¹ Kᵀ), for a locked row K."""
         active = self.active
         across, along, angle = rows
         shares = _part_along(rows[ALONG:], across, self._weights) * active.locked[ACROSS]
@@ -147,14 +161,15 @@ class JointRows:
     def pick(self, coordinates: Rows, links: Rows, signs: Any = 1.0) -> Geometry:
         """Turn the rows of some links' coordinates into those of the engine."""
         rows = self._by_coordinate.take(coordinates * len(self.axes) + links, axis=1)
-        ease = _inner(rows, rows[_WEIGHTS] * self._weights.take(links, axis=1))
+        inv_effective_mass = _inner(rows, rows[_WEIGHTS] * self._weights.take(links, axis=1))
         rows *= signs
         directions = np.empty(len(links), complex)
         directions.real, directions.imag = rows[_ALONG], rows[_ACROSS]
         directions = directions * self.axes.take(links) + TINY
-        spins, masses = rows[_SPIN1:_CURVE], (ease > 0) / (ease + TINY)
+        spins = rows[_SPIN1:_CENTRIPETAL]
+        masses = (inv_effective_mass > 0) / (inv_effective_mass + TINY)
         levers = spins * (-1j / directions.conj())
-        return Geometry(directions, levers, spins, masses, rows[_CURVE], rows[_GAP])
+        return Geometry(directions, levers, spins, masses, rows[_CENTRIPETAL], rows[_GAP])
 
     def _write(self, masses: Floats, targets: Floats) -> None:
         ids = self.active.ids
@@ -169,7 +184,7 @@ class JointRows:
         active = self.active
         least, most = np.minimum(self.below, 0) / self._dt, np.maximum(self.above, 0) / self._dt
         self._speeds = np.minimum(np.maximum(active.speeds, least), most) * active.signs
-        self._write(self.hard.masses, self._speeds + self.hard.curves)
+        self._write(self.hard.masses, self._speeds + self.hard.centripetal)
 
     def widest_gap(self, unit: float) -> float:
         """How far any row's coordinate is from where it may be, in metres or radians."""
@@ -192,4 +207,4 @@ class JointRows:
         ways = (passed * limits - gaps) * shares[active.link_of]
         masses = self.hard.masses.copy()
         masses[active.motors] = 0
-        self._write(masses, self._speeds + self.hard.curves + ways / self._dt)
+        self._write(masses, self._speeds + self.hard.centripetal + ways / self._dt)

@@ -52,9 +52,9 @@ _FIELDS = np.dtype(
         ("limits", float, 2),
         ("driven", np.intp),  # that of the motor or the servo, or -1 if it can have none
         ("spring", float, 3),  # stiffness, damping and the most force, between the anchors
-        ("strength", float, 2),  # the load and the twist above which it breaks
+        ("strength", float, 2),  # the force and the torque above which it breaks
         ("load", complex),  # the mean force on the second body, in the latest step that solved it
-        ("twist", float),  # the same for the torque about its anchor
+        ("torque", float),  # the same for the torque about its anchor
         ("stiffened", float),  # the inertia on an arm of 1 that the latest solve asked for it
         ("closing_load", float),  # with which the latest solve closed its gaps
         ("soft_forces", float, len(SOFT)),  # in the latest solve
@@ -62,7 +62,13 @@ _FIELDS = np.dtype(
     ],
     align=True,
 )
-CARRIED = ("load", "twist", "stiffened", "closing_load")  # from one solve to the next
+# What is carried from one solve to the next, with its key in a snapshot.
+CARRIED = {
+    "load": "load",
+    "torque": "twist",
+    "stiffened": "stiffened",
+    "closing_load": "closing_load",
+}
 _BLANK = np.zeros((), _FIELDS)
 _BLANK["axis"], _BLANK["limits"], _BLANK["strength"] = 1, (-math.inf, math.inf), math.inf
 _BLANK["ratio"], _BLANK["driven"] = 1, -1
@@ -240,8 +246,8 @@ class Link:
         return complex(self._links.table["load"][self.slot])
 
     @property
-    def twist(self) -> float:
-        return float(self._links.table["twist"][self.slot])
+    def torque(self) -> float:
+        return float(self._links.table["torque"][self.slot])
 
     def _force_ids(self) -> dict[Role, int]:
         return {
@@ -258,17 +264,17 @@ class Link:
             if not self._links.drives.item(self.slot, column):
                 found[role] = 0
         forces = {role.name.lower(): found[role] for role in sorted(found) if found[role]}
-        return {name: self._links.table[name].item(self.slot) for name in CARRIED} | forces
+        return {key: self._links.table[n].item(self.slot) for n, key in CARRIED.items()} | forces
 
     def load_saved(self, saved: dict[str, Any]) -> None:
-        names = [*CARRIED[1:], *(role.name.lower() for role in Role)]
+        names = [*CARRIED.values(), *(role.name.lower() for role in Role)][1:]
         checked = {name: check.number(name, saved.get(name, 0)) for name in names}
         self.carry_on({**checked, "load": check.vector("load", saved["load"], check.HUGE)})
 
     def carry_on(self, dumped: dict[str, Any]) -> None:
         """Start the next solve from the forces of a `dump`."""
-        for name in CARRIED:
-            self._set(name, dumped[name])
+        for name, key in CARRIED.items():
+            self._set(name, dumped[key])
         self._set("soft_forces", [dumped.get(role.name.lower(), 0) for role in SOFT])
         for role, id in self._force_ids().items():
             constraints.force.set(id, dumped.get(role.name.lower(), 0))

@@ -134,12 +134,12 @@ class JointSolver(Feature):
             return
         active, links = rows.active, self.sim.links.table
         if isinstance(rows, FewRows):
-            forces, twists = links["load"], links["twist"]
-            for slot, (load, twist) in zip(active.slots.tolist(), rows.loads(), strict=True):
+            forces, torques = links["load"], links["torque"]
+            for slot, (load, torque) in zip(active.slots.tolist(), rows.loads(), strict=True):
                 if weight < 1:
                     load = load * weight + forces.item(slot) * (1 - weight)
-                    twist = twist * weight + twists.item(slot) * (1 - weight)
-                forces[slot], twists[slot] = load, twist
+                    torque = torque * weight + torques.item(slot) * (1 - weight)
+                forces[slot], torques[slot] = load, torque
             return
         loads, moments = np.zeros(len(active.slots), complex), np.zeros(len(active.slots))
 
@@ -152,7 +152,7 @@ class JointSolver(Feature):
         if self._soft is not None:
             add(active.soft_links, self._soft.forces(), self._soft.geometry)
         moments -= (rows.arms[1].conj() * loads).imag
-        for column, values in ((links["load"], loads), (links["twist"], moments)):
+        for column, values in ((links["load"], loads), (links["torque"], moments)):
             if weight < 1:
                 values = values * weight + column[active.slots] * (1 - weight)
             column[active.slots] = values

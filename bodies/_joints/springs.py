@@ -1,7 +1,9 @@
 """The springs that the solver works out: those of springs, wheels, grabs and servos.
 
-Each is one of the engine's dampers, whose force is `damping * (target - speed)` at the speed that
-the solve ends with. A target of `-stiffness * stretch / damping` makes that a spring's force too.
+Each is a soft row: one of the engine's dampers, whose force is F = c (target - v) at the speed v
+that the solve ends with. A target of -k x / c makes that F = -k x - c v, a spring's force too. The
+engine starts a damper from no force, so the latest force F0 is applied by hand, and the target is
+(-k x - F0) / c.
 """
 
 import numpy as np
@@ -40,13 +42,11 @@ class SoftRows:
     def __init__(self, links: Links, rows: JointRows, iterations: Iterations) -> None:
         dt, unit = links.space.dt, links.space.unit
         self._active = active = rows.active
-        self._saved, self._places = (
-            links.table["soft_forces"],
-            (active.soft_slots, active.soft_roles),
-        )
+        self._saved = links.table["soft_forces"]
+        self._places = (active.soft_slots, active.soft_roles)
         self._ends = ends = active.ends[:, active.soft_links]
         self.geometry = geometry = rows.pick(active.soft_coordinates, active.soft_links)
-        masses, curves = geometry.masses, geometry.curves
+        masses, centripetal = geometry.masses, geometry.centripetal
         (goals, stiffnesses, dampings, limits), is_capped = active.soft, False
         if len(chained := active.chained_servos):
             counts = iterations.of_bodies(ends[:, chained]).max(axis=0)
@@ -54,7 +54,7 @@ class SoftRows:
             is_capped = bool(np.count_nonzero((stiffnesses[chained] > most) & (most > 0)))
             stiffnesses[chained] = np.minimum(stiffnesses[chained], most)
         pulls = stiffnesses * (goals - rows.values[active.soft_coordinates, active.soft_links])
-        speeds = geometry.speeds(ends) - curves
+        speeds = geometry.speeds(ends) - centripetal
         slowest = _CREEP * np.where(active.soft_coordinates == ANGLE, 1, unit)
         moving = (np.abs(speeds) > slowest) & (limits > 0)
         islands.restart_timers(ends[:, moving])
@@ -72,7 +72,7 @@ class SoftRows:
         constraints.max_force.set(ids, limits / dt)
         geometry.write_dampers(ids, dampings)
         constraints.damper_force.set(ids, forces)
-        constraints.damper_target.set(ids, (pulls - forces) * (masses > 0) / dampings + curves)
+        constraints.damper_target.set(ids, (pulls - forces) * (masses > 0) / dampings + centripetal)
 
     def start_warm(self) -> None:
         """Apply the forces of the solve before, as the engine does for its other rows."""

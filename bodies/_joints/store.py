@@ -150,7 +150,7 @@ class JointArrays(Part):
         return forces
 
     def torques(self, slots: Rows) -> Floats:
-        torques: Floats = self.sim.links.table["twist"][slots]
+        torques: Floats = self.sim.links.table["torque"][slots]
         return torques
 
     def _slides(self, slots: Rows) -> tuple[Rows, Vectors, Vectors]:

@@ -60,17 +60,18 @@ def rewrite(
     belt -= normal * (belt / normal).real
     arbiter.surface_vr = (belt.real, belt.imag)
     arms, ends, speed = [], [], 0.0
-    normal_ease = tangent_ease = 0.0
+    inv_normal_mass = inv_tangent_mass = 0.0
     for proxy, place, side in zip(proxies, places, (1, -1), strict=True):
         row, end = proxy.row, place + normal * (side * proxy.margin)
         arms.append(arm := end - table.center.item(row))
         ends.append(end)
         inv_mass, inv_inertia = table.solver_inv_mass.item(row), table.solver_inv_inertia.item(row)
-        normal_ease += inv_mass + inv_inertia * (arm / normal).imag ** 2
-        tangent_ease += inv_mass + inv_inertia * (arm / normal).real ** 2
+        inv_normal_mass += inv_mass + inv_inertia * (arm / normal).imag ** 2
+        inv_tangent_mass += inv_mass + inv_inertia * (arm / normal).real ** 2
         speed -= side * (table.velocity_at(row, end) / normal).real
     point.r1, point.r2 = ((arm.real, arm.imag) for arm in arms)
-    point.nMass, point.tMass = 1 / (normal_ease or 1), (arbiter.u != 0) / (tangent_ease or 1)
+    point.nMass = 1 / (inv_normal_mass or 1)
+    point.tMass = (arbiter.u != 0) / (inv_tangent_mass or 1)
     point.bounce = speed * arbiter.e
     point.bias = ((ends[0] - ends[1]) / normal).real / dt
 

@@ -1,8 +1,9 @@
-"""Find the proxies that may lie in a box or along a line.
+"""The broad phase: find the proxies that may lie in a box or along a line.
 
 The engine indexes bodies when it solves, so its trees lag one move behind. Updating them for a
 query would reorder contacts and so change the simulation. Instead a search is widened by how far
-bodies have moved since, and the few that went further, the `Strays`, are looked up in NumPy.
+bodies have moved since, and the few that went further, the `UnindexedBodies`, are looked up in
+NumPy.
 """
 
 from collections.abc import Callable, Iterable
@@ -31,7 +32,7 @@ _SLACK = 0.01  # of the slop: every search is this much wider, as the engine's a
 _SHORTEST_LINE = 1e-3  # the engine overlooks a polygon on a shorter one
 
 
-class Index(Generic[P]):
+class Broadphase(Generic[P]):
     """Searches one space. `proxies_of(row)` gives the proxies of a body."""
 
     def __init__(self, space: Space[P], proxies_of: Callable[[int], Iterable[P]]) -> None:
@@ -40,7 +41,7 @@ class Index(Generic[P]):
         self.stale = True  # whether bodies moved since `_lag` was measured
         self.updates = 0  # a count of the times that it was told of edited bodies
         self._lag = 0.0
-        self._strays: list[Strays] = []
+        self._unindexed: list[UnindexedBodies] = []
         # `append` is C, so the engine reports its finds without running any Python.
         self._found: list[Any] = []
         self._collect = closure("void(void *)", self._found.append)
@@ -56,10 +57,8 @@ class Index(Generic[P]):
         self.updates += 1
         for row in listed(rows):
             lib.cpSpaceReindexShapesForBody(space.pointer, table.pointer(row))
-        table.indexed_center[rows], table.indexed_angle[rows] = (
-            table.center[rows],
-            table.angle[rows],
-        )
+        table.indexed_center[rows] = table.center[rows]
+        table.indexed_angle[rows] = table.angle[rows]
         space.trees.note(chain.from_iterable(map(self._proxies_of, listed(rows))))
 
     def update_awake(self, rows: Selection) -> None:
@@ -83,15 +82,15 @@ class Index(Generic[P]):
         self._lag = max(self._lag, float(lags.max(initial=0, where=~far)) + self._slack)
         if len(rows := rows[far]):
             # Batches of about the same size are merged, so there are never many.
-            while self._strays and len(self._strays[-1].rows) <= 2 * len(rows):
-                rows = np.union1d(self._strays.pop().rows, rows)
-            self._strays.append(Strays(rows))
+            while self._unindexed and len(self._unindexed[-1].rows) <= 2 * len(rows):
+                rows = np.union1d(self._unindexed.pop().rows, rows)
+            self._unindexed.append(UnindexedBodies(rows))
         self.stale = False
 
     def solved(self) -> None:
         """The engine has just indexed every body where it is."""
         self._lag = self._slack
-        self._strays = []
+        self._unindexed = []
         self.stale = False
 
     @property
@@ -103,7 +102,7 @@ class Index(Generic[P]):
         if not self.stale:
             return
         awake = self._space.awake()
-        self._lag, self._strays = self._slack, []
+        self._lag, self._unindexed = self._slack, []
         if awake.few is not None:
             lag = max([table.lag(row) for row in awake.few if table.reach.item(row)], default=0.0)
             if lag <= INDEX_LAG * self._space.unit:
@@ -114,7 +113,7 @@ class Index(Generic[P]):
     def _take(self) -> list[P]:
         return list(map(self._space.proxies.__getitem__, self._found))
 
-    def _with_strays(self, proxies: list[P], batches: list[Rows]) -> list[P]:
+    def _with_unindexed(self, proxies: list[P], batches: list[Rows]) -> list[P]:
         for rows in batches:
             for row in rows.tolist():
                 proxies += self._proxies_of(row)
@@ -150,18 +149,18 @@ class Index(Generic[P]):
     def in_box(self, box: Box) -> list[P]:
         self._refresh()
         proxies = self.indexed_in(box, self._lag)
-        if self._strays:
+        if self._unindexed:
             box = swept(box, 0j, self._slack)
-            return self._with_strays(proxies, [strays.in_box(box) for strays in self._strays])
+            return self._with_unindexed(proxies, [batch.in_box(box) for batch in self._unindexed])
         return proxies
 
     def in_each(self, boxes: Floats, owners: Rows | int = -1) -> dict[int, list[P]]:
         """`in_box` for many boxes. It also finds what passed through them in the latest move."""
         self._refresh()
         result = self.indexed_in_each(boxes, self._lag, owners)
-        for strays in self._strays:
-            numbers, near = overlapping(boxes, strays.ways)
-            for number, row in zip(numbers.tolist(), strays.rows[near].tolist(), strict=True):
+        for batch in self._unindexed:
+            numbers, near = overlapping(boxes, batch.ways)
+            for number, row in zip(numbers.tolist(), batch.rows[near].tolist(), strict=True):
                 result.setdefault(number, []).extend(self._proxies_of(row))
         return result
 
@@ -188,8 +187,8 @@ class Index(Generic[P]):
         lib.cpSpaceSegmentQuery(space, *ends, radius, _FILTER, self._collect_line, ffi.NULL)
         # The engine overlooks a capsule in which the line ends.
         lib.cpSpaceBBQuery(space, around(end, radius), _FILTER, self._collect_box, ffi.NULL)
-        batches = [strays.along(start, heading, length, radius) for strays in self._strays]
-        return self._with_strays(self._take(), batches)
+        batches = [batch.along(start, heading, length, radius) for batch in self._unindexed]
+        return self._with_unindexed(self._take(), batches)
 
     def along_each(
         self, starts: Vectors, headings: Vectors, lengths: Floats
@@ -197,10 +196,8 @@ class Index(Generic[P]):
         """`along` for many lines of no width, as pairs of a line's number and a proxy."""
         self._refresh()
         found, ends = self._found, starts + headings * np.maximum(lengths, _SHORTEST_LINE)
-        space, points = (
-            repeat(self._space.pointer),
-            (ffi.from_buffer("cpVect[]", p) for p in (starts, ends)),
-        )
+        space = repeat(self._space.pointer)
+        points = (ffi.from_buffer("cpVect[]", p) for p in (starts, ends))
         common = repeat(_FILTER), repeat(self._collect_line), repeat(ffi.NULL)
         boxes = ffi.from_buffer("cpBB[]", boxes_along(ends, 0 * ends, self._lag))
         searches = zip(
@@ -211,9 +208,9 @@ class Index(Generic[P]):
         found.clear()
         counts = np.diff([0] + [len(found) for _ in searches])
         numbers, proxies = np.repeat(np.arange(len(starts)), counts), self._take()
-        for strays in self._strays:
-            lines, near = overlapping(boxes_along(starts, ends - starts, 0.0), strays.ways)
-            rows = strays.rows[near]
+        for batch in self._unindexed:
+            lines, near = overlapping(boxes_along(starts, ends - starts, 0.0), batch.ways)
+            rows = batch.rows[near]
             local = (table.center[rows] - starts[lines]) / headings[lines]
             close = (
                 np.abs(local - np.clip(local.real, 0, lengths[lines]))
@@ -234,7 +231,7 @@ _FEW = 256  # up to which looking at all of them costs next to nothing
 _PATIENCE = 4  # searches, after which sorting pays
 
 
-class Strays:
+class UnindexedBodies:
     """Some of them, where they are now. Those that are moved again get another entry."""
 
     def __init__(self, rows: Rows) -> None:

@@ -1,7 +1,7 @@
 """The engine's constraints, used as blank rows for its solver.
 
-A row holds the speed `n · (v2 + w2 × r2 − v1 − w1 × r1)` at a target. The hook overwrites all that
-the engine has worked out for it, so a row can hold any combination of its bodies' velocities.
+A row holds J v at a target, with J = [-n, -r1 × n, n, r2 × n]. The hook overwrites n, r1 and r2. So
+the angular terms are free, while the linear ones are always equal and opposite.
 """
 
 from collections import Counter

@@ -35,7 +35,7 @@ class Surface(NamedTuple):
 
     friction: float
     restitution: float
-    friction_rule: int  # its place in `materials.RULES`
+    friction_rule: int  # its place in `checks.RULES`
     restitution_rule: int
     impact_speed: float  # from which its hits are reported
     velocity: complex
@@ -174,7 +174,8 @@ class Callbacks:
         self._materials: set[tuple[Coefficient, Coefficient]] = set()
         self._types: dict[_Kind, int] = {}
         self._handlers: list[tuple[int, int, Any]] = []
-        self._latest: tuple[Surface | None, bool, int] = None, False, 0  # spares a row of equals
+        # Cache the last lookup: consecutive shapes often share a surface.
+        self._latest: tuple[Surface | None, bool, int] = None, False, 0
         self._mix = self._for_contacts(self.mix)
         self._special: Any = None
 

@@ -17,7 +17,7 @@ import numpy as np
 
 from .._base import limits
 from .._base.checks import Rows
-from .._base.interrupts import uninterrupted, whole
+from .._base.interrupts import gc_paused, uninterrupted
 from .._base.limits import MAX_COINCIDENT, SLEEP_SPEED, SLEEP_TIME, SLOP
 from .._base.rows import Selection, Values, read, where
 from . import arbiters, constraints, table, workarounds
@@ -66,14 +66,14 @@ class Awake:
         "_subsets",
         "count",
         "few",
-        "few_strides",
+        "few_limited",
         "flags",
         "key",
+        "limited",
+        "max_travels",
         "plain",
         "rows",
         "spin_radii",
-        "strides",
-        "striding",
     )
 
     def __init__(self, key: bytes) -> None:
@@ -84,11 +84,11 @@ class Awake:
         flags = table.flags[self.rows]
         self.flags = int(np.bitwise_or.reduce(flags))
         self.plain = self.rows[flags & (table.DYNAMIC | table.FORCED) == table.DYNAMIC]
-        self.striding = self.rows[table.stride[self.rows] < math.inf]
-        self.strides = table.stride[self.striding]
-        self.spin_radii = table.spin_radius[self.striding]
-        columns = (self.striding, self.spin_radii, self.strides) if self.few else ()
-        self.few_strides = list(zip(*(column.tolist() for column in columns), strict=True))
+        self.limited = self.rows[table.max_travel[self.rows] < math.inf]
+        self.max_travels = table.max_travel[self.limited]
+        self.spin_radii = table.spin_radius[self.limited]
+        columns = (self.limited, self.spin_radii, self.max_travels) if self.few else ()
+        self.few_limited = list(zip(*(column.tolist() for column in columns), strict=True))
         self._subsets: dict[int, Rows] = {}
 
     def having(self, flags: int) -> Rows:
@@ -257,7 +257,7 @@ class Space(Generic[P]):
         if present := where(is_inserted(rows), rows, origins):
             self._room = self._room_after(*present)
 
-    @whole
+    @gc_paused
     def check_crowding(self, limit: int = MAX_COINCIDENT) -> int:
         """Refuse new proxies that would make such a heap, or say how much room they would leave."""
         rows = np.fromiter({proxy.row for proxy in self._new_proxies}, np.intp)
@@ -397,10 +397,8 @@ class Space(Generic[P]):
         self._add_all(lib.cpSpaceAddShape, shapes)
         self._add_all(lib.cpSpaceAddConstraint, rods)
         self._hubs.start_over()
-        table.indexed_center[rows], table.indexed_angle[rows] = (
-            table.center[rows],
-            table.angle[rows],
-        )
+        table.indexed_center[rows] = table.center[rows]
+        table.indexed_angle[rows] = table.angle[rows]
 
     def _add_all(self, add: Callable[[Any, Any], Any], things: Iterable[Any]) -> None:
         deque(map(add, repeat(self.pointer), things), 0)

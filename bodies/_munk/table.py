@@ -35,11 +35,11 @@ _OWN_FIELDS: list[tuple[str, Any]] = [
     ("step_torque", float),
     ("hidden_linvel", complex),  # velocity gained from impulses that the sleep test must not see
     ("hidden_angvel", float),
-    ("borne", complex),  # the acceleration from contacts and joints in the latest step
-    ("angular_borne", float),
+    ("constraint_accel", complex),  # the acceleration from contacts and joints in the latest step
+    ("angular_constraint_accel", float),
     ("lead", complex),  # the acceleration that later substeps give up to the first
     ("angular_lead", float),
-    ("stride", float),  # the furthest that it should move in one solve, near anything
+    ("max_travel", float),  # the furthest that it should move in one solve, near anything
     ("linear_damping", float),
     ("angular_damping", float),
     ("gravity_scale", float),
@@ -102,11 +102,11 @@ step_force: Vectors = _table["step_force"]
 step_torque: Floats = _table["step_torque"]
 hidden_linvel: Vectors = _table["hidden_linvel"]
 hidden_angvel: Floats = _table["hidden_angvel"]
-borne: Vectors = _table["borne"]
-angular_borne: Floats = _table["angular_borne"]
+constraint_accel: Vectors = _table["constraint_accel"]
+angular_constraint_accel: Floats = _table["angular_constraint_accel"]
 lead: Vectors = _table["lead"]
 angular_lead: Floats = _table["angular_lead"]
-stride: Floats = _table["stride"]
+max_travel: Floats = _table["max_travel"]
 linear_damping: Floats = _table["linear_damping"]
 angular_damping: Floats = _table["angular_damping"]
 gravity_scale: Floats = _table["gravity_scale"]

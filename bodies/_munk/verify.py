@@ -200,11 +200,9 @@ def steps_as_expected() -> bool:
         header["iterations"] = 2 - len(seen)
 
     with ExitStack() as undo:
-        space, body, call = (
-            lib.cpSpaceNew(),
-            lib.cpBodyNew(2, 1),
-            layout.closure("void(void)", hook),
-        )
+        space = lib.cpSpaceNew()
+        body = lib.cpBodyNew(2, 1)
+        call = layout.closure("void(void)", hook)
         undo.callback(lib.cpBodyFree, body)
         header = record_at(space, layout.SPACE_FIELDS)
         lib.cpSpaceSetCollisionSlop(space, 0)

@@ -13,7 +13,7 @@ from .._base.checks import Floats, Rows, Vectors
 from .._core.records import Piece
 from .._geometry.convex import EPSILON, Box, Convex
 from .._munk import table
-from .._munk.broadphase import Index
+from .._munk.broadphase import Broadphase
 from .._munk.space import Space
 from .search import MISS, Accept, Found, Line, Search, cast_at
 
@@ -71,7 +71,7 @@ def _cast_pairs(
 class Rays:
     """Finds the pieces near the rays, and casts at those."""
 
-    def __init__(self, space: Space[Piece], index: Index[Piece], search: Search) -> None:
+    def __init__(self, space: Space[Piece], index: Broadphase[Piece], search: Search) -> None:
         self._search = search
         self._space = space
         self._index = index

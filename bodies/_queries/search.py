@@ -8,7 +8,7 @@ import numpy as np
 from .._core.records import ColliderRecord, Piece, by_id
 from .._geometry.convex import EPSILON, Convex, around, separation, touch_point
 from .._munk import table
-from .._munk.broadphase import Index
+from .._munk.broadphase import Broadphase
 from .._munk.space import Space
 from .reading import frame_of
 
@@ -42,7 +42,7 @@ class Find(NamedTuple):
 class Search:
     """Sees every edit at once, and every body where the latest step left it."""
 
-    def __init__(self, space: Space[Piece], index: Index[Piece]) -> None:
+    def __init__(self, space: Space[Piece], index: Broadphase[Piece]) -> None:
         self._space = space
         self._index = index
 

@@ -37,7 +37,7 @@ def _halo_between(a: ColliderRecord, b: ColliderRecord) -> float:
     return max(a.body.halo if a.body else 0.0, b.body.halo if b.body else 0.0)
 
 
-class Touches(Part):
+class TouchQuery(Part):
     """Finds the touches of a collider or a body."""
 
     def start_over(self) -> None:

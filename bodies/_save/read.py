@@ -205,7 +205,7 @@ def warm_up(
     rests = {body: load_rest(sim, body, record) for body, record in saved}
     for body in rests:
         if body.body_type == "kinematic_position":
-            sim.edits.mark_aimed(body.row)
+            sim.edits.mark_targeted(body.row)
     try:
         space.flush(_LARGEST_HEAP)
     except ValueError:  # it opens unsolved, and refuses to step until the heap is spread

@@ -64,11 +64,9 @@ class Past:
         self._lengths = space.dt, space.impulses.dt
         self._characters = list(contents.characters)
         rows, slots = self._rows(), _array(_slot, self._roster.joints.records)
-        self._table, self._asleep, self._timers = (
-            table.copy(rows),
-            islands.is_asleep(rows),
-            islands.timers(rows),
-        )
+        self._table = table.copy(rows)
+        self._asleep = islands.is_asleep(rows)
+        self._timers = islands.timers(rows)
         self._marks = [np.isin(rows, marked.array()) for marked in edits.marks]
         self._drives, self._links = links.drives[slots], links.table[slots]
         self._joint_forces = constraints.force.get(force_ids(self._constraints()))
@@ -149,7 +147,7 @@ class Past:
 
 
 # The fields that edits work out from the others, and those that the engine never hears of.
-_DERIVED = {"row", "kind", "in_space", "colliders", "joints", "lock", "lumps", "mass", "pieces"}
+_DERIVED = {"row", "kind", "in_space", "colliders", "joints", "lock", "mass_tree", "mass", "pieces"}
 _DERIVED |= {"retired", "surface", "slot", "link"}
 _QUIET = {"user_data", "halo", "dropping"}
 

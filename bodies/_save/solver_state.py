@@ -107,7 +107,10 @@ _FORCES = {"user_force": table.user_force, "user_torque": table.user_torque}
 
 
 # What steps leave there.
-_BORNE = {"borne": table.borne, "angular_borne": table.angular_borne}
+_CONSTRAINT_ACCELS = {
+    "borne": table.constraint_accel,
+    "angular_borne": table.angular_constraint_accel,
+}
 
 
 _PUSHES = {
@@ -120,13 +123,13 @@ _PUSHES = {
 
 def dump_row(sim: Sim, row: int) -> dict[str, Any]:
     saved = {name: column.item(row) for name, column in (_POSES | _FORCES | _PUSHES).items()}
-    saved |= {name: saturated(column.item(row)) for name, column in _BORNE.items()}
+    saved |= {name: saturated(column.item(row)) for name, column in _CONSTRAINT_ACCELS.items()}
     saved["next_translation"], saved["next_rotation"] = table.next_pose(row)
     return saved | {"overflowed": row in sim.edits.overflowed}
 
 
 def load_row(sim: Sim, row: int, saved: dict[str, Any], takes_forces: bool) -> None:
-    for name, column in (_POSES | _FORCES | _PUSHES | _BORNE).items():
+    for name, column in (_POSES | _FORCES | _PUSHES | _CONSTRAINT_ACCELS).items():
         limit = HUGE if name.endswith(("force", "torque", "borne", "vel")) else 2 * MAX_ANGLE
         if column.dtype == complex:
             column[row] = check.vector(name, saved[name], limit)

@@ -225,11 +225,9 @@ def _cut_anew(shape: Shape) -> tuple[NDArray[Any], Vectors]:
         starts, ends = starts[:1], ends[:1]
     edges, halves = np.empty(len(starts), _BOX), (ends - starts) / 2
     edges["center"], edges["axis"] = starts + halves, np.exp(1j * np.angle(halves))
-    edges["half"], edges["radius"], edges["style"] = (
-        abs(halves),
-        radius,
-        OUTLINED if radius else FLAT,
-    )
+    edges["half"] = abs(halves)
+    edges["radius"] = radius
+    edges["style"] = OUTLINED if radius else FLAT
     fans = [
         corner
         for part in parts

@@ -10,7 +10,7 @@ import pyglet
 from numpy.typing import NDArray
 
 from .._base import checks as check
-from .._base.interrupts import whole
+from .._base.interrupts import gc_paused
 from .._handle import sim_of
 from ..body import RigidBody
 from ..collider import Collider
@@ -54,7 +54,7 @@ def _renderer(world: World, camera: Camera | None, colors: Any, own: Camera) -> 
     return renderer
 
 
-@whole
+@gc_paused
 def render(
     world: World,
     camera: Camera | None = None,
@@ -79,7 +79,7 @@ def render(
         return _gl.picture(window, (round(width) or 1, round(height) or 1), size, draw)
 
 
-@whole
+@gc_paused
 def draw_pygame(
     surface: Any,
     world: World,

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._base import checks as check
 from .._base.checks import Floats, vec2d, xy
-from .._base.interrupts import whole_calls
+from .._base.interrupts import gc_paused_calls
 from .._base.limits import MAX_COORDINATE
 from .._geometry.convex import around, union
 from .._handle import sim_of
@@ -36,7 +36,7 @@ _ASLEEP, _SENSOR = 0.55, 0.25  # brightness and opacity
 _MARK = (255, 110, 90)
 
 
-@whole_calls
+@gc_paused_calls
 class Renderer:
     """Draws a world into the current Pyglet window: call `draw` in your `on_draw`.
 

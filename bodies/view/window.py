@@ -10,7 +10,7 @@ import pyglet
 from pymunk import Vec2d
 
 from .._base import checks as check
-from .._base.interrupts import whole
+from .._base.interrupts import gc_paused
 from ..world import BeforeStep, World
 from . import _controls, _gl, _paint
 from ._controls import Grip, Loop
@@ -137,7 +137,7 @@ class View:
             return self._hidden_size, 1.0
         return (max(self.window.width, 1), max(self.window.height, 1)), density(self.window)
 
-    @whole
+    @gc_paused
     def _draw_on(self, painter: _paint.Painter) -> None:
         scene, (self.camera.size, scale) = self.scene, self._measure()
         self.renderer.colors = scene.colors

@@ -14,13 +14,13 @@ from ..._geometry.convex import EPSILON, Box, dot, swept
 from ..._geometry.impact import Path
 from ..._geometry.pairs import Grid, boxes_along, joined, overlapping, overlapping_among
 from ..._munk import table
-from ..._munk.broadphase import Index
+from ..._munk.broadphase import Broadphase
 from ..._munk.space import Space
 
 _OUTNUMBER = 8  # subjects for each standing piece, from which comparing all is quicker
 
 
-class Lineup:
+class CcdCandidates:
     """The bodies of a sweep. It serves for as long as the same ones move, and none is edited.
 
     `rows` has three parts: the subjects, which are the CCD bodies that move; the other movers; and
@@ -65,7 +65,7 @@ class Lineup:
         return joined(found)
 
     def standing_near(
-        self, index: Index[Piece], boxes: Floats, margin: float
+        self, index: Broadphase[Piece], boxes: Floats, margin: float
     ) -> list[tuple[int, list[Piece]]]:
         """The rows of subjects, each with pieces near its way that do not move.
 

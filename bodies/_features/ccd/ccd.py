@@ -1,7 +1,7 @@
 """Continuous collision: between the solve and the move, keep swept bodies out of what they meet.
 
 Nothing is solved here. A body is stopped just inside the surface, and the next solve makes an
-ordinary contact of it. `lineup` finds the pairs that may meet, and `sweep` follows them.
+ordinary contact of it. `candidates` finds the pairs that may meet, and `sweep` follows them.
 """
 
 import numpy as np
@@ -20,7 +20,7 @@ from ..._munk import islands, table
 from ...bounds import Bounds
 from ..bounds import ways_in
 from ..events import CollisionEvents
-from .candidates import Lineup, Movers
+from .candidates import CcdCandidates, Movers
 from .sweep import Sweep, skin_of
 
 _NEGLIGIBLE = 0.25  # of the thinnest skin: less motion than this is left to the solver
@@ -46,7 +46,7 @@ class Ccd(Feature):
     def modify_contacts(self) -> None:
         """The solver takes a jammed body to have moved, so its forces would grow without end."""
         for row in self._jammed:
-            self.sim.edits.upset.add(row)
+            self.sim.edits.cold_starts.add(row)
 
     def before_move(self, travel: Travel) -> None:
         self._shorten(travel)
@@ -66,7 +66,7 @@ class Ccd(Feature):
         self._pressed: Rows | None = None
         self._rows: Rows | None = None
         self._revision = -1
-        self._lineup: Lineup | None = None
+        self._candidates: CcdCandidates | None = None
         self._jammed: set[int] = set()  # the rows that the latest sweep held against a force
 
     def _shorten(self, travel: Travel) -> None:
@@ -127,13 +127,15 @@ class Ccd(Feature):
             self._pressed, least = None, 0.0
         if not np.count_nonzero(moving):
             return None
-        lineup = self._lineup
-        if lineup is None or lineup.key != moving.tobytes():
-            lineup = self._lineup = Lineup(self.space, self.users, travel.rows, moving)
-        travel, boxes = lineup.lay_out(travel)
-        movers = Movers(travel, boxes, lineup.numbers, *lineup.pairs(boxes))
+        candidates = self._candidates
+        if candidates is None or candidates.key != moving.tobytes():
+            candidates = self._candidates = CcdCandidates(
+                self.space, self.users, travel.rows, moving
+            )
+        travel, boxes = candidates.lay_out(travel)
+        movers = Movers(travel, boxes, candidates.numbers, *candidates.pairs(boxes))
         sweep, pieces_of = Sweep(self.sim, movers, negligible), self.sim.contents.pieces_of
-        for row, pieces in lineup.standing_near(self.sim.index, boxes, negligible):
+        for row, pieces in candidates.standing_near(self.sim.index, boxes, negligible):
             if pieces := movers.ahead(row, pieces):
                 sweep.meet(row, pieces)
         for row, other in movers.passing_close(least):
@@ -148,7 +150,7 @@ class Ccd(Feature):
         The space lists its awake rows anew whenever a body comes, goes or changes.
         """
         if rows is not self._rows or self._revision != self.sim.contents.revision:
-            self._rows, self._revision, self._lineup = rows, self.sim.contents.revision, None
+            self._rows, self._revision, self._candidates = rows, self.sim.contents.revision, None
             self._thinnest = table.skin[np.fromiter(self.users, np.intp)].min().item()
             self._spin_radii = table.spin_radius[rows]
             self._least_ways = np.where(table.reach[rows] > 0, self._thinnest * _NEGLIGIBLE, np.inf)

@@ -106,6 +106,8 @@ class Sweep:
         approach = Approach(piece.local, path, other.local, other_path, time)
         gap = approach.gap
         if gap <= 0:
+            # The gap may fall to -skin, or by a share of the skin if it is that deep already, but
+            # not below -deepest, unless it is there already too.
             floor = max(min(-skin, gap - skin * _SINKING), min(-deepest, gap - skin * _ROUNDING))
             hit = approach.reaches(floor, (gap - floor) / 4)
             if hit and gap - skin * _SINKING < -deepest:
