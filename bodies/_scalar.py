@@ -1,11 +1,10 @@
-"""The four scalar kernels: contacts, integration, joints and rays, for a dozen of each or fewer.
+"""The scalar kernels: contacts, integration and rays, for a dozen of each or fewer.
 
 A NumPy call costs as much as a loop over so few. Each kernel does what its original does, and
 `tests/test_small_worlds.py` holds the two together. A feature has no twin here: a hook that changes
 velocities or moves turns the kernel for those off, and all others run beside the kernels.
 """
 
-import math
 from math import cos, hypot, sin
 from struct import Struct
 from typing import Any, TypeAlias
@@ -23,11 +22,7 @@ from ._base.limits import (
     TOUCH,
 )
 from ._core.records import Piece
-from ._joints.active import ActiveLinks, LinkValues
-from ._joints.jacobians import FASTEST_TURN, LONGEST_WAY, SHARE, TINY
-from ._joints.links import ACROSS, ALONG, ANGLE, Axis
 from ._munk import manifolds, table
-from ._munk.constraints import FORCE, GEOMETRY, TARGET, read_number, write_geometry, write_number
 from ._munk.layout import MEMORY, WORD
 from ._munk.manifolds import POINT_BYTES, read_manifold, read_point, write_point
 from ._munk.space import Space
@@ -167,157 +162,6 @@ def integrate_positions(rows: list[int], dt: float) -> bool:
             _memory, place + _TURN, c, s, -s, c, x - (c * cx - s * cy), y - (c * cy + s * cx)
         )
     return True
-
-
-# Joints, as in `_joints/jacobians.py`
-
-# The weights along and across the axis as one number, those of both spins, and both biases.
-_Row: TypeAlias = tuple[complex, float, float, float, float]
-
-
-def _without(row: _Row, other: _Row, m: float, i1: float, i2: float) -> _Row:
-    way, spin1, spin2, curve, gap = other
-    weighted, weighted1, weighted2 = way.conjugate() * m, spin1 * i1, spin2 * i2
-    share = ((row[0] * weighted).real + row[1] * weighted1 + row[2] * weighted2) / (
-        (way * weighted).real + spin1 * weighted1 + spin2 * weighted2 + TINY
-    )
-    return (
-        row[0] - share * way,
-        row[1] - share * spin1,
-        row[2] - share * spin2,
-        row[3] - share * curve,
-        row[4] - share * gap,
-    )
-
-
-class FewRows:
-    """The rows of a few links that have no springs, made to hold for one solve of `dt` seconds."""
-
-    def __init__(self, active: ActiveLinks, few: list[LinkValues], dt: float) -> None:
-        self.active = active
-        self._dt = dt
-        self._speeds = active.speeds.tolist()
-        self._links = [self._hold(link) for link in few]
-        self._errors: list[float] = []
-
-    def _hold(self, link: LinkValues) -> tuple[complex, list[tuple[Any, ...]]]:
-        (first, second), (arm1, arm2), kind, axis, rests, ratio, locked, rows = link
-        dt, turn = self._dt, table.turn.item(first)
-        arm1, arm2 = arm1 * turn, arm2 * table.turn.item(second)
-        offset = (table.center.item(second) + arm2) - (table.center.item(first) + arm1)
-        if kind == _BODY:
-            axis *= turn
-        elif kind == _ANCHORS and (length := abs(offset)) > TINY:
-            axis = offset / length
-        offset, local1, local2 = offset / axis, arm1 / axis, arm2 / axis
-        turned = table.angle.item(second) - table.angle.item(first) * ratio
-        values = offset.imag - rests[ACROSS], offset.real - rests[ALONG], turned - rests[ANGLE]
-
-        curve = self._centripetal_bias(link, axis, offset, local1, local2)
-        if kind == _BODY:
-            local1 += offset
-        m = table.solver_inv_mass.item(first) + table.solver_inv_mass.item(second)
-        i1, i2 = table.solver_inv_inertia.item(first), table.solver_inv_inertia.item(second)
-        across: _Row = 1j, local1.real, local2.real, curve.imag, values[ACROSS] * locked[ACROSS]
-        along: _Row = 1 + 0j, -local1.imag, -local2.imag, curve.real, values[ALONG] * locked[ALONG]
-        angle: _Row = 0j, ratio, 1.0, 0.0, values[ANGLE] * locked[ANGLE]
-        if locked[ACROSS]:
-            along, angle = _without(along, across, m, i1, i2), _without(angle, across, m, i1, i2)
-        if locked[ALONG]:
-            angle = _without(angle, along, m, i1, i2)
-        elif locked[ANGLE]:
-            along = _without(along, angle, m, i1, i2)
-
-        by_coordinate, speeds, held = (across, along, angle), self._speeds, []
-        for number, place, coordinate, low, high, sign in rows:
-            way, spin1, spin2, bend, gap = by_coordinate[coordinate]
-            inv_effective_mass = (
-                (way * way.conjugate()).real * m + spin1 * spin1 * i1 + spin2 * spin2 * i2
-            )
-            direction = way * axis * sign + TINY
-            lever = -1j * sign / direction.conjugate()
-            x, y = lever.real, lever.imag
-            mass = 1 / (inv_effective_mass + TINY) if inv_effective_mass > 0 else 0.0
-            geometry = spin1 * x, spin1 * y, spin2 * x, spin2 * y, direction.real, direction.imag
-            write_geometry(MEMORY, place + GEOMETRY, *geometry, mass)
-            below = low - values[coordinate]
-            above = high - values[coordinate]
-            speed = speeds[number]
-            if speed > 0:
-                speed = min(speed, above / dt) if above > 0 else 0.0
-            elif speed < 0:
-                speed = max(speed, below / dt) if below < 0 else 0.0
-            write_number(MEMORY, place + TARGET, target := (speed + bend) * sign)
-            held.append(
-                (
-                    place,
-                    direction,
-                    spin2 * sign,
-                    below,
-                    above,
-                    coordinate,
-                    (number, sign, gap, target, geometry, mass),
-                )
-            )
-        return arm2, held
-
-    def _centripetal_bias(
-        self, link: LinkValues, axis: complex, offset: complex, arm1: complex, arm2: complex
-    ) -> complex:
-        (first, second), limit = link.ends, FASTEST_TURN / self._dt
-        spin1 = min(max(table.angvel.item(first), -limit), limit)
-        spin2 = min(max(table.angvel.item(second), -limit), limit)
-        curve: complex = arm2 * (spin2 * spin2) - arm1 * (spin1 * spin1)
-        if link.axis_kind != _WORLD:
-            sliding = (table.linvel.item(second) - table.linvel.item(first)) / axis
-            sliding += 1j * (spin2 * arm2 - spin1 * arm1)
-            turning = spin1
-            if link.axis_kind == _ANCHORS:
-                turning = min(max(sliding.imag / (offset.real + TINY or TINY), -limit), limit)
-                sliding = complex(sliding.real, turning * offset.real)
-            curve += turning * (2j * sliding + turning * offset)
-        return curve * (self._dt / 2)
-
-    def rooms(self) -> dict[int, tuple[float, float]]:
-        """How far each row's coordinate is from its limits, by the row's number."""
-        return {row[-1][0]: row[3:5] for _, rows in self._links for row in rows}
-
-    def loads(self) -> list[tuple[complex, float]]:
-        """After the solve: each link's force on its second body, and torque about the anchor."""
-        found = []
-        for arm, rows in self._links:
-            load, moment = 0j, 0.0
-            for place, direction, spin, _, _, _, _ in rows:
-                (force,) = read_number(MEMORY, place + FORCE)
-                load += force * direction
-                moment += force * spin
-            found.append((load, moment - (arm.conjugate() * load).imag))
-        return found
-
-    def widest_gap(self, unit: float) -> float:
-        errors = self._errors
-        for _, rows in self._links:
-            widest = 0.0
-            for _, _, _, below, above, coordinate, _ in rows:
-                if (error := below if below > 0 else -above) > 0:
-                    widest = max(widest, error if coordinate == ANGLE else error / unit)
-            errors.append(widest)
-        return max(errors)
-
-    def close_gaps(self) -> None:
-        motors = self.active.motors.tolist()
-        for (_, rows), error in zip(self._links, self._errors, strict=True):
-            share = (SHARE if error * SHARE <= LONGEST_WAY else LONGEST_WAY / error) / self._dt
-            for place, _, _, below, above, _, (number, sign, gap, target, geometry, mass) in rows:
-                way = -gap * sign
-                if math.isinf(self._speeds[number]):
-                    passed = min(above, 0) if sign > 0 else -max(below, 0)
-                    way = way + passed if passed else max(way, 0)
-                write_number(MEMORY, place + TARGET, target + way * share)
-                write_geometry(MEMORY, place + GEOMETRY, *geometry, mass * (number not in motors))
-
-
-_WORLD, _BODY, _ANCHORS = map(int, Axis)  # plain numbers are quicker
 
 
 # Rays

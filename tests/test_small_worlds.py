@@ -50,8 +50,21 @@ def linkage(world):
     world.joints[0].set_motor(1, 30), world.joints[1].set_motor(-1, 3)
 
 
+def springs(world):
+    parts = [box(world, 0, 3, "fixed")]
+    for spec in (
+        bd.Revolute((0.5, 0), (-0.7, 0)),
+        bd.Wheel(900, 20, (1.2, 0), limits=(-0.1, 0.1)),
+        bd.Spring(0.3, 500, 9, (0.5, 0), (-0.5, 0)),
+        bd.Grab(8, (0.5, 0), (-0.5, 0.1)),
+    ):
+        parts.append(box(world, 1.2 * len(parts), 3))
+        world.add_joint(spec, *parts[-2:])
+    world.joints[0].set_servo(0.3, 400, 30), world.joints[1].set_motor(2, 3)
+
+
 @pytest.mark.parametrize("max_substeps", [1, 4])
-@pytest.mark.parametrize("build", [stack, bounces, pusher, shots, linkage])
+@pytest.mark.parametrize("build", [stack, bounces, pusher, shots, linkage, springs])
 def test_both_ways_agree(build, max_substeps, monkeypatch):
     results = []
     for few in (limits.FEW, 0):

@@ -6,7 +6,9 @@ overhead.
 """
 
 import cmath
-from typing import Any, TypeAlias
+from collections.abc import Callable
+from operator import attrgetter, getitem
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +19,34 @@ Selection: TypeAlias = int | Rows
 Values: TypeAlias = Any  # a number for each row of a selection
 
 _MOST_BATCHES = 16  # that a `RowSet` keeps apart
+
+
+class Arithmetic(NamedTuple):
+    """What differs between numbers and arrays, for code that runs too often to ask each time."""
+
+    get: Callable[[Any, Any], Values]  # a column's values in some rows
+    reader: Callable[[Any], Callable[[Any], Values]]  # the same for a field of the engine
+    min: Callable[[Any, Any], Values]
+    max: Callable[[Any, Any], Values]
+    largest: Callable[[Any], float]
+    any: Callable[[Any], bool]
+    add_at: Callable[[Any, Any, Any], None]
+
+
+def _add_at(column: NDArray[Any], row: int, value: complex) -> None:
+    column[row] = column.item(row) + value
+
+
+ONE = Arithmetic(np.ndarray.item, attrgetter("item"), min, max, float, bool, _add_at)
+MANY = Arithmetic(
+    getitem,
+    attrgetter("get"),
+    np.minimum,
+    np.maximum,
+    lambda values: float(np.maximum.reduce(values, None)),
+    lambda truths: bool(np.count_nonzero(truths)),
+    np.add.at,
+)
 
 
 def read(column: NDArray[Any], rows: Selection) -> Values:

@@ -18,9 +18,9 @@ class Breaking(Feature):
     options: ClassVar[dict[str, Any]] = {"break_force": math.inf, "break_torque": math.inf}
 
     def end_step(self, _dt: float) -> None:
-        if (rows := self.sim.feature(JointSolver).rows) is None:
+        if (active := self.sim.feature(JointSolver).active) is None:
             return
-        slots, links = rows.active.slots, self.sim.links.table
+        slots, links = active.slots, self.sim.links.table
         force, torque = links["strength"][slots].T
         too_much = (np.abs(links["load"][slots]) > force) | (
             np.abs(links["torque"][slots]) > torque

@@ -1,210 +1,200 @@
-"""The joints' Jacobians, effective masses and targets.
-
-With the anchors' offset d = (x2 + r2) - (x1 + r1) and the axis u, a link has the coordinates
-
-    across   C = u × d          J = [-u⊥, -r1 · u, u⊥, r2 · u]
-    along    C = u · d          J = [-u, -r1 × u, u, r2 × u]
-    angle    C = a2 - ratio a1  J = [0, -ratio, 0, 1]
-
-where r1 reaches to the second anchor if the axis turns with the first body. A row holds J v at its
-target, with the effective mass 1 / (J M⁻¹ Jᵀ).
+"""The geometry of the two families of links: pins, and links along an axis.
 
 The engine solves one row at a time, so two rows of a joint would undo each other's work. With a
 pin far from a light body's centre, that takes hundreds of iterations to settle. So each row is made
-orthogonal to the locked rows before it, and a single pass solves a joint whole.
+orthogonal under M⁻¹ to what is locked before it, and a single pass solves a joint whole.
+
+A move changes a coordinate by J v dt + (dJ/dt) v dt² / 2. So each row aims at the centripetal bias
+J v = -(dJ/dt) v dt / 2, or every solve would open the joint a little, which costs energy to close.
 """
 
-from typing import Any, NamedTuple
-
-import numpy as np
-
-from .._base.checks import Floats, Rows, Vectors
+from .._base.rows import Selection, Values
 from .._munk import constraints, table
-from .._munk.layout import Ids
-from .active import ActiveLinks
-from .links import ACROSS, ALONG, ANGLE
+from .batch import TINY, Batch, Jacobian
+from .links import ACROSS, ALONG, ANGLE, Axis, Links, Role
 
-# The parts of a row: its weights on the bodies' relative velocity along the axis and across it and
-# on their two spins, and then what is added to its target for velocities, and for closing gaps.
-_ALONG, _ACROSS, _SPIN1, _SPIN2, _CENTRIPETAL, _GAP = range(6)
-_WEIGHTS = slice(_ALONG, _SPIN2 + 1)
-SHARE = 0.5  # of a gap that one solve closes
-LONGEST_WAY = 0.5  # metres or radians in one solve
-TINY = 1e-100  # stands for zero where we divide
-FASTEST_TURN = 0.5  # radians in a solve, up to which a parabola follows an anchor's arc
+_FASTEST_TURN = 0.5  # radians in a solve, up to which a parabola follows an anchor's arc
+_WORST_CONDITION = 1e6  # of a pin's K, up to which the engine's own inverse is exact enough
+_REGULAR = 1e-12  # of the trace of K: what keeps it positive definite through rounding
 
 
-def _inner(rows: Floats, weighted: Floats) -> Floats:
-    product: Floats = (rows[..., _WEIGHTS, :] * weighted).sum(axis=-2)
-    return product
+class Pins(Batch):
+    """Hinges and welds. The engine's pivot holds P v = (v2 + w2 r2⊥) - (v1 + w1 r1⊥) as a block.
+
+    In complex numbers its inverse effective mass K = P M⁻¹ Pᵀ acts as K z = t z - s conj(z), with
+    t = m + (i1 |r1|² + i2 |r2|²) / 2 and s = (i1 r1² + i2 r2²) / 2, for inverse masses m and i.
+    The angle's row is J - (K⁻¹ P M⁻¹ Jᵀ) · P, with J = [0, -1, 0, 1].
+    """
+
+    def __init__(self, links: Links, slots: Selection, ids: dict[Role, Selection]) -> None:
+        super().__init__(links, slots, ids)
+        self._pin, self._has_angle = ids[Role.PIN], len(ids) > 1
+        (arm1, arm2), get = self.column("arms"), self.ops.get
+        self._squares = abs(arm1) ** 2, abs(arm2) ** 2
+        ends = self.first, self.second
+        turning = sum(
+            get(table.inv_inertia, e) * r for e, r in zip(ends, self._squares, strict=True)
+        )
+        moving = sum(get(table.inv_mass, end) for end in ends)
+        self._needs_k = self._has_angle or self.ops.any(turning > _WORST_CONDITION * moving)
+        fields = constraints.pin_arm1, constraints.pin_arm2, constraints.pin_target
+        self._read_arm1, self._read_arm2, self._read_target = map(self.ops.reader, fields)
+        self._read_load = self.ops.reader(constraints.pin_force)
+
+    def find_jacobians(self, dt: float, is_stiffened: bool) -> None:
+        ops, pin, first, second = self.ops, self._pin, self.first, self.second
+        get, limit = ops.get, _FASTEST_TURN**2 / (2 * dt)
+        r1, r2 = self._read_arm1(pin), self._read_arm2(pin)
+        self._gap = gap = self._read_target(pin) * -dt  # the engine would close it at once
+        w1, w2 = get(table.angvel, first), get(table.angvel, second)
+        inward1, inward2 = ops.min(w1 * w1 * (dt / 2), limit), ops.min(w2 * w2 * (dt / 2), limit)
+        self._centripetal = centripetal = r2 * inward2 - r1 * inward1
+        constraints.pin_target.set(pin, centripetal)
+        if not (self._needs_k or is_stiffened):
+            return
+        m = get(table.solver_inv_mass, first) + get(table.solver_inv_mass, second)
+        i1, i2 = get(table.solver_inv_inertia, first), get(table.solver_inv_inertia, second)
+        turn1, turn2 = r1 * i1, r2 * i2
+        t = m + (i1 * self._squares[0] + i2 * self._squares[1]) * (0.5 + _REGULAR)
+        s = (turn1 * r1 + turn2 * r2) * 0.5
+        size = abs(s)
+        scale = 1 / ((t - size) * (t + size))
+        p, q = t * scale, s * scale  # K⁻¹ z = p z + q conj(z)
+        constraints.pin_mass_x.set(pin, p + q)
+        constraints.pin_mass_y.set(pin, (p - q) * 1j)
+        if self._has_angle:
+            pull = (turn1 + turn2) * -1j
+            direction = p * pull + q * pull.conjugate()
+            back = direction.conjugate()
+            value = get(table.angle, second) - get(table.angle, first) - self.rests[ANGLE]
+            gap = (gap * back).real + value if self.locks else (gap * back).real
+            spin1, spin2 = 1 - (r1 * back).imag, 1 - (r2 * back).imag
+            row = direction, spin1, spin2, (centripetal * back).real, gap
+            self.jacobians[ANGLE] = Jacobian(value, row, (m, i1, i2))
+
+    def load_of(self, forces: list[tuple[Jacobian, Values]]) -> tuple[Values, Values]:
+        if not forces:
+            return self._read_load(self._pin), 0.0
+        row, torque = forces[0]
+        for _, force in forces[1:]:
+            torque = torque + force
+        return self._read_load(self._pin) + row.direction * torque, torque
+
+    def errors(self) -> Values:
+        errors = abs(self._gap) / self.links.space.unit
+        return self.ops.max(errors, super().errors()) if self._has_angle else errors
+
+    def close_gaps(self, dt: float) -> Values:
+        constraints.pin_target.set(
+            self._pin, self._centripetal - self._gap * super().close_gaps(dt)
+        )
 
 
-def _part_along(rows: Floats, other: Floats, weights: Floats) -> Floats:
-    """The multiple of `other` that each row holds."""
-    weighted = other[_WEIGHTS] * weights
-    return _inner(rows, weighted) / (_inner(other, weighted) + TINY)
+class AxisLinks(Batch):
+    """All others. With the anchors' offset d = (x2 + r2) - (x1 + r1) and the axis u:
 
+        across   C = u × d           J = [-u⊥, -r1 · u, u⊥, r2 · u]
+        angle    C = a2 - ratio a1   J = [0, -ratio, 0, 1]
+        along    C = u · d           J = [-u, -r1 × u, u, r2 × u]
 
-class Geometry(NamedTuple):
-    """Some rows, as the engine takes them."""
+    where r1 reaches to the second anchor if the axis turns with the first body.
+    """
 
-    directions: Vectors
-    levers: Vectors  # of both bodies
-    spins: Floats  # the weights on both bodies' spins that the levers stand for
-    masses: Floats
-    centripetal: Floats  # what is added to their targets for velocities
-    gaps: Floats  # and for closing gaps
+    def __init__(self, links: Links, slots: Selection, ids: dict[Role, Selection]) -> None:
+        super().__init__(links, slots, ids)
+        self._arms, self._axis = self.column("arms"), self.column("axis")
+        self._ratio, kind = self.column("ratio"), self.shared("axis_kind")
+        self._on_body, self._on_anchors = kind == Axis.BODY, kind == Axis.ANCHORS
+        locked = [coordinate for coordinate, _ in self.locks]
+        used = {
+            *locked,
+            *(self.coordinate_of(role) for role in ids if Role.LOWER <= role < Role.BRACE),
+        }
+        self._order = [(each, each in locked) for each in (ACROSS, ANGLE, ALONG) if each in used]
+        self._reach = None
+        if Role.SOFT_ACROSS in ids:
+            # A grab's anchors may be far apart, and forces on two lines would make a torque. So
+            # both act at one point between them, nearer the body that turns more easily.
+            i1, i2 = (self.ops.get(table.inv_inertia, e) + TINY for e in (self.first, self.second))
+            self._reach = i2 / (i1 + i2)
 
-    def speeds(self, ends: Rows) -> Floats:
-        parts = (table.linvel[ends] * self.directions.conj()).real + table.angvel[ends] * self.spins
-        speeds: Floats = parts[1] - parts[0]
-        return speeds
+    def find_jacobians(self, dt: float, is_stiffened: bool) -> None:
+        get, first, second = self.ops.get, self.first, self.second
+        turn = get(table.turn, first)
+        r1, r2 = self._arms[0] * turn, self._arms[1] * get(table.turn, second)
+        offset, axis = (
+            (get(table.center, second) + r2) - (get(table.center, first) + r1),
+            self._axis,
+        )
+        if self._on_body:
+            axis = axis * turn
+        elif self._on_anchors:
+            axis = offset - TINY * 1j  # anchors that meet are most likely to part downward
+            axis = axis / (abs(axis) + TINY * TINY)
+        self._arm2, back = r2, axis.conjugate()
+        offset, r1, r2 = offset * back, r1 * back, r2 * back  # from here on, in the axis's frame
+        centripetal = self._centripetal_bias(dt, back, offset, r1, r2)
+        if self._on_body:
+            r1 = r1 + offset
+        elif self._reach is not None:
+            r1, r2 = r1 + offset * self._reach, r2 + offset * (self._reach - 1)
+        m = get(table.solver_inv_mass, first) + get(table.solver_inv_mass, second)
+        masses = m, get(table.solver_inv_inertia, first), get(table.solver_inv_inertia, second)
+        earlier: list[Jacobian] = []
+        braced = [(ACROSS, False)] if is_stiffened and self._on_anchors else []
+        for coordinate, is_locked in braced + self._order:
+            if coordinate == ACROSS:
+                value, row = offset.imag, (axis * 1j, r1.real, r2.real, centripetal.imag)
+            elif coordinate == ALONG:
+                value, row = offset.real, (axis, -r1.imag, -r2.imag, centripetal.real)
+            else:
+                value = get(table.angle, second) - get(table.angle, first) * self._ratio
+                row = axis * 0, self._ratio, 1.0, 0.0
+            value = value - self.rests[coordinate]
+            whole = (*row, value if is_locked else 0.0)
+            for other in earlier:
+                whole = _orthogonalize(whole, other, masses)
+            self.jacobians[coordinate] = Jacobian(value, whole, masses)
+            if is_locked:
+                earlier.append(self.jacobians[coordinate])
 
-    def write_dampers(self, ids: Ids, dampings: Floats) -> None:
-        constraints.damper_arm1.set(ids, self.levers[0])
-        constraints.damper_arm2.set(ids, self.levers[1])
-        constraints.damper_direction.set(ids, self.directions)
-        constraints.damper_mass.set(ids, self.masses)
-        # An iteration adds the force (target - speed) m c / (c + m), for damping c and mass m.
-        constraints.damper_share.set(ids, dampings / (dampings + self.masses + TINY))
-
-
-class JointRows:
-    """The rows of the active links, for one solve of `dt` seconds."""
-
-    def __init__(self, active: ActiveLinks, dt: float) -> None:
-        self.active = active
-        self._dt = dt
-        ends = active.ends
-        turns = table.turn[ends]
-        self.arms = turns * active.arms
-        anchors = table.center[ends] + self.arms
-        offsets = anchors[1] - anchors[0]
-        self.axes = self._axes(turns[0], offsets)
-        self._offsets = offsets = offsets / self.axes
-        angles = table.angle[ends]
-        turned = angles[1] - angles[0] * active.ratios
-        self.values = np.array([offsets.imag, offsets.real, turned]) - active.rests
-        if len(active.ids) or len(active.soft_ids):
-            inv_mass = table.solver_inv_mass[ends].sum(axis=0)
-            self._weights = np.array([inv_mass, inv_mass, *table.solver_inv_inertia[ends]])
-            self._by_coordinate = np.concatenate(self._orthogonalize(self._plain_rows()), axis=1)
-        if len(active.ids):
-            self.hard = self.pick(active.coordinates, active.link_of, active.signs)
-            values = self.values[active.coordinates, active.link_of]
-            self.below, self.above = active.lows - values, active.highs - values
-
-    def _axes(self, turns: Vectors, offsets: Vectors) -> Vectors:
-        active = self.active
-        axes: Vectors = active.axes
-        if active.on_body is not None:
-            axes = np.where(active.on_body, axes * turns, axes)
-        if active.on_anchors is not None:
-            lengths = np.abs(offsets)
-            axes = np.where(active.on_anchors & (lengths > TINY), offsets / lengths, axes)
-        return axes
-
-    def _plain_rows(self) -> Floats:
-        """For each coordinate, the parts of a row that holds it alone."""
-        active, arms = self.active, self.arms / self.axes
-        rows = np.zeros((3, 6, len(self.axes)))
-        centripetal = self._centripetal_bias(arms)
-        if active.reaches is not None:
-            arms += self._offsets * active.reaches
-        rows[ALONG, _ALONG] = rows[ACROSS, _ACROSS] = rows[ANGLE, _SPIN2] = 1
-        rows[ANGLE, _SPIN1] = active.ratios
-        rows[ALONG, _SPIN1:_CENTRIPETAL] = -arms.imag
-        rows[ACROSS, _SPIN1:_CENTRIPETAL] = arms.real
-        rows[ALONG, _CENTRIPETAL] = centripetal.real
-        rows[ACROSS, _CENTRIPETAL] = centripetal.imag
-        rows[:, _GAP] = self.values * active.locked
-        return rows
-
-    def _centripetal_bias(self, arms: Vectors) -> Vectors:
-        """The speed that makes up for the arcs on which the anchors move.
-
-        A move changes C by J v dt + (dJ/dt) v dt² / 2, so the row aims at J v = -(dJ/dt) v dt / 2:
-
-            (w2² r2 - w1² r1 + 2 i W s + W² d) dt / 2
-
-        for an axis that turns at W while the anchors slide at s. Without it every solve would open
-        the joint a little, and closing that costs energy.
-        """
-        active, limit = self.active, FASTEST_TURN / self._dt
-        spins = np.minimum(np.maximum(table.angvel[active.ends], -limit), limit)
-        inward = arms * (spins * spins)
-        centripetal = inward[1] - inward[0]
-        if active.on_body is not None or active.on_anchors is not None:
-            velocities = table.linvel[active.ends] / self.axes + 1j * spins * arms
-            sliding = velocities[1] - velocities[0]
-            turning = 0.0 if active.on_body is None else spins[0] * active.on_body
-            if active.on_anchors is not None:
-                swing = (sliding.imag / (self._offsets.real + TINY)).clip(-limit, limit)
-                turning = turning + swing * active.on_anchors
+    def _centripetal_bias(
+        self, dt: float, back: Values, d: Values, r1: Values, r2: Values
+    ) -> Values:
+        """(w2² r2 - w1² r1 + 2 i W s + W² d) dt / 2, if the axis turns at W and they slide at s."""
+        ops, get, limit = self.ops, self.ops.get, _FASTEST_TURN / dt
+        w1 = ops.min(ops.max(get(table.angvel, self.first), -limit), limit)
+        w2 = ops.min(ops.max(get(table.angvel, self.second), -limit), limit)
+        swing1, swing2 = r1 * w1, r2 * w2
+        bias = swing2 * w2 - swing1 * w1
+        if self._on_body or self._on_anchors:
+            sliding = (get(table.linvel, self.second) - get(table.linvel, self.first)) * back
+            sliding, turning = sliding + 1j * (swing2 - swing1), w1
+            if self._on_anchors:
+                turning = ops.min(ops.max(sliding.imag / (abs(d.real) + TINY), -limit), limit)
                 # A faster swing would get a pull in step with its speed, which could compound.
-                sliding.imag = np.where(active.on_anchors, swing * self._offsets.real, sliding.imag)
-            centripetal += turning * (2j * sliding + turning * self._offsets)
-        result: Vectors = centripetal * (self._dt / 2)
-        return result
+                sliding = sliding.real + 1j * (turning * d.real)
+            bias = bias + turning * (2j * sliding + turning * d)
+        return bias * (dt / 2)
 
-    def _orthogonalize(self, rows: Floats) -> Floats:
-        """Gram-Schmidt in the metric of M⁻¹: J -= K (J M⁻¹ Kᵀ) / (K M⁻¹ Kᵀ), for a locked row K."""
-        active = self.active
-        across, along, angle = rows
-        shares = _part_along(rows[ALONG:], across, self._weights) * active.locked[ACROSS]
-        rows[ALONG:] -= shares[:, None] * across
-        angle -= along * (_part_along(angle, along, self._weights) * active.turn_yields)
-        if active.slide_yields is not None:
-            along -= angle * (_part_along(along, angle, self._weights) * active.slide_yields)
-        return rows
+    def load_of(self, forces: list[tuple[Jacobian, Values]]) -> tuple[Values, Values]:
+        load, moment = 0j, 0.0
+        for row, force in forces:
+            load, moment = load + row.direction * force, moment + row.spins[1] * force
+        return load, moment - (self._arm2.conjugate() * load).imag
 
-    def pick(self, coordinates: Rows, links: Rows, signs: Any = 1.0) -> Geometry:
-        """Turn the rows of some links' coordinates into those of the engine."""
-        rows = self._by_coordinate.take(coordinates * len(self.axes) + links, axis=1)
-        inv_effective_mass = _inner(rows, rows[_WEIGHTS] * self._weights.take(links, axis=1))
-        rows *= signs
-        directions = np.empty(len(links), complex)
-        directions.real, directions.imag = rows[_ALONG], rows[_ACROSS]
-        directions = directions * self.axes.take(links) + TINY
-        spins = rows[_SPIN1:_CENTRIPETAL]
-        masses = (inv_effective_mass > 0) / (inv_effective_mass + TINY)
-        levers = spins * (-1j / directions.conj())
-        return Geometry(directions, levers, spins, masses, rows[_CENTRIPETAL], rows[_GAP])
 
-    def _write(self, masses: Floats, targets: Floats) -> None:
-        ids = self.active.ids
-        constraints.arm1.set(ids, self.hard.levers[0])
-        constraints.arm2.set(ids, self.hard.levers[1])
-        constraints.direction.set(ids, self.hard.directions)
-        constraints.mass.set(ids, masses)
-        constraints.target.set(ids, targets)
-
-    def hold(self) -> None:
-        """Have the rows keep what gaps there are, and stop at the limits."""
-        active = self.active
-        least, most = np.minimum(self.below, 0) / self._dt, np.maximum(self.above, 0) / self._dt
-        self._speeds = np.minimum(np.maximum(active.speeds, least), most) * active.signs
-        self._write(self.hard.masses, self._speeds + self.hard.centripetal)
-
-    def widest_gap(self, unit: float) -> float:
-        """How far any row's coordinate is from where it may be, in metres or radians."""
-        active = self.active
-        if not len(active.ids):
-            return 0.0
-        errors = np.abs(np.maximum(self.below, 0) + np.minimum(self.above, 0))
-        self._errors = errors / np.where(active.coordinates == ANGLE, 1, unit)
-        return float(self._errors.max())
-
-    def close_gaps(self) -> None:
-        """After `widest_gap`: have the rows close a share of each link's gaps too. Motors rest."""
-        active, by_link = self.active, np.zeros(len(self.active.slots))
-        np.maximum.at(by_link, active.link_of, self._errors)
-        shares = np.minimum(SHARE, LONGEST_WAY / by_link)
-        limits = np.isinf(active.speeds)
-        passed = np.where(active.signs > 0, np.minimum(self.above, 0), -np.maximum(self.below, 0))
-        # A limit that has room must not count on its link's other gaps closing, as they may not.
-        gaps = np.where(limits & (passed == 0), np.minimum(self.hard.gaps, 0), self.hard.gaps)
-        ways = (passed * limits - gaps) * shares[active.link_of]
-        masses = self.hard.masses.copy()
-        masses[active.motors] = 0
-        self._write(masses, self._speeds + self.hard.centripetal + ways / self._dt)
+def _orthogonalize(
+    row: tuple[Values, ...], locked: Jacobian, masses: tuple[Values, ...]
+) -> tuple[Values, ...]:
+    """A step of Gram-Schmidt: J - L (J M⁻¹ Lᵀ) / (L M⁻¹ Lᵀ), for a locked row L."""
+    (direction, spin1, spin2, centripetal, gap), (other1, other2) = row, locked.spins
+    share = (direction * locked.direction.conjugate()).real * masses[0]
+    share = (share + spin1 * other1 * masses[1] + spin2 * other2 * masses[2]) * locked.mass
+    return (
+        direction - share * locked.direction,
+        spin1 - share * other1,
+        spin2 - share * other2,
+        centripetal - share * locked.centripetal,
+        gap - share * locked.gap,
+    )

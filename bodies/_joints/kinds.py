@@ -71,7 +71,7 @@ class RevoluteKind(Kind):
 
     def build(self, spec: Revolute, link: Link, joint: JointRecord) -> None:
         link.free(ANGLE, spec.limits, driven=ANGLE)
-        link.lock(ACROSS, ALONG)
+        link.pin()
 
     def position(self, spec: Revolute, joint: JointRecord) -> float:
         return _angle(joint) - joint.angle
@@ -110,7 +110,8 @@ class WheelKind(PrismaticKind):
     def build(self, spec: Any, link: Link, joint: JointRecord) -> None:
         link.set_axis(Axis.BODY, complex(*spec.axis))
         link.free(ALONG, spec.limits, driven=ANGLE)
-        link.soften(ALONG, spring=(spec.stiffness, spec.damping, math.inf))
+        if spec.stiffness or spec.damping:
+            link.soften(ALONG, spring=(spec.stiffness, spec.damping, math.inf))
         link.lock(ACROSS)
 
     def room_to_drive(self, spec: Any, joint: JointRecord, speed: float) -> float:
@@ -152,7 +153,8 @@ class WeldKind(Kind):
     """All is held."""
 
     def build(self, spec: Weld, link: Link, joint: JointRecord) -> None:
-        link.lock(ACROSS, ALONG, ANGLE)
+        link.lock(ANGLE)
+        link.pin()
 
 
 class RopeKind(Kind):

@@ -7,6 +7,7 @@ the `ANGLE` between its bodies. Each may be locked or sprung. One may have limit
 import math
 from collections.abc import Callable
 from enum import IntEnum
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ class Role(IntEnum):
     """What a row does. Locks and springs come in the order of their coordinates."""
 
     LOCK_ACROSS, LOCK_ALONG, LOCK_ANGLE, LOWER, UPPER, MOTOR = range(6)
-    SOFT_ACROSS, SOFT_ALONG, SERVO, BRACE, NONE = range(6, 11)
+    SOFT_ACROSS, SOFT_ALONG, SERVO, BRACE, NONE, PIN = range(6, 12)
 
 
 UNILATERAL = (Role.LOWER, Role.UPPER)
@@ -47,7 +48,7 @@ _FIELDS = np.dtype(
         ("axis", complex),
         ("rest", float, 3),  # the value of each coordinate that counts as zero
         ("ratio", float),  # the angle is the second body's, less this times the first's
-        ("locked", bool, 3),
+        ("mover", np.intp),  # one of its bodies that is dynamic
         ("free", np.intp),  # the coordinate of the limits and the position
         ("limits", float, 2),
         ("driven", np.intp),  # that of the motor or the servo, or -1 if it can have none
@@ -56,6 +57,7 @@ _FIELDS = np.dtype(
         ("load", complex),  # the mean force on the second body, in the latest step that solved it
         ("torque", float),  # the same for the torque about its anchor
         ("stiffened", float),  # the inertia on an arm of 1 that the latest solve asked for it
+        ("kept", float),  # the part of that which it had in the solve before too
         ("closing_load", float),  # with which the latest solve closed its gaps
         ("soft_forces", float, len(SOFT)),  # in the latest solve
         ("rows", np.intp),  # a bit for each role that it has; 0 while its joint is idle
@@ -76,7 +78,9 @@ _BLANK["ratio"], _BLANK["driven"] = 1, -1
 # The columns of a drive. A motor has a speed, and a servo the next three.
 SPEED, TARGET, STIFFNESS, DAMPING, MOTOR_FORCE, SERVO_FORCE = range(6)
 DRIVES = (Role.MOTOR, MOTOR_FORCE), (Role.SERVO, SERVO_FORCE)
-_ORDER = sorted(Role, key=lambda role: (role < Role.LOWER, role in UNILATERAL))  # the firmest last
+_ORDER = sorted(
+    Role, key=lambda role: (role < Role.LOWER or role == Role.PIN, role in UNILATERAL)
+)  # firmest last
 
 
 class Links:
@@ -101,6 +105,7 @@ class Links:
             self.drives = np.concatenate([self.drives, np.zeros_like(self.drives)])
             self._free = list(range(2 * size - 1, size - 1, -1))
         self.count += 1
+        self.revision += 1
         self.table[self._free[-1]] = _BLANK
         return self._free.pop()
 
@@ -124,7 +129,8 @@ def read_tags(ids: Ids) -> tuple[Ids, Ids, Ids, Ids]:
     """The slots and roles of constraints, the ids at which their fields lie, and `force_ids`."""
     slots, roles = np.divmod(constraints.tag.get(ids), len(Role))
     ids = ids + constraints.UNILATERAL_SHIFT * ((roles == Role.LOWER) | (roles == Role.UPPER))
-    return slots, roles, ids, ids[(roles <= Role.MOTOR) | (roles == Role.NONE)]
+    firsts = ids[(roles <= Role.MOTOR) | (roles >= Role.NONE)]
+    return slots, roles, ids, np.concatenate([firsts, ids[roles == Role.PIN] + 1])
 
 
 def force_ids(rows: list[Any]) -> Ids:
@@ -158,13 +164,14 @@ class Link:
     ) -> None:
         self._links = links
         self._collide = collide
-        self._ends = rows
+        self._ends, self._anchors = rows, anchors
         self._rows: dict[Role, Any] = {}
         self.slot = slot
         arms = [anchor - table.cog.item(row) for anchor, row in zip(anchors, rows, strict=True)]
         links.table[self.slot] = _BLANK
         self._set("ends", rows)
         self._set("arms", arms)
+        self._set("mover", rows[table.flags.item(rows[1]) & table.DYNAMIC])
 
     def _set(self, name: str, value: Any) -> None:
         self._links.table[name][self.slot] = value
@@ -194,9 +201,12 @@ class Link:
     def set_ratio(self, ratio: float) -> None:
         self._set("ratio", ratio)
 
+    def pin(self) -> None:
+        """Lock the offset both ways."""
+        self._add(Role.PIN, partial(constraints.pin, self._anchors))
+
     def lock(self, *coordinates: int) -> None:
         for coordinate in coordinates:
-            self._links.table["locked"][self.slot, coordinate] = True
             self._add(Role(coordinate), constraints.bilateral_row)
 
     def free(self, coordinate: int, limits: tuple[float, float] | None, driven: int = -1) -> None:
@@ -250,9 +260,13 @@ class Link:
         return float(self._links.table["torque"][self.slot])
 
     def _force_ids(self) -> dict[Role, int]:
+        ids = {role: ids_of(address(row)) for role, row in self._rows.items()}
+        if Role.PIN in ids:
+            ids |= {Role.LOCK_ALONG: ids[Role.PIN], Role.LOCK_ACROSS: ids[Role.PIN] + 1}
+        shift = constraints.UNILATERAL_SHIFT
         return {
-            role: ids_of(address(row)) + constraints.UNILATERAL_SHIFT * (role in UNILATERAL)
-            for role, row in self._rows.items()
+            role: id + shift * (role in UNILATERAL)
+            for role, id in ids.items()
             if role <= Role.MOTOR
         }
 

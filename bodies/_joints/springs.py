@@ -6,15 +6,11 @@ engine starts a damper from no force, so the latest force F0 is applied by hand,
 (-k x - F0) / c.
 """
 
-import numpy as np
-
-from .._base.checks import Floats
-from .._base.limits import MAX_MASS
+from .._base.rows import Values, saturated
 from .._core.iterations import Iterations
 from .._munk import constraints, islands, table
-from .active import ActiveLinks
-from .jacobians import JointRows
-from .links import ACROSS, ANGLE, Links
+from .batch import TINY, Batch, Jacobian
+from .links import DAMPING, SERVO_FORCE, SOFT, STIFFNESS, TARGET, Role
 
 # Springs on a body are stable without damping up to a total stiffness of 4 mass / dt². What a
 # spring has above its share of mass / dt² gets damping for this many solves, and seconds.
@@ -25,125 +21,89 @@ _RINGING = 0.25  # solves: with less damping over stiffness, a spring would feel
 _BEARABLE = 0.3
 _LEAST_DAMPING = 1e-14  # of mass / dt: the target divides by it
 _CREEP = 0.002  # m/s or rad/s: a spring that moves faster keeps its bodies awake
-_SIDES = np.array([[-1.0], [1.0]])
+_STRONGEST = 1e200  # newtons: stands for no limit, and keeps sums finite
 
 
-def _share_limits(limits: Floats, wanted: Floats) -> Floats:
-    """Divide a limit between two rows at right angles, by the forces that they will want."""
-    wanted = np.abs(wanted)
-    total = np.hypot(*wanted)
-    shared: Floats = wanted * np.fmin(limits / total, 1) + np.maximum(limits - total, 0) * 0.5**0.5
-    return shared
+class Springs:
+    """The soft rows of a batch. `peers` is the most springs that either body of each link has."""
 
+    def __init__(self, batch: Batch, peers: Values, chained: Values) -> None:
+        self._batch, self._peers = batch, peers
+        saved = batch.links.table["soft_forces"]
+        self._rows = [
+            (batch.ids[role], batch.coordinate_of(role), saved[:, number])
+            for number, role in enumerate(SOFT)
+            if role in batch.ids
+        ]
+        self._is_servo = Role.SERVO in batch.ids
+        self._chained = chained if self._is_servo and batch.ops.any(chained) else None
+        self._spring = 0.0, *batch.column("spring")
+        self._read_force = batch.ops.reader(constraints.damper_force)
+        self.is_too_stiff = self.is_ringing = False
 
-class SoftRows:
-    """Those of the active links, for one solve."""
-
-    def __init__(self, links: Links, rows: JointRows, iterations: Iterations) -> None:
-        dt, unit = links.space.dt, links.space.unit
-        self._active = active = rows.active
-        self._saved = links.table["soft_forces"]
-        self._places = (active.soft_slots, active.soft_roles)
-        self._ends = ends = active.ends[:, active.soft_links]
-        self.geometry = geometry = rows.pick(active.soft_coordinates, active.soft_links)
-        masses, centripetal = geometry.masses, geometry.centripetal
-        (goals, stiffnesses, dampings, limits), is_capped = active.soft, False
-        if len(chained := active.chained_servos):
-            counts = iterations.of_bodies(ends[:, chained]).max(axis=0)
-            most, stiffnesses = masses[chained] * counts * (_BEARABLE / dt), stiffnesses.copy()
-            is_capped = bool(np.count_nonzero((stiffnesses[chained] > most) & (most > 0)))
-            stiffnesses[chained] = np.minimum(stiffnesses[chained], most)
-        pulls = stiffnesses * (goals - rows.values[active.soft_coordinates, active.soft_links])
-        speeds = geometry.speeds(ends) - centripetal
-        slowest = _CREEP * np.where(active.soft_coordinates == ANGLE, 1, unit)
-        moving = (np.abs(speeds) > slowest) & (limits > 0)
-        islands.restart_timers(ends[:, moving])
-
-        limits = np.where(masses > 0, limits, 0.0)
-        if (grabs := active.grabs).size:
-            limits[grabs] = _share_limits(limits[grabs], (pulls - dampings * speeds)[grabs])
-        excess = stiffnesses * dt - masses / active.peers
-        self.is_too_stiff = bool(is_capped or np.count_nonzero(moving & (excess > dampings)))
-        self.is_ringing = bool(np.count_nonzero(moving & (stiffnesses * dt * _RINGING > dampings)))
-        least = np.maximum(max(_LAG, _LEAST_LAG / dt) * excess, _LEAST_DAMPING * masses)
-        dampings = np.maximum(dampings, least) + 1e-200
-        self._forces = forces = np.minimum(np.maximum(self._saved[self._places], -limits), limits)
-        ids = active.soft_ids
-        constraints.max_force.set(ids, limits / dt)
-        geometry.write_dampers(ids, dampings)
-        constraints.damper_force.set(ids, forces)
-        constraints.damper_target.set(ids, (pulls - forces) * (masses > 0) / dampings + centripetal)
+    def prepare(self, dt: float, iterations: Iterations) -> None:
+        batch, ops = self._batch, self._batch.ops
+        if self._is_servo:
+            columns = TARGET, STIFFNESS, DAMPING, SERVO_FORCE
+            self._spring = tuple(ops.get(batch.links.drives[:, c], batch.slots) for c in columns)
+        goal, stiffness, damping, limit = self._spring
+        rows = [batch.jacobians[coordinate] for _, coordinate, _ in self._rows]
+        too_stiff = ringing = False
+        if self._chained is not None:
+            most = rows[0].mass * iterations.of_bodies(batch.mover) * (_BEARABLE / dt)
+            too_stiff = self._chained & (stiffness > most) & (most > 0)
+            stiffness = ops.min(stiffness, most + (1 - self._chained) * _STRONGEST)
+        pulls = [stiffness * (goal - row.value) for row in rows]
+        speeds = [speed_of(batch, row) - row.centripetal for row in rows]
+        limits = [ops.min(limit, _STRONGEST)]
+        if len(rows) == 2:
+            # Divide the limit between the two, by the forces that they will want.
+            wanted = [abs(pull - damping * v) for pull, v in zip(pulls, speeds, strict=True)]
+            total = abs(wanted[0] + 1j * wanted[1]) + TINY
+            share, spare = ops.min(limits[0], total) / total, ops.max(limits[0] - total, 0.0)
+            limits = [each * share + spare * 0.5**0.5 for each in wanted]
+        self._forces = []
+        for i, (ids, coordinate, saved) in enumerate(self._rows):
+            row, can_move = rows[i], rows[i].mass > 0
+            moving = (abs(speeds[i]) > _CREEP * batch.unit_of(coordinate)) & (limit > 0)
+            islands.restart_timers(batch.mover, moving)
+            excess = stiffness * dt - row.mass / self._peers
+            too_stiff = too_stiff | moving & (excess > damping)
+            ringing = ringing | moving & (stiffness * (dt * _RINGING) > damping)
+            least = ops.max(max(_LAG, _LEAST_LAG / dt) * excess, _LEAST_DAMPING * row.mass)
+            damper, most = ops.max(damping, least) + 1e-200, limits[i] * can_move
+            force = ops.min(ops.max(ops.get(saved, batch.slots), -most), most)
+            row.write_damper(ids, damper, (pulls[i] - force) * can_move / damper + row.centripetal)
+            constraints.max_force.set(ids, most / dt)
+            constraints.damper_force.set(ids, force)
+            self._forces.append((row, force))
+        self.is_too_stiff, self.is_ringing = ops.any(too_stiff), ops.any(ringing)
 
     def start_warm(self) -> None:
         """Apply the forces of the solve before, as the engine does for its other rows."""
-        ends, forces = self._ends, self._forces * _SIDES
-        np.add.at(
-            table.linvel, ends, table.solver_inv_mass[ends] * forces * self.geometry.directions
-        )
-        np.add.at(table.angvel, ends, table.solver_inv_inertia[ends] * forces * self.geometry.spins)
+        batch, get, add = self._batch, self._batch.ops.get, self._batch.ops.add_at
+        for row, force in self._forces:
+            for end, spin, push in zip(
+                (batch.first, batch.second), row.spins, (-force, force), strict=True
+            ):
+                add(table.linvel, end, get(table.solver_inv_mass, end) * push * row.direction)
+                add(table.angvel, end, get(table.solver_inv_inertia, end) * push * spin)
 
-    def forces(self) -> Floats:
+    def forces(self) -> list[tuple[Jacobian, Values]]:
         """Those of the solve just made. They are kept for the next."""
-        forces: Floats = constraints.damper_force.get(self._active.soft_ids)
-        self._saved[self._places] = np.where(np.isfinite(forces), forces, 0)
-        return forces
+        batch, found = self._batch, []
+        for ids, coordinate, saved in self._rows:
+            saved[batch.slots] = force = saturated(self._read_force(ids))
+            found.append((batch.jacobians[coordinate], force))
+        return found
 
 
-# Geometric stiffness: keep a taut chain from swinging across faster than a solve can follow.
-#
-# A tension T on an arm r resists a turn with the stiffness T r, and in a rope of length L it
-# resists a move across with T / L. A solve of dt is stable only while mass > stiffness * dt² / 4.
-# So a link that is too light for its tension gets the inertia 2 T r dt² for that solve, and a
-# rope's ends get a mass of 2 T dt² / L between them, which a damper row carries.
-#
-# Inertia that was added since the solve before starts at rest, or it would bring energy with it.
-
-
-_SAFETY = 2  # a quarter would be just stable, if a solve were exact
-_TINY = 1e-200  # stands for zero where we divide
-
-
-def note_closing_loads(links: Links, active: ActiveLinks) -> None:
-    """Closing its gaps pulls on a chain too, and would make its links zigzag."""
-    loads = constraints.force.get(active.ids) * constraints.direction.get(active.ids)
-    sums = np.zeros(len(active.slots), complex)
-    np.add.at(sums, active.link_of, loads)
-    links.table["closing_load"][active.slots] = np.fmin(np.abs(sums), MAX_MASS)
-
-
-class GeometricStiffness:
-    """Of the active links, for one solve. Masses are the solver's: over the solve's length."""
-
-    def __init__(self, links: Links, active: ActiveLinks) -> None:
-        dt, column = links.space.dt, links.table["stiffened"]
-        tensions = np.abs(links.table["load"][active.slots])
-        tensions += links.table["closing_load"][active.slots]
-        links.table["closing_load"][active.slots] = 0
-        now = tensions * (_SAFETY * dt)
-        before = np.minimum(now, column[active.slots] / dt)
-        column[active.slots] = now * dt
-        self._active, self.turns_heavily, self.has_taut_ropes = active, False, False
-        if active.levers is not None:
-            own = table.solver_inv_inertia[active.bodies]
-            eased = np.fmin(own, 1 / np.bincount(active.body_of, (now * active.levers).ravel()))
-            if np.count_nonzero(eased < own):
-                kept = np.fmin(
-                    own, 1 / np.bincount(active.body_of, (before * active.levers).ravel())
-                )
-                table.solver_inv_inertia[active.bodies] = eased
-                table.angvel[active.bodies] *= np.where(eased < kept, eased / kept, 1)
-                self.turns_heavily = True
-        if len(ropes := active.ropes):
-            lengths = active.rope_lengths + tensions[ropes] * active.rope_compliances
-            own = active.rope_masses / (2 * dt)
-            self._added = np.fmax(now[ropes] / lengths - own, 0)
-            self._kept = np.fmax(before[ropes] / lengths - own, 0)
-            self.has_taut_ropes = bool(np.count_nonzero(self._added))
-
-    def brace_ropes(self, rows: JointRows) -> None:
-        """A mass m between two bodies is a damper of m / dt that aims at their present speed."""
-        ids, ropes, added = self._active.rope_ids, self._active.ropes, self._added
-        geometry = rows.pick(np.full(len(ropes), ACROSS), ropes)
-        geometry.write_dampers(ids, added)
-        speeds = geometry.speeds(self._active.ends[:, ropes])
-        constraints.damper_target.set(ids, speeds * self._kept / (added + _TINY))
+def speed_of(batch: Batch, row: Jacobian) -> Values:
+    """J v."""
+    get, first, second = batch.ops.get, batch.first, batch.second
+    speed = (
+        (get(table.linvel, second) - get(table.linvel, first)) * row.direction.conjugate()
+    ).real
+    return (
+        speed + get(table.angvel, second) * row.spins[1] - get(table.angvel, first) * row.spins[0]
+    )

@@ -5,7 +5,6 @@ the angular terms are free, while the linear ones are always equal and opposite.
 """
 
 from collections import Counter
-from struct import Struct
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from . import table
 from .layout import (
     CONSTRAINT_WORDS,
     DAMPER_WORDS,
+    PIN_WORDS,
     ROW_WORDS,
     WORD,
     Field,
@@ -47,10 +47,10 @@ mass = _of(ROW_WORDS, "mass")
 force = _of(ROW_WORDS, "force")
 target = _of(ROW_WORDS, "target")
 
-# One row at a time, at an offset in `MEMORY`.
-GEOMETRY, FORCE, TARGET = (ROW_WORDS[name] * WORD for name in ("arm1", "force", "target"))
-write_geometry = Struct("7d").pack_into  # both arms, the direction and the mass
-read_number, write_number = Struct("d").unpack_from, Struct("d").pack_into
+# Of a pin: the engine's pivot joint. Its force lies where a row's does, and in the word after that.
+pin_arm1, pin_arm2 = _of(PIN_WORDS, "arm1", complex), _of(PIN_WORDS, "arm2", complex)
+pin_mass_x, pin_mass_y = _of(PIN_WORDS, "mass_x", complex), _of(PIN_WORDS, "mass_y", complex)
+pin_force, pin_target = _of(PIN_WORDS, "force", complex), _of(PIN_WORDS, "target", complex)
 
 # Of a damper. It is a soft row: its target gives way by as much as its force pushes.
 damper_arm1 = _of(DAMPER_WORDS, "arm1", complex)
@@ -77,6 +77,13 @@ def bilateral_row(first: int, second: int) -> Any:
 def unilateral_row(first: int, second: int) -> Any:
     """It only keeps the speed from rising above the target. Its limit is always passed."""
     return lib.cpSlideJointNew(table.pointer(first), table.pointer(second), (0, 0), (0, 0), -1, -1)
+
+
+def pin(anchors: tuple[complex, complex], first: int, second: int) -> Any:
+    """The engine leaves it the target that would close its whole gap in one solve."""
+    made = lib.cpPivotJointNew2(table.pointer(first), table.pointer(second), *map(_xy, anchors))
+    lib.cpConstraintSetErrorBias(made, 0)
+    return made
 
 
 def damper(first: int, second: int) -> Any:

@@ -64,9 +64,12 @@ def set_timers(rows: Rows, saved: Floats) -> None:
     table.idle[rows] = saved
 
 
-def restart_timers(rows: Rows) -> None:
-    """Of the awake dynamic bodies among these."""
-    table.idle[rows[table.flags[rows] & table.DYNAMIC != 0]] = 0
+def restart_timers(rows: Any, chosen: Values) -> None:
+    """Of some awake dynamic bodies."""
+    if type(rows) is not int:
+        table.idle[rows[chosen]] = 0
+    elif chosen:
+        table.idle[rows] = 0
 
 
 def keep_awake(rows: Rows) -> None:

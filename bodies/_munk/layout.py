@@ -71,10 +71,11 @@ SPACE_FIELDS: list[tuple[str, Any]] = [
     ("handler_functions", (np.uintp, 4)),
 ]
 
-# Offsets in words: in a `cpConstraint`, a `cpPinJoint` and a `cpDampedSpring`.
+# Offsets in words: in a `cpConstraint`, a `cpPinJoint`, a `cpPivotJoint` and a `cpDampedSpring`.
 CONSTRAINT_WORDS = {"space": 1, "body1": 2, "body2": 3, "next1": 4, "next2": 5}
 CONSTRAINT_WORDS |= {"max_force": 6, "user_data": 12}
 ROW_WORDS = {"arm1": 18, "arm2": 20, "direction": 22, "mass": 24, "force": 25, "target": 26}
+PIN_WORDS = {"arm1": 17, "arm2": 19, "mass_x": 21, "mass_y": 23, "force": 25, "target": 27}
 DAMPER_WORDS = {"target": 21, "share": 22, "arm1": 23, "arm2": 25, "mass": 27}
 DAMPER_WORDS |= {"direction": 28, "force": 30}
 SHAPE_NOTES, SHAPE_AREA = 40, 56  # the offsets of the centre of mass and the area in a `cpShape`
@@ -119,13 +120,14 @@ class Field(NamedTuple):
 
     get: Callable[[Any], Any]
     set: Callable[[Any, Any], None]
+    item: Callable[[int], Any]
 
 
 def field(offset: int, dtype: DTypeLike = float) -> Field:
     """The field at `offset` bytes."""
     memory = ffi.buffer(ffi.cast("char *", offset + WORD), WORD * (_WORDS + 2))
     column: NDArray[Any] = np.ndarray(_WORDS, dtype, memory, strides=(WORD,))
-    return Field(column.__getitem__, column.__setitem__)
+    return Field(column.__getitem__, column.__setitem__, column.item)
 
 
 def listed_in(array: Any) -> bytes:

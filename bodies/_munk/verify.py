@@ -123,6 +123,22 @@ def _prove_constraints(space: Any, body: Any, undo: ExitStack) -> None:
     lib.cpBodySetVelocity(body, (0, 0))
 
 
+def _prove_pin(space: Any, body: Any, undo: ExitStack) -> None:
+    """The same body, with an inertia of 1/2, is 4 m from a pin that is to close in 2 s."""
+    pin = lib.cpPivotJointNew2(lib.cpSpaceGetStaticBody(space), body, (3, 0), (-0.5, 0))
+    undo.callback(lib.cpConstraintFree, pin)
+    lib.cpBodySetMoment(body, 0.5)
+    lib.cpBodySetPosition(body, (7.5, 0))
+    lib.cpConstraintSetErrorBias(pin, 0)
+    lib.cpSpaceAddConstraint(space, pin)
+    lib.cpSpaceStep(space, 2)
+    lib.cpSpaceRemoveConstraint(space, pin)
+    words = ffi.cast("double *", pin)
+    found = {name: complex(*words[i : i + 2]) for name, i in layout.PIN_WORDS.items()}
+    _expect(found, arm1=3, arm2=-0.5, mass_x=2, mass_y=1j, force=-4, target=-2)
+    lib.cpBodySetVelocity(body, (0, 0))
+
+
 def _prove_together(space: Any, header: Any, body: Any, record: Any, undo: ExitStack) -> None:
     """Hang a ball from the ground, and overlap it with two solids and a sensor."""
     ground = lib.cpSpaceGetStaticBody(space)
@@ -180,6 +196,7 @@ def layouts_match() -> bool:
             header = _prove_space(space)
             undo.callback(lib.cpSpaceRemoveBody, space, lib.cpSpaceAddBody(space, body))
             _prove_constraints(space, body, undo)
+            _prove_pin(space, body, undo)
             _prove_together(space, header, body, record, undo)
         except _MismatchError:
             return False

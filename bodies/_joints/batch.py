@@ -1,0 +1,192 @@
+"""A batch: links that have the same rows, and so are prepared by the same arithmetic.
+
+Its values are arrays, or plain numbers in a batch of one link. A row holds J v at a target, which
+is its centripetal bias plus
+
+    for a lock     0
+    for a limit    the room that is left, over dt. It may not be passed, but need not be reached
+    for a motor    its speed, as far as the limits allow
+
+So a solve keeps what gaps there are. `close_gaps` aims the rows for the position pass.
+"""
+
+from typing import Any
+
+from .._base.limits import STALL
+from .._base.rows import MANY, ONE, Selection, Values
+from .._munk import constraints, islands
+from .links import ACROSS, ALONG, ANGLE, MOTOR_FORCE, SPEED, Links, Role
+
+TINY = 1e-100  # stands for zero where we divide
+_SHARE = 0.5  # of a gap that one position pass closes
+_LONGEST_WAY = 0.5  # metres or radians in one pass
+
+
+class Jacobian:
+    """J = [-direction, -spin1, direction, spin2], for a coordinate that now has this `value`.
+
+    `centripetal` and `gap` include those of the locked rows that have been taken out of it.
+    """
+
+    __slots__ = ("arm1", "arm2", "centripetal", "direction", "gap", "mass", "spins", "value")
+
+    def __init__(self, value: Values, row: tuple[Values, ...], masses: tuple[Values, ...]) -> None:
+        direction, spin1, spin2, self.centripetal, self.gap = row
+        self.value, self.spins = value, (spin1, spin2)
+        self.direction = direction = direction + TINY
+        mirrored = direction.conjugate()
+        lever = -1j / mirrored  # the engine takes arms, with arm × direction = spin
+        self.arm1, self.arm2 = spin1 * lever, spin2 * lever
+        inverse = (direction * mirrored).real * masses[0]
+        inverse += spin1 * spin1 * masses[1] + spin2 * spin2 * masses[2]
+        self.mass = (inverse > TINY) / (inverse + TINY)
+
+    def write(self, ids: Selection, direction: Values, target: Values) -> None:
+        constraints.arm1.set(ids, self.arm1)
+        constraints.arm2.set(ids, self.arm2)
+        constraints.direction.set(ids, direction)
+        constraints.mass.set(ids, self.mass)
+        constraints.target.set(ids, target)
+
+    def write_damper(self, ids: Selection, damping: Values, target: Values) -> None:
+        """An iteration adds the force (target - J v) m c / (c + m), for damping c and mass m."""
+        constraints.damper_arm1.set(ids, self.arm1)
+        constraints.damper_arm2.set(ids, self.arm2)
+        constraints.damper_direction.set(ids, self.direction)
+        constraints.damper_mass.set(ids, self.mass)
+        constraints.damper_share.set(ids, damping / (damping + self.mass + TINY))
+        constraints.damper_target.set(ids, target)
+
+
+class Batch:
+    """The locks, limits and motors of some links. A subclass knows their geometry."""
+
+    def __init__(self, links: Links, slots: Selection, ids: dict[Role, Selection]) -> None:
+        self.links, self.slots, self.ids = links, slots, ids
+        self.ops = ONE if type(slots) is int else MANY
+        self.first, self.second = self.column("ends")
+        self.rests, self.mover = self.column("rest"), self.column("mover")
+        self.low, self.high = self.column("limits")
+        self.free, self.driven = self.shared("free"), self.shared("driven")
+        self.locks = [(int(role), ids[role]) for role in ids if role < Role.LOWER]
+        self._lower, self._upper, self._motor = map(ids.get, (Role.LOWER, Role.UPPER, Role.MOTOR))
+        self._has_limits = self._lower is not None or self._upper is not None
+        self._loads, self._torques = links.table["load"], links.table["torque"]
+        self._read_force = self.ops.reader(constraints.force)
+        self._drives_read: object = None
+        self.jacobians: dict[int, Jacobian] = {}  # by coordinate
+        self.taut_load: Values = None  # times dt²: above it, geometric stiffness may be needed
+
+    def column(self, name: str) -> Any:
+        """Its values in the table of links."""
+        values = self.links.table[name][self.slots]
+        return values.tolist() if self.ops is ONE else values.T.copy()
+
+    def shared(self, name: str) -> int:
+        return int(self.links.table[name][self.slots].flat[0])
+
+    def find_jacobians(self, dt: float, is_stiffened: bool) -> None:
+        raise NotImplementedError
+
+    def prepare(self, dt: float, is_stiffened: bool) -> None:
+        self.find_jacobians(dt, is_stiffened)
+        jacobians, ops = self.jacobians, self.ops
+        for coordinate, ids in self.locks:
+            row = jacobians[coordinate]
+            row.write(ids, row.direction, row.centripetal)
+        if self._has_limits:
+            row = jacobians[self.free]
+            self._below, self._above = self.low - row.value, self.high - row.value
+            self._least, self._most = ops.min(self._below, 0.0) / dt, ops.max(self._above, 0.0) / dt
+            if self._lower is not None:
+                row.write(self._lower, -row.direction, -row.centripetal - self._least)
+            if self._upper is not None:
+                row.write(self._upper, row.direction, row.centripetal + self._most)
+        if self._motor is not None:
+            self._drive(self._motor, dt)
+
+    def _drive(self, ids: Selection, dt: float) -> None:
+        """Only a motor that is stalled at its limit may sleep."""
+        links, ops = self.links, self.ops
+        if self._drives_read != (links.drive_revision, dt):
+            self._drives_read = links.drive_revision, dt
+            self._speed = ops.get(links.drives[:, SPEED], self.slots)
+            force = ops.get(links.drives[:, MOTOR_FORCE], self.slots)
+            constraints.max_force.set(ids, force / dt)
+            self._running = (self._speed != 0) & (force != 0)
+            self._any_running = ops.any(self._running)
+        row, speed = self.jacobians[self.driven], self._speed
+        if self._any_running:
+            running = self._running
+            if self._has_limits and self.driven == self.free:
+                stall = STALL * self.unit_of(self.free)
+                forward, back = self._above > stall, self._below < -stall
+                running = running & (forward & (speed > 0) | back & (speed < 0))
+                speed = ops.min(ops.max(speed, self._least), self._most)
+            islands.restart_timers(self.mover, running)
+        row.write(ids, row.direction, row.centripetal + speed)
+
+    def coordinate_of(self, role: Role) -> int:
+        if role in (Role.MOTOR, Role.SERVO):
+            return self.driven
+        return {Role.SOFT_ACROSS: ACROSS, Role.SOFT_ALONG: ALONG}.get(role, self.free)
+
+    def unit_of(self, coordinate: int) -> float:
+        return 1.0 if coordinate == ANGLE else self.links.space.unit
+
+    def forces(self) -> list[tuple[Jacobian, Values]]:
+        """Those of the solve just made."""
+        read, jacobians = self._read_force, self.jacobians
+        found = [(jacobians[coordinate], read(ids)) for coordinate, ids in self.locks]
+        if self._lower is not None:
+            found.append((jacobians[self.free], -read(self._lower)))
+        if self._upper is not None:
+            found.append((jacobians[self.free], read(self._upper)))
+        if self._motor is not None:
+            found.append((jacobians[self.driven], read(self._motor)))
+        return found
+
+    def load_of(self, forces: list[tuple[Jacobian, Values]]) -> tuple[Values, Values]:
+        """The force on the second body, and the torque about its anchor."""
+        raise NotImplementedError
+
+    def measure(self, forces: list[tuple[Jacobian, Values]], weight: float) -> float:
+        """Blend forces into the loads, with this weight. Return the tautness."""
+        load, torque = self.load_of(forces)
+        if weight < 1:
+            load = load * weight + self.ops.get(self._loads, self.slots) * (1 - weight)
+            torque = torque * weight + self.ops.get(self._torques, self.slots) * (1 - weight)
+        self._loads[self.slots], self._torques[self.slots] = load, torque
+        return 0.0 if self.taut_load is None else self.ops.largest(abs(load) / self.taut_load)
+
+    def errors(self) -> Values:
+        """How far each link is from where it may be, in metres or radians."""
+        errors, most = 0.0, self.ops.max
+        for coordinate, _ in self.locks:
+            errors = most(abs(self.jacobians[coordinate].value) / self.unit_of(coordinate), errors)
+        if self._has_limits:
+            errors = most(most(self._below, -self._above) / self.unit_of(self.free), errors)
+        return errors
+
+    def close_gaps(self, dt: float) -> Values:
+        """Aim at J v = -rate C, on top of the targets so far, and return that rate. Motors rest."""
+        ops, set_target = self.ops, constraints.target.set
+        rate = ops.min(_LONGEST_WAY / (self.errors() + TINY), _SHARE) / dt
+        for coordinate, ids in self.locks:
+            row = self.jacobians[coordinate]
+            set_target(ids, row.centripetal - row.gap * rate)
+        if self._has_limits:
+            row = self.jacobians[self.free]
+            sides = (
+                (self._lower, -1, self._below, self._least),
+                (self._upper, 1, self._above, self._most),
+            )
+            for limit, sign, room, speed in sides:
+                if limit is not None:
+                    # One that has room must not count on its link's other gaps, which may stay.
+                    passed, way = ops.min(room * sign, 0.0), row.gap * -sign
+                    way = passed + ops.max(way, way * (passed < 0))
+                    set_target(limit, (row.centripetal + speed) * sign + way * rate)
+        if self._motor is not None:
+            constraints.mass.set(self._motor, 0.0)
+        return rate

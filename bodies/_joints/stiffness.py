@@ -1,0 +1,106 @@
+"""Geometric stiffness: keep a taut chain from swinging across faster than a solve can follow.
+
+A tension T on an arm r resists a turn with the stiffness T r, and in a rope of length L it resists
+a move across with T / L. A solve of dt is stable only while mass > stiffness * dt² / 4. So a link
+that is too light for its tension gets the inertia 2 T r dt² for that solve, and a rope's ends get a
+mass of 2 T dt² / L between them, which a damper row carries.
+
+Inertia that was added since the solve before starts at rest, or it would bring energy with it.
+"""
+
+import numpy as np
+
+from .._base.checks import Rows
+from .._base.limits import MAX_MASS
+from .._base.rows import Values
+from .._munk import table
+from .batch import TINY, Batch
+from .links import ACROSS, ALONG, Links, Role
+from .springs import speed_of
+
+_SAFETY = 2  # a quarter would be just stable, if a solve were exact
+
+
+class GeometricStiffness:
+    """Of the active links. It costs a solve next to nothing while no link is near its taut load."""
+
+    def __init__(self, links: Links, slots: Rows, bodies: Rows, body_of: Rows) -> None:
+        """`body_of` has the places in `bodies` of both ends of each link."""
+        self._links, self._slots, self._bodies, self._body_of = (
+            links,
+            slots,
+            bodies,
+            body_of.ravel(),
+        )
+        counts, arms = np.bincount(self._body_of)[body_of], np.abs(links.table["arms"][slots].T)
+        inv_inertias = table.inv_inertia[bodies][body_of]
+        self._levers = arms * ((counts > 1) & (inv_inertias > 0))  # of the bodies in a chain
+        self._frailties = np.maximum(*(self._levers * inv_inertias * counts))
+        self._ropes: list[tuple[Batch, Values, Values]] = []
+        self.tautness = np.inf  # the most of any link's load over its taut load
+        self._was_taut = self.turns_heavily = False
+
+    def watch(self, batch: Batch, places: Values) -> None:
+        """Give a batch its taut load, if its links are in a chain or are ropes."""
+        frailties = batch.ops.get(self._frailties, places)
+        if Role.BRACE in batch.ids:
+            get, (stiffness, _, most) = batch.ops.get, batch.column("spring")
+            ends = zip((batch.first, batch.second), batch.column("arms"), strict=True)
+            inv_mass = sum(
+                get(table.inv_mass, e) + get(table.inv_inertia, e) * abs(r) ** 2 for e, r in ends
+            )
+            self._ropes.append((batch, 1 / inv_mass, (most > 0) / (stiffness + TINY)))
+            frailties = batch.ops.max(frailties, 2 * inv_mass / (_length_of(batch) + TINY))
+        if batch.ops.any(frailties):
+            batch.taut_load = 1 / (_SAFETY * frailties + TINY)
+
+    def add(self, dt: float) -> bool:
+        """For one solve, whose masses are over its length. Return whether any may be stiffened."""
+        is_taut = not self.tautness * dt * dt <= 1
+        self.turns_heavily = False
+        if not (is_taut or self._was_taut):
+            return False
+        self._was_taut, links, slots = is_taut, self._links.table, self._slots
+        now = (np.abs(links["load"][slots]) + links["closing_load"][slots]) * (_SAFETY * dt)
+        before = np.minimum(now, links["stiffened"][slots] / dt)
+        links["closing_load"][slots], links["stiffened"][slots] = 0, now * dt
+        if self._ropes:
+            links["kept"][slots] = before
+        bodies, body_of = self._bodies, self._body_of
+        own = table.solver_inv_inertia[bodies]
+        eased = np.fmin(own, 1 / np.bincount(body_of, (now * self._levers).ravel()))
+        if np.count_nonzero(eased < own):
+            kept = np.fmin(own, 1 / np.bincount(body_of, (before * self._levers).ravel()))
+            table.solver_inv_inertia[bodies] = eased
+            table.angvel[bodies] *= np.fmin(eased / kept, 1)
+            self.turns_heavily = True
+        return True
+
+    def brace_ropes(self, dt: float) -> None:
+        """A mass m between two bodies is a damper of m / dt that aims at their present speed."""
+        links = self._links.table
+        for batch, mass, compliance in self._ropes:
+            ops, row = batch.ops, batch.jacobians[ACROSS]
+            now, before = (
+                ops.get(links["stiffened"], batch.slots) / dt,
+                ops.get(links["kept"], batch.slots),
+            )
+            length = _length_of(batch) + now / (_SAFETY * dt) * compliance + TINY
+            added, kept = (ops.max(each / length - mass / (2 * dt), 0.0) for each in (now, before))
+            row.write_damper(
+                batch.ids[Role.BRACE], added, speed_of(batch, row) * kept / (added + TINY)
+            )
+
+    def note_closing_loads(self, batches: list[Batch]) -> None:
+        """Closing its gaps pulls on a chain too, and would make its links zigzag."""
+        column, most = self._links.table["closing_load"], 0.0
+        for batch in batches:
+            if batch.taut_load is not None:
+                load = batch.ops.min(abs(batch.load_of(batch.forces())[0]), MAX_MASS)
+                column[batch.slots] = load
+                most = max(most, batch.ops.largest(load / batch.taut_load))
+        self.tautness += most
+
+
+def _length_of(batch: Batch) -> Values:
+    return batch.high if Role.UPPER in batch.ids else batch.rests[ALONG]
