@@ -50,7 +50,7 @@ def prepare_contacts(
             x1, y1, x2, y2, mass, slip_mass, rebound, force, grip, _, bias = read_point(
                 MEMORY, place
             )
-            gap, grip = margins - bias * dt, grip if slip_mass else 0.0
+            gap = margins - bias * dt
             if gap > touch:
                 allowed = gap / dt
                 bias = -allowed
@@ -94,15 +94,6 @@ _read_motion = Struct(f"6d{_ANGLE - _COG - 48}x2d{_BIAS - _ANGLE - 16}x3d").unpa
 _write_one, _write_two, _write_three, _write_frame = (
     Struct(f"{n}d").pack_into for n in (1, 2, 3, 6)
 )
-
-
-def are_slow(max_travels: list[tuple[int, float, float]], allowed: float) -> bool:
-    """Whether no body moves by more than so many times its `max_travel` in a second."""
-    speed, spin = table.linvel.item, table.angvel.item
-    for row, radius, max_travel in max_travels:
-        if (abs(speed(row)) + abs(spin(row)) * radius) / max_travel > allowed:
-            return False
-    return True
 
 
 def integrate_velocities(rows: list[int], gravity: complex, dt: float) -> Kicked:

@@ -52,19 +52,19 @@ def python_calls(floor, materials):
     return calls.count("call")
 
 
-@pytest.mark.parametrize(
-    "floor, material",
-    [
-        ({"friction_combine": "geometric_mean"}, lambda i: {"friction": 0.1 * (1 + i % 5)}),
-        ({}, lambda i: {"friction": 0.01 * i + 0.1, "friction_combine": "geometric_mean"}),
-        ({"friction": 0, "friction_combine": "min"}, lambda i: {}),
-        ({"friction_combine": "multiply"}, lambda i: {"friction_combine": "multiply"}),
-    ],
-)
-def test_no_python_runs_for_a_contact_whose_product_is_right(floor, material):
-    plain = python_calls({}, [{}] * 50)
-    assert python_calls(floor, map(material, range(50))) == plain
-    assert python_calls({"friction": 0.9}, [{}] * 50) == plain + 50
+@pytest.mark.parametrize("rule", RULES)
+def test_no_python_runs_for_each_contact_whatever_the_materials(rule):
+    materials = [{"friction": 0.01 * i, "friction_combine": rule} for i in range(60)]
+    assert python_calls({"friction": 0.9}, materials) == python_calls(
+        {"friction": 0.9}, materials[:30]
+    )
+
+
+@pytest.mark.parametrize("rule", ["average", "geometric_mean"])
+def test_like_materials_cost_nothing(rule):
+    floor = {"friction": 0.9, "friction_combine": rule}
+    like = floor | {"friction": 0.2} if rule == "geometric_mean" else floor
+    assert python_calls(floor, [like] * 50) == python_calls({}, [{}] * 50)
 
 
 def test_many_materials_keep_their_own_values_and_a_new_rule_acts_at_once():

@@ -4,14 +4,14 @@ import math
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from .._base.limits import MIN_MASS
+from .._base.limits import MAX_TRAVEL, MIN_MASS
 from .._geometry.mass import NO_MASS
 from .._geometry.mass_tree import Weighed, radii
 from .._joints.links import AxisLock
 from .._munk import space as engine
 from .._munk import table
 from .feature import Part
-from .mass import max_travel_of, parts_of, weigh
+from .mass import parts_of, thickness_of, weigh
 from .records import BodyRecord, ColliderRecord
 
 _PINNED = 1e-6  # of its inverse mass: a body locked on both axes must not give way to heavy ones
@@ -166,7 +166,10 @@ class Bodies(Part):
     def _measure(self, body: BodyRecord, parts: Collection[Weighed], cog: complex) -> None:
         row, unit = body.row, self.space.unit
         table.reach[row], table.spin_radius[row] = radii(parts, cog)
-        table.max_travel[row] = max_travel_of(body, parts, unit)
+        table.thickness[row] = thickness = thickness_of(body, parts, unit)
+        table.max_travel[row] = (
+            min(thickness, MAX_TRAVEL * unit) if thickness < math.inf else thickness
+        )
 
     # In and out of the engine
 

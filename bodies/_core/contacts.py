@@ -81,7 +81,7 @@ class Contacts(Part):
 
     def finish_bounces(self) -> None:
         if self._rough is not None and len(places := self._rough.aim_friction()):
-            self.sim.iterations.repeat_for(places)
+            self.sim.iterations.repeat(self.sim.iterations.graph.of_contact[places])
 
     def on_special_contact(self, arbiter: Arbiter) -> None:
         """The engine calls this for sensors, filtered contacts and unsolved pairs."""
@@ -90,7 +90,6 @@ class Contacts(Part):
         if not a.meets(b):  # the engine lets mute sensors through, and the ends of an idle joint
             return
         if not (sensed := a.sensor or b.sensor):
-            self.space.callbacks.mix(arbiter)
             for hook in hooks.filter_contact:
                 if not hook(arbiter, first, second):
                     self.space.let_pass(arbiter)
@@ -132,8 +131,6 @@ def prepare_contacts(space: Space[Piece], gravity: complex, bounces: list[int]) 
         # What leaves by itself needs no push out of an overlap.
         biases = np.minimum(biases, np.maximum(biases - np.abs(allowed), 0))
         bounces += found.owners[bouncing].tolist()
-    if space.callbacks.any_ice:
-        manifolds.friction_force.set(points[manifolds.slip_mass.get(points) == 0], 0.0)
     if np.count_nonzero(apart):
         manifolds.normal_mass.set(points[found.for_all_points(apart > loaded)], 0.0)
     manifolds.closing_speed.set(points, allowed)

@@ -1,25 +1,23 @@
 """How many solves a substep takes: one while all is calm, and more where that would go wrong.
 
 More are needed when a large pile keeps sinking in spite of its iterations, when a joint has opened,
-and when a body is about to sink into another by more than its `max_travel`.
+and for a landing.
 
 The error of a solve grows with dt², so halving the solves makes it fourfold. They are therefore
 raised above one threshold, strained, and halved only below a far lower one, unsettled.
 """
 
-import math
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .. import _scalar
 from .._base import checks as check
 from .._base.limits import MAX_SUBSTEPS, RESTING_OVERLAP
-from .._geometry.convex import around, dot, swept
 from .._munk import table
 from .contacts import Points
 from .feature import Part, Resolve
-from .records import Piece
+from .landing import solves_to_land
 
 _CALM, _UNSETTLED, _STRAINED = range(3)
 _PATIENCE = 30  # calm steps, after which the effort is halved
@@ -30,11 +28,8 @@ _DEPTH, _SINKING = 0.0005, 0.005
 _MANY, _CREEPING = 0.05, 0.0002
 # Above this many contacts, those figures grow in step with them, as the cost of a solve does.
 _FEW_CONTACTS = 80
-_OPEN, _AJAR = 0.015, 0.004  # metres or radians: gaps at which a joint is strained, and unsettled
-
-_HOPELESS = 8  # times its reach: a body that moves so far in the shortest solve is a case for CCD
-# With more fast bodies than this number and this share, searching costs as much as solving.
-_FEW_FAST, _SHARE_FAST = 48, 0.05
+_STIRRED = 0.5  # m/s: the spread of velocities from which a pile is not at rest
+_OPEN, _AJAR = 0.04, 0.011  # of its size: gaps at which a joint is strained, and unsettled
 
 
 class Effort(Part):
@@ -65,23 +60,32 @@ class Effort(Part):
         if self._most == 1 or not np.count_nonzero(iterations.is_large):
             return
         found, unit = self.space.manifolds, self.space.unit
-        islands = iterations.graph.of_edge[found.owners]
-        scale = (
-            np.maximum(np.bincount(iterations.graph.of_edge[: len(found.ids)]) / _FEW_CONTACTS, 1)[
-                islands
-            ]
-            * unit
-        )
+        islands = iterations.graph.of_contact[found.owners]
+        scale = (np.maximum(iterations.contacts / _FEW_CONTACTS, 1) * unit)[islands]
         deep = points.gaps < -RESTING_OVERLAP * unit - _DEPTH * scale
         if self._solves == 1 and not np.count_nonzero(deep):
             return
-        sinking = -points.speeds * (points.loaded & iterations.is_large[islands])
+        sinking = -points.speeds * (
+            points.loaded & (iterations.is_large & self._are_quiet())[islands]
+        )
         if np.count_nonzero(deep & (sinking > _SINKING * scale)):
             self._verdict = _STRAINED
         elif np.any(
             np.bincount(islands, sinking > _CREEPING * scale) > _MANY * np.bincount(islands)
         ):
             self._verdict = max(self._verdict, _UNSETTLED)
+
+    def _are_quiet(self) -> NDArray[np.bool_]:
+        """Whether each island moves as one. A pile that is being stirred has no shape to hold."""
+        graph = self.sim.iterations.graph
+        islands, linvels, count = graph.of_node[1:], table.linvel[graph.bodies], len(graph.of_node)
+        sums = (
+            np.bincount(islands, v, count)
+            for v in (linvels.real, linvels.imag, np.abs(linvels) ** 2)
+        )
+        x, y, squares = np.array(list(sums)) / np.bincount(islands, None, count)
+        quiet: NDArray[np.bool_] = squares - x * x - y * y < (_STIRRED * self.space.unit) ** 2
+        return quiet
 
     def see_joints(self, widest_gap: float, is_too_stiff: bool, is_ringing: bool) -> None:
         """A change in the length of the solves would feed or drain a spring that rings."""
@@ -105,68 +109,6 @@ class Effort(Part):
 
     def choose(self, dt: float) -> int:
         """The solves for substeps of `dt` seconds."""
-        self._chosen = self._choose(dt)
+        solves, most = self._solves, self._most
+        self._chosen = most if solves >= most else solves_to_land(self.sim, dt, solves, most)
         return self._chosen
-
-    def _choose(self, dt: float) -> int:
-        if self._solves >= (most := self._most):
-            return most
-        awake = self.space.awake()
-        if not len(rows := awake.limited) or len(self.space.proxies) < 2:
-            return self._solves
-        if awake.few is not None and _scalar.are_slow(awake.few_limited, self._solves / dt):
-            return self._solves
-        ways = np.abs(table.linvel[rows]) + np.abs(table.angvel[rows]) * awake.spin_radii
-        needs = ways / awake.max_travels
-        fast = (needs > self._solves / dt).nonzero()[0]
-        if len(fast):
-            ways *= dt
-            needs *= dt
-            fast = fast[ways[fast] < _HOPELESS * most * table.reach[rows[fast]]]
-        if not len(fast):
-            return self._solves
-        if len(fast) > _FEW_FAST + len(awake.rows) * _SHARE_FAST:
-            return math.ceil(min(needs[fast].max(), most))
-        longest = float(ways[fast].max())
-        for i in fast[np.argsort(-needs[fast])].tolist():
-            if self._may_hit(rows.item(i), longest, dt):
-                return math.ceil(min(needs.item(i), most))
-        return self._solves
-
-    def _may_hit(self, row: int, longest_way: float, dt: float) -> bool:
-        box = swept(
-            around(table.center.item(row), table.reach.item(row)), table.linvel.item(row) * dt
-        )
-        # What it meets may be on its way too, and the index is a move behind.
-        near = [
-            other for other in self.sim.index.indexed_in(box, 2 * longest_way) if other.row != row
-        ]
-        if not near:
-            return False
-        pieces, movable = self.sim.contents.pieces_of(row), table.flags.item(row) & table.DYNAMIC
-        own = {piece.collider for piece in pieces if not piece.collider.sensor}
-        near = [
-            other
-            for other in near
-            if (movable or table.flags.item(other.row) & table.DYNAMIC)
-            and not other.collider.sensor
-            and any(map(other.collider.meets, own))
-        ]
-        return any(_may_sink_in(row, pieces, other, dt) for other in near)
-
-
-def _may_sink_in(row: int, pieces: list[Piece], other: Piece, dt: float) -> bool:
-    """Whether a body may pass the plane between it and a piece by over its `max_travel`.
-
-    So one that rolls along a floor or flies past a wall does not count.
-    """
-    center, turn = table.center.item(row), table.turn.item(row)
-    distance, normal = other.placed().distance(center)
-    motion = table.linvel.item(row) - table.velocity_at(other.row, center - normal * distance)
-    swing = abs(table.angvel.item(row)) * table.spin_radius.item(row)
-    extent = table.reach.item(row)
-    if len(pieces) == 1:
-        extent = pieces[0].local.support(-normal / turn) + dot(table.cog.item(row), normal / turn)
-    return (swing - dot(motion, normal)) * dt - max(distance - extent, 0) > table.max_travel.item(
-        row
-    )

@@ -7,6 +7,7 @@ be s = mean(m) * mean(1 / m). They then need about
     2 s (n / f)² + 4 (s - 1) n
 
 iterations: the square of the pile's height, and a few times the ratio of a load to its props.
+As far as joints hold the island, the height counts only once: their position pass mends the rest.
 
 The engine gives all islands the count that the least needy one wants. The others then go on alone.
 """
@@ -14,21 +15,20 @@ The engine gives all islands the count that the least needy one wants. The other
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._base.checks import Floats, Rows
 from .._base.limits import MAX_ITERATIONS
+from .._base.rows import Selection, Values, read
 from .._munk import manifolds, table
-from .._munk.islands import IslandGraph
+from .._munk.island_graph import IslandGraph
 from .._munk.space import SecondSolver
 from .feature import Part
 
-# Work is counted in iterations of one joint row.
-_CONTACT_WORK = 2  # of a manifold
-_BUDGET = 16_000  # for one island in one solve
+# Work is counted in iterations of one manifold or one constraint.
+_BUDGET = 8_000  # for one island in one solve
 _FOR_A_BOUNCE = 64  # it starts cold, and what it leaves undone changes the energy for good
-_CHEAP = 1_500  # which any island may spend, in case its load runs sideways
-_LARGE = 64  # in one iteration: a smaller island never needs more solves for its contacts
+_CHEAP = 750  # which any island may spend, in case its load runs sideways
+_LARGE = 32  # manifolds: a smaller island never needs more solves for them
 
 
 class Iterations(Part):
@@ -54,30 +54,30 @@ class Iterations(Part):
         if earlier is not None:  # the warm start may still hold a load that has been taken off
             counts = self._at_least(counts, graph.of_node[1:], earlier)
         if bounces is not None:
-            counts = self._at_least(counts, graph.of_edge[bounces], _FOR_A_BOUNCE)
+            counts = self._at_least(counts, graph.of_contact[bounces], _FOR_A_BOUNCE)
         if counts is not self._counts:
             self._schedule(counts)
         self.space.set_iterations(self._shared)
 
     def _estimate(self) -> Floats:
         graph, count = self.graph, len(self.graph.of_node)
-        islands, contacts = graph.of_node[1:], len(graph.contacts)
-        self.work = np.bincount(graph.of_edge[:contacts], None, count) * _CONTACT_WORK
-        self.work += np.bincount(graph.of_edge[contacts:], None, count)
+        islands, self.contacts = graph.of_node[1:], np.bincount(graph.of_contact, None, count)
+        self.work = self.contacts + np.bincount(graph.of_row, None, count)
         sizes = np.bincount(islands, None, count)
         masses: Floats = np.bincount(islands, table.mass[graph.bodies], count).astype(float)
         spreads = masses * np.bincount(islands, table.inv_mass[graph.bodies], count) / sizes**2
         depths = sizes / np.maximum(self._count_feet(), 1)
-        needs = 2 * spreads * depths**2 + 4 * (spreads - 1) * sizes
-        cheap = np.fmin(spreads * sizes**2, _CHEAP / self.work)
-        self.is_large = self.work > _LARGE
+        stacked = np.maximum(depths * self.contacts / self.work, 1)
+        needs = 2 * spreads * depths * stacked + 4 * (spreads - 1) * sizes
+        cheap = np.minimum(spreads * sizes**2, _CHEAP / self.work)
+        self.is_large = self.contacts > _LARGE
         return self._affordable(np.fmax(needs, cheap))
 
     def _count_feet(self) -> Rows:
         """The bodies of each island that stand on the ground."""
         graph, gravity = self.graph, self.sim.settings.gravity
-        first, second = graph.ends[:, : len(graph.contacts)]
-        grounded = np.flatnonzero(first * second == 0)
+        first, second = graph.contact_ends
+        grounded = (first * second == 0).nonzero()[0]
         slopes = (manifolds.normal.get(graph.contacts[grounded]) * gravity.conjugate()).real
         is_foot = np.zeros(len(graph.of_node), bool)
         is_foot[(first + second)[grounded[np.abs(slopes) > abs(gravity) / 2]]] = True
@@ -85,7 +85,7 @@ class Iterations(Part):
 
     def _affordable(self, counts: Floats) -> Floats:
         """Powers of two make few groups, and hide the rounding of sums."""
-        counts = np.where(self.work, np.fmin(counts, _BUDGET / self.work), 0)
+        counts = np.minimum(counts, _BUDGET / self.work)
         rounded: Floats = np.fmax(np.exp2(np.rint(np.log2(counts))), self._least)
         return rounded
 
@@ -105,34 +105,38 @@ class Iterations(Part):
         return counts
 
     def _schedule(self, counts: Floats) -> None:
-        self._counts, self._most = counts, int(counts.max())
-        self._shared = int(counts.min(initial=self._most, where=self.work > 0))
+        used = counts[(self.work > 0) | (counts > self._least)]
+        self._counts, self._tiers = counts, sorted(set(used.tolist())) or [self._least]
+        self._shared, self._most = int(self._tiers[0]), int(self._tiers[-1])
 
     def finish(self) -> None:
         """After the solve: go on with the islands that need more than all got."""
         if self._shared < self._most:
-            self._iterate(self._counts[self.graph.of_edge], self._shared)
+            self._iterate(self._counts, self._shared, self._tiers[1:])
 
-    def repeat_for(self, edges: Rows) -> None:
-        """Iterate the islands of some edges once more."""
+    def repeat(self, islands: Rows, most: int = MAX_ITERATIONS) -> None:
+        """Iterate some islands once more."""
+        counts = np.zeros(len(self._counts))
+        counts[islands] = own = np.minimum(self._counts[islands], most)
+        self._iterate(counts, 0, sorted(set(own.tolist())))
+
+    def in_large_islands(self, rows: Selection) -> Values:
+        """As of the latest solve."""
+        if self.graph.awake is not self.space.awake():
+            return rows * 0 != 0
+        return read(self.is_large, read(self.graph.of_node, read(table.node, rows)))
+
+    def of_bodies(self, rows: Selection) -> Values:
+        return read(self._counts, read(self.graph.of_node, read(table.node, rows)))
+
+    def _iterate(self, counts: Floats, done: float, tiers: list[float]) -> None:
+        """Bring each island from `done` iterations to its count, which is one of `tiers`."""
         graph = self.graph
-        chosen = np.zeros(len(graph.of_node), bool)
-        chosen[graph.of_edge[edges]] = True
-        self.repeat(chosen[graph.of_edge], MAX_ITERATIONS)
-
-    def repeat(self, edges: NDArray[np.bool_], most: int) -> None:
-        """Iterate these edges once more."""
-        self._iterate(np.minimum(self._counts[self.graph.of_edge], most) * edges, 0)
-
-    def of_bodies(self, rows: Rows) -> Floats:
-        counts: Floats = self._counts[self.graph.of_node[table.node[rows]]]
-        return counts
-
-    def _iterate(self, counts: Floats, done: int) -> None:
-        """Bring each edge from `done` iterations to its count."""
-        graph = self.graph
-        while np.count_nonzero(going := counts > done):
-            until = int(counts[going].min())
-            contacts, rows = going[: len(graph.contacts)], going[len(graph.contacts) :]
-            self._solver.iterate(until - done, graph.contacts[contacts], graph.rows[rows])
+        for until in tiers:
+            going = counts > done
+            contacts, rows = (
+                graph.contacts[going[graph.of_contact]],
+                graph.rows[going[graph.of_row]],
+            )
+            self._solver.iterate(int(until - done), contacts, rows)
             done = until

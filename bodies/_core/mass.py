@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection
 
-from .._base.limits import MAX_TRAVEL, SLOP
+from .._base.limits import SLOP
 from .._geometry.mass import Mass, combine
 from .._geometry.mass_tree import MassTree, Weighed, on_body
 from .records import BodyRecord
@@ -43,9 +43,8 @@ def mass_of(body: BodyRecord) -> Mass:
     return body.mass
 
 
-def max_travel_of(body: BodyRecord, parts: Collection[Weighed], unit: float) -> float:
-    """The furthest that a body should move in one solve. It is endless where sweeps look out."""
+def thickness_of(body: BodyRecord, parts: Collection[Weighed], unit: float) -> float:
+    """How far a body may move without passing anything. It is endless where sweeps look out."""
     if not parts or (body.ccd_enabled and body.is_movable):
         return math.inf
-    thickness = min([part.shape._thickness for part in parts])
-    return min(max(thickness, SLOP * unit), MAX_TRAVEL * unit)
+    return max(min([part.shape._thickness for part in parts]), SLOP * unit)

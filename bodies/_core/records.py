@@ -71,6 +71,9 @@ class BodyRecord(Record):
     in_space: bool
     colliders: dict[ColliderRecord, None]
     joints: dict[JointRecord, None]
+    apart: dict[
+        BodyRecord | None, int
+    ]  # the bodies that it must not meet, and for how many reasons
     lock: AxisLock | None
     mass_tree: MassTree | None  # once it has many colliders
     mass: Mass | None  # None until a fixed body's is asked for
@@ -95,7 +98,7 @@ class BodyRecord(Record):
         self.in_space = False
         self.halo, self.dropping = 0.0, ()
         self.colliders = {}
-        self.joints = {}
+        self.joints, self.apart = {}, {}
         self.lock = self.mass_tree = self.mass = self.additional_shape = None
         super().__init__(values)
 
@@ -109,6 +112,12 @@ class BodyRecord(Record):
         """One of its colliders came or went, or has another size or mass."""
         if self.mass_tree is not None:
             self.mass_tree.note(collider.id, collider if collider in self.colliders else None)
+
+    def keep_apart(self, other: BodyRecord, reasons: int) -> None:
+        """Add reasons, or take some away."""
+        for one, two in ((self, other), (other, self)):
+            if count := one.apart.pop(two, 0) + reasons:
+                one.apart[two] = count
 
     @property
     def is_movable(self) -> bool:
@@ -174,11 +183,7 @@ class ColliderRecord(Record):
         mine, theirs = self.body, other.body
         if mine is theirs or not (self.groups & other.mask and other.groups & self.mask):
             return False
-        if mine is None or theirs is None or not (mine.joints and theirs.joints):
-            return True
-        if len(mine.joints) > len(theirs.joints):
-            mine, theirs = theirs, mine
-        return all(joint.collide or joint not in theirs.joints for joint in mine.joints)
+        return mine is None or theirs not in mine.apart
 
 
 class Piece(Proxy):
@@ -200,13 +205,14 @@ class JointRecord(Record):
     angle: float  # body2's rotation minus body1's that counts as zero
     slot: int  # in the table of links, which holds its motor or servo
     link: Link | None
+    parts_them: bool  # whether it counts among its bodies' reasons to be `apart`
 
     collide: bool
     break_force: float
     break_torque: float
 
     def __init__(self, values: Mapping[str, Any]) -> None:
-        self.link = None
+        self.link, self.parts_them = None, False
         super().__init__(values)
 
     @property

@@ -171,7 +171,7 @@ class Sleep(Islands):
         table.checked_linvel[rows], table.checked_angvel[rows] = linvels, angvels
         radii, island_of = table.reach[rows], graph.of_node[1:]
         changes = np.abs(gains) + np.abs(spins) * np.where(radii > 0, radii, space.unit)
-        contacts = np.bincount(graph.of_edge[: len(graph.contacts)], None, len(graph.of_node))
+        contacts = np.bincount(graph.of_contact, None, len(graph.of_node))
         errors = np.abs(table.constraint_accel[rows]) * _SHARE + _LEAST * space.unit
         unbalanced = changes > errors * np.maximum(contacts[island_of], 1) ** 2 * period
         timers = np.where(unbalanced, np.minimum(timers, space.sleep_time - 2.5 * period), timers)

@@ -10,13 +10,14 @@ from .events import CollisionEvents
 from .ghost_contacts import GhostContactFilter
 from .impacts import Impacts
 from .kinematic import Kinematic
+from .materials import Materials
 from .one_way import OneWay
 from .projectiles import Projectiles
 
 ORDER: Order = {
     "begin_step": (Kinematic, GhostContactFilter),
     "filter_contact": (OneWay, Conveyors),
-    "modify_contacts": (GhostContactFilter, CollisionEvents),
+    "modify_contacts": (Materials, GhostContactFilter, CollisionEvents),
     "see_contacts": (Ccd, Impacts),
     "after_solve": (OneWay, Impacts, CollisionEvents, JointSolver),
     "after_move": (Projectiles, Ccd, WorldBounds),

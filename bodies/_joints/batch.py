@@ -19,6 +19,7 @@ from .links import ACROSS, ALONG, ANGLE, MOTOR_FORCE, SPEED, Links, Role
 
 TINY = 1e-100  # stands for zero where we divide
 _SHARE = 0.5  # of a gap that one position pass closes
+_SIZES = 0.375, 2.0  # metres: the least and the most that a gap is set against
 _LONGEST_WAY = 0.5  # metres or radians in one pass
 
 
@@ -73,9 +74,20 @@ class Batch:
         self._has_limits = self._lower is not None or self._upper is not None
         self._loads, self._torques = links.table["load"], links.table["torque"]
         self._read_force = self.ops.reader(constraints.force)
+        self._lengths = links.table["rest"][:, ALONG]
+        ops, arms = self.ops, self.column("arms")
+        span = abs(arms[0]) + abs(arms[1]) + (self.length if Role.BRACE in ids else 0.0)
+        self.size = ops.min(ops.max(span / links.space.unit, _SIZES[0]), _SIZES[1])
         self._drives_read: object = None
         self.jacobians: dict[int, Jacobian] = {}  # by coordinate
-        self.taut_load: Values = None  # times dt²: above it, geometric stiffness may be needed
+        # A load above 1 / (frailty dt²) may need geometric stiffness. A rope's goes by its length.
+        self.frailty: Values = None
+        self.rope_frailty: Values = None
+
+    @property
+    def length(self) -> Values:
+        """Of ropes, rods and springs."""
+        return self.ops.get(self._lengths, self.slots)
 
     def column(self, name: str) -> Any:
         """Its values in the table of links."""
@@ -157,7 +169,13 @@ class Batch:
             load = load * weight + self.ops.get(self._loads, self.slots) * (1 - weight)
             torque = torque * weight + self.ops.get(self._torques, self.slots) * (1 - weight)
         self._loads[self.slots], self._torques[self.slots] = load, torque
-        return 0.0 if self.taut_load is None else self.ops.largest(abs(load) / self.taut_load)
+        return 0.0 if self.frailty is None else self.tautness(abs(load))
+
+    def tautness(self, load: Values) -> float:
+        frailty = self.frailty
+        if self.rope_frailty is not None:
+            frailty = self.ops.max(frailty, self.rope_frailty / (self.length + TINY))
+        return self.ops.largest(load * frailty)
 
     def errors(self) -> Values:
         """How far each link is from where it may be, in metres or radians."""
@@ -168,10 +186,10 @@ class Batch:
             errors = most(most(self._below, -self._above) / self.unit_of(self.free), errors)
         return errors
 
-    def close_gaps(self, dt: float) -> Values:
+    def close_gaps(self, dt: float, errors: Values) -> Values:
         """Aim at J v = -rate C, on top of the targets so far, and return that rate. Motors rest."""
         ops, set_target = self.ops, constraints.target.set
-        rate = ops.min(_LONGEST_WAY / (self.errors() + TINY), _SHARE) / dt
+        rate = ops.min(_LONGEST_WAY / (errors + TINY), _SHARE) / dt
         for coordinate, ids in self.locks:
             row = self.jacobians[coordinate]
             set_target(ids, row.centripetal - row.gap * rate)

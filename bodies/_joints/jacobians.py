@@ -84,9 +84,9 @@ class Pins(Batch):
         errors = abs(self._gap) / self.links.space.unit
         return self.ops.max(errors, super().errors()) if self._has_angle else errors
 
-    def close_gaps(self, dt: float) -> Values:
+    def close_gaps(self, dt: float, errors: Values) -> Values:
         constraints.pin_target.set(
-            self._pin, self._centripetal - self._gap * super().close_gaps(dt)
+            self._pin, self._centripetal - self._gap * super().close_gaps(dt, errors)
         )
 
 
@@ -150,7 +150,8 @@ class AxisLinks(Batch):
             else:
                 value = get(table.angle, second) - get(table.angle, first) * self._ratio
                 row = axis * 0, self._ratio, 1.0, 0.0
-            value = value - self.rests[coordinate]
+            is_length = self._on_anchors and coordinate == ALONG
+            value = value - (self.length if is_length else self.rests[coordinate])
             whole = (*row, value if is_locked else 0.0)
             for other in earlier:
                 whole = _orthogonalize(whole, other, masses)

@@ -162,7 +162,8 @@ class RopeKind(Kind):
 
     def build(self, spec: Rope, link: Link, joint: JointRecord) -> None:
         link.set_axis(Axis.ANCHORS)
-        link.free(ALONG, (-math.inf, spec.length))
+        link.set_rest(ALONG, spec.length)
+        link.free(ALONG, (-math.inf, 0.0))
 
 
 class SpringKind(Kind):

@@ -1,8 +1,11 @@
 """Prepare the joints for each solve. After it, measure their loads and close their gaps."""
 
+from typing import Any
+
 import numpy as np
 
 from .._base.checks import Rows
+from .._base.rows import Values
 from .._core.feature import Feature
 from .._core.records import JointRecord
 from .._munk import constraints, manifolds, table
@@ -10,7 +13,8 @@ from .._munk.layout import ids_of
 from .active import ActiveLinks
 from .links import CARRIED, read_tags
 
-_NEGLIGIBLE = 1e-4  # metres or radians
+# Shares of a link's size. A gap within the slack is closed only once in a round of so many steps.
+_NEGLIGIBLE, _SLACK, _ROUND = 5e-5, 5e-4, 8
 _ITERATIONS = 32  # at most: what they leave, the next solves close
 
 
@@ -21,6 +25,7 @@ class JointSolver(Feature):
 
     def start_over(self) -> None:
         self._kept: ActiveLinks | None = None
+        self._jointed: tuple[Any, ...] = (None,)  # the islands with joints, and their bodies
         self.active: ActiveLinks | None = None  # in the latest solve
 
     def follow(self, _joint: JointRecord) -> None:
@@ -61,7 +66,7 @@ class JointSolver(Feature):
         if (active := self.active) is None:
             return
         weight, tautness, widest = 1 / self.sim.plan.number, 0.0, 0.0
-        is_too_stiff = is_ringing = False
+        is_too_stiff, is_ringing, errors = False, False, []
         for batch in active.batches:
             forces = batch.forces()
             if springs := active.springs.get(batch):
@@ -70,16 +75,19 @@ class JointSolver(Feature):
                 is_ringing |= springs.is_ringing
             if (taut := batch.measure(forces, weight)) > tautness:
                 tautness = taut
-            if (error := batch.ops.largest(batch.errors())) > widest:
+            errors.append(own := batch.errors())
+            if (error := batch.ops.largest(own / batch.size)) > widest:
                 widest = error
         active.stiffness.tautness = tautness
-        if widest > _NEGLIGIBLE:
-            self._close_gaps(active)
+        plan = self.sim.plan
+        is_due = plan.number == plan.count and not self.sim.clock.ticks % _ROUND
+        if widest > (_NEGLIGIBLE if is_due else _SLACK):
+            self._close_gaps(active, errors)
         self.sim.effort.see_joints(widest, is_too_stiff, is_ringing)
         if active.stiffness.turns_heavily:
             self.space.reset_solver_masses(active.bodies)
 
-    def _close_gaps(self, active: ActiveLinks) -> None:
+    def _close_gaps(self, active: ActiveLinks, errors: list[Values]) -> None:
         """Add what closes the gaps to the bias velocities. All else is then put back.
 
         A gap closed with real velocity feeds back, and a bridge shakes itself apart. So the engine
@@ -87,10 +95,15 @@ class JointSolver(Feature):
         jointed bodies take part, or a joint would pull a light foot into the ground.
         """
         ids, graph, found = active.force_ids, self.sim.iterations.graph, self.space.manifolds
-        jointed = np.zeros(len(graph.of_node), bool)
-        jointed[graph.of_node[table.node[active.bodies]]] = True
-        chosen, bodies = jointed[graph.of_edge], graph.bodies[jointed[graph.of_node[1:]]]
-        points = found.points[chosen.take(found.owners)] if found.any else ids[:0]
+        if self._jointed[0] is not graph.of_row:
+            jointed = np.zeros(len(graph.of_node), bool)
+            jointed[graph.of_node[table.node[active.bodies]]] = True
+            jointed[0] = False
+            self._jointed = graph.of_row, jointed, graph.bodies[jointed[graph.of_node[1:]]]
+        _, jointed, bodies = self._jointed
+        points = (
+            found.points[jointed[graph.of_contact].take(found.owners)] if found.any else ids[:0]
+        )
         linvels, angvels = table.linvel[bodies], table.angvel[bodies]
         forces = constraints.force.get(ids)
         constraints.force.set(ids, 0.0)
@@ -101,9 +114,9 @@ class JointSolver(Feature):
             manifolds.forces_both_ways.set(points, 0.0)
             parting = np.maximum(manifolds.separating_bias.get(points), 0)
             manifolds.closing_speed.set(points, manifolds.closing_speed.get(points) - parting)
-        for batch in active.batches:
-            batch.close_gaps(self.space.dt)
-        self.sim.iterations.repeat(chosen, _ITERATIONS)
+        for batch, own in zip(active.batches, errors, strict=True):
+            batch.close_gaps(self.space.dt, own)
+        self.sim.iterations.repeat(jointed.nonzero()[0], _ITERATIONS)
         active.stiffness.note_closing_loads(active.batches)
         constraints.force.set(ids, forces)
         if len(points):

@@ -15,14 +15,14 @@ from .._base.limits import MAX_MASS
 from .._base.rows import Values
 from .._munk import table
 from .batch import TINY, Batch
-from .links import ACROSS, ALONG, Links, Role
+from .links import ACROSS, Links, Role
 from .springs import speed_of
 
 _SAFETY = 2  # a quarter would be just stable, if a solve were exact
 
 
 class GeometricStiffness:
-    """Of the active links. It costs a solve next to nothing while no link is near its taut load."""
+    """Of the active links. It costs a solve next to nothing while no link is nearly taut."""
 
     def __init__(self, links: Links, slots: Rows, bodies: Rows, body_of: Rows) -> None:
         """`body_of` has the places in `bodies` of both ends of each link."""
@@ -37,11 +37,11 @@ class GeometricStiffness:
         self._levers = arms * ((counts > 1) & (inv_inertias > 0))  # of the bodies in a chain
         self._frailties = np.maximum(*(self._levers * inv_inertias * counts))
         self._ropes: list[tuple[Batch, Values, Values]] = []
-        self.tautness = np.inf  # the most of any link's load over its taut load
+        self.tautness = np.inf  # the most of any link's load times its frailty
         self._was_taut = self.turns_heavily = False
 
     def watch(self, batch: Batch, places: Values) -> None:
-        """Give a batch its taut load, if its links are in a chain or are ropes."""
+        """Give a batch its frailty, if its links are in a chain or are ropes."""
         frailties = batch.ops.get(self._frailties, places)
         if Role.BRACE in batch.ids:
             get, (stiffness, _, most) = batch.ops.get, batch.column("spring")
@@ -50,9 +50,9 @@ class GeometricStiffness:
                 get(table.inv_mass, e) + get(table.inv_inertia, e) * abs(r) ** 2 for e, r in ends
             )
             self._ropes.append((batch, 1 / inv_mass, (most > 0) / (stiffness + TINY)))
-            frailties = batch.ops.max(frailties, 2 * inv_mass / (_length_of(batch) + TINY))
-        if batch.ops.any(frailties):
-            batch.taut_load = 1 / (_SAFETY * frailties + TINY)
+            batch.rope_frailty = _SAFETY * 2 * inv_mass
+        if Role.BRACE in batch.ids or batch.ops.any(frailties):
+            batch.frailty = _SAFETY * frailties
 
     def add(self, dt: float) -> bool:
         """For one solve, whose masses are over its length. Return whether any may be stiffened."""
@@ -85,7 +85,7 @@ class GeometricStiffness:
                 ops.get(links["stiffened"], batch.slots) / dt,
                 ops.get(links["kept"], batch.slots),
             )
-            length = _length_of(batch) + now / (_SAFETY * dt) * compliance + TINY
+            length = batch.length + now / (_SAFETY * dt) * compliance + TINY
             added, kept = (ops.max(each / length - mass / (2 * dt), 0.0) for each in (now, before))
             row.write_damper(
                 batch.ids[Role.BRACE], added, speed_of(batch, row) * kept / (added + TINY)
@@ -95,12 +95,8 @@ class GeometricStiffness:
         """Closing its gaps pulls on a chain too, and would make its links zigzag."""
         column, most = self._links.table["closing_load"], 0.0
         for batch in batches:
-            if batch.taut_load is not None:
+            if batch.frailty is not None:
                 load = batch.ops.min(abs(batch.load_of(batch.forces())[0]), MAX_MASS)
                 column[batch.slots] = load
-                most = max(most, batch.ops.largest(load / batch.taut_load))
+                most = max(most, batch.tautness(load))
         self.tautness += most
-
-
-def _length_of(batch: Batch) -> Values:
-    return batch.high if Role.UPPER in batch.ids else batch.rests[ALONG]

@@ -15,9 +15,9 @@ from .._base.rows import Values
 from .._core.feature import Part
 from .._core.records import JointRecord
 from .._munk import table
-from ..joint_specs import JointSpec
+from ..joint_specs import JointSpec, Rod, Rope
 from .kinds import anchors_of, kind_of
-from .links import ANGLE, DRIVES, Link
+from .links import ALONG, ANGLE, DRIVES, Link
 
 if TYPE_CHECKING:
     from .._core.sim import Sim
@@ -81,9 +81,14 @@ class Joints(Part):
 
     def set_spec(self, joint: JointRecord, spec: JointSpec) -> None:
         joint.angle = kind_of(joint).angle_for(spec, joint)
-        joint.spec, forces = spec, joint.link and joint.link.dump()
+        old, joint.spec = joint.spec, spec
+        if joint.link and isinstance(spec, Rope | Rod) and anchors_of(spec) == anchors_of(old):
+            self.sim.sleep.wake_ends(joint)
+            joint.link.set_rest(ALONG, spec.length)
+            return
+        forces = joint.link and joint.link.dump()
         self.relink(joint)
-        if joint.link and forces:  # a winch is given a new spec in every step, and must not slip
+        if joint.link and forces:  # it may be given a new spec in every step, and must not slip
             joint.link.carry_on(forces)
 
     def update_filter(self, joint: JointRecord) -> None:
@@ -122,6 +127,9 @@ class Joints(Part):
         self.update_breakable(joint)
 
     def _note_colliders(self, joint: JointRecord) -> None:
+        parts_them = not (joint.collide or joint.removed)
+        joint.body1.keep_apart(joint.body2, parts_them - joint.parts_them)
+        joint.parts_them = parts_them
         self.sim.follow(joint)
         fewer = min(joint.body1.colliders, joint.body2.colliders, key=len)
         self.sim.colliders.retouch(fewer)

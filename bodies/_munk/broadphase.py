@@ -126,6 +126,18 @@ class Broadphase(Generic[P]):
         lib.cpSpaceBBQuery(self._space.pointer, wider, _FILTER, self._collect_box, ffi.NULL)
         return self._take()
 
+    def near(self, own: list[P], box: Box) -> list[P]:
+        """`indexed_in`, less the proxies of one body, and most that those could not meet."""
+        is_plain = len(own) == 1 and own[0].is_inserted
+        filter = (
+            lib.cpShapeGetFilter(own[0].pointer)
+            if is_plain
+            else (own[0].row + 1, ALL_BITS, ALL_BITS)
+        )
+        self._found.clear()
+        lib.cpSpaceBBQuery(self._space.pointer, box, filter, self._collect_box, ffi.NULL)
+        return self._take()
+
     def indexed_in_each(
         self, boxes: Floats, margin: float, owners: Rows | int = -1
     ) -> dict[int, list[P]]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from .._base import limits
 from .._base.checks import Floats, Rows, Vectors
+from .._base.rows import MANY, ONE, Selection, Values
 from . import table
 from .arbiters import Arbiter
 from .layout import (
@@ -54,6 +55,7 @@ _ARBITER = ffi.typeof("cpArbiter *")
 # Of a manifold.
 normal = _of_arbiter("n", complex)
 restitution = _of_arbiter("e")  # never quite 0
+friction = _of_arbiter("u")
 surface_velocity = _of_arbiter("surface_vr", complex)  # friction aims at a slip of minus this
 memo = _of_arbiter("data")  # ours to use; 0 when the shapes have just met
 
@@ -62,7 +64,6 @@ arm1, arm2 = _of_point("r1", complex), _of_point("r2", complex)  # from the cent
 force = _of_point("jnAcc")  # along the normal: the latest solve's, and then this one's
 forces_both_ways = _of_point("jnAcc", complex)  # with that of friction
 friction_force = _of_point("jtAcc")
-slip_mass = _of_point("tMass")  # 0 without friction, and then the solver leaves its force alone
 normal_mass = _of_point("nMass")  # at 0, the solver leaves the point alone
 closing_speed = _of_point("bounce")  # the fastest that the solver lets the two approach
 separating_bias = _of_point("bias")  # for this move only; it adds no energy
@@ -202,6 +203,20 @@ class Manifolds:
     def set_seams(self, proxy: Proxy, has_seams: bool) -> None:
         write_notes(proxy, has_seams)
         self.forget()
+
+
+def set_materials(ids: Selection, frictions: Values, restitutions: Values) -> None:
+    """Put these in the place of the engine's products, after it has prepared the points."""
+    reader = (ONE if type(ids) is int else MANY).reader
+    first, factor = ids_of(reader(first_point)(ids)), restitutions / reader(restitution)(ids)
+    last = first + (reader(point_count)(ids) - 1) * POINT_WORDS
+    friction.set(ids, frictions)
+    restitution.set(ids, restitutions)
+    # Without friction, the solver would apply its latest force and never take it back.
+    for column, scale in ((closing_speed, factor), (friction_force, frictions > 0)):
+        values = reader(column)(first) * scale, reader(column)(last) * scale
+        column.set(first, values[0])
+        column.set(last, values[1])
 
 
 def forget_ended(listed: bytes, stamp: int) -> None:

@@ -1,14 +1,17 @@
 """A proxy is one convex shape as the engine knows it."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from .._base.checks import ALL_BITS, RULES
+import numpy as np
+
+from .._base.checks import ALL_BITS
 from .._base.limits import MARGIN
+from .._base.rows import ONE, Arithmetic, Selection, Values
 from .._geometry.convex import Convex
 from . import table
-from .layout import SHAPE_AREA, SHAPE_NOTES, address, closure, ffi, field, ids_of, lib
+from .layout import SHAPE_AREA, SHAPE_NOTES, SHAPE_ROOTS, address, closure, ffi, field, ids_of, lib
 
 _MARGIN_SHARE = 0.005  # of a shape's length, so that small things get small margins
 _SLIVER = 0.001  # of the margin: half the width of a capsule's core
@@ -27,7 +30,10 @@ def _sliver(a: complex, b: complex, half_width: float) -> list[complex]:
 
 notes = field(SHAPE_NOTES, complex)
 impact_speed_note = field(SHAPE_AREA)
-SEAMS, WATCHED, SPECIAL = 1, 2, 4  # marks in the notes
+_roots = field(SHAPE_ROOTS, complex)  # of its restitution and its friction
+SEAMS, WATCHED, _RULES_SHIFT, SPECIAL = 1, 2, 2, 256  # marks in the notes; two rules take six bits
+# At 0 the engine would work out neither a contact's speed nor the mass for its friction.
+LEAST_ROOT = 1e-50
 
 
 class Surface(NamedTuple):
@@ -92,68 +98,26 @@ class Proxy:
 
 def write_notes(proxy: Proxy, has_seams: bool) -> None:
     """Keep what `Manifolds` needs of a shape in fields that a massless shape does not use."""
-    id = ids_of(address(proxy.pointer))
-    marks = SEAMS * has_seams | WATCHED * proxy.surface.watched | SPECIAL * proxy.surface.special
+    id, surface = ids_of(address(proxy.pointer)), proxy.surface
+    marks = SEAMS * has_seams | WATCHED * surface.watched | SPECIAL * surface.special
+    marks |= (surface.friction_rule | surface.restitution_rule << 3) << _RULES_SHIFT
     notes.set(id, complex(proxy.margin, marks))
-    impact_speed_note.set(id, proxy.surface.impact_speed)
+    impact_speed_note.set(id, surface.impact_speed)
 
 
 P = TypeVar("P", bound=Proxy)
 
 
-# How the friction and restitution of two shapes combine, and when the engine can do it alone.
-#
-# The engine multiplies the two numbers that it is given. Roots give the geometric mean, which is
-# also what most other rules give for equal materials.
-
-
-_MULTIPLY, _GEOMETRIC = RULES.index("multiply"), RULES.index("geometric_mean")
-MIXERS: tuple[Callable[[float, float], float], ...] = (
-    lambda a, b: (a + b) / 2,
-    min,
-    lambda a, b: a * b,
-    max,
-    lambda a, b: math.sqrt(a * b),
-)
-
-
-class Coefficient(NamedTuple):
-    """What must be known of a friction or a restitution to tell who can combine it."""
-
-    rule: int
-    value: float | None  # None stands for any
-
-    @classmethod
-    def of(cls, rule: int, value: float) -> "Coefficient":
-        return cls(rule, None if rule == _GEOMETRIC else value)
-
-
-def factor(rule: int, value: float) -> float:
-    """The number that the engine is given."""
-    return value if rule == _MULTIPLY else math.sqrt(value)
-
-
-def product_is_right(a: Coefficient, b: Coefficient) -> bool:
-    rules = {a.rule, b.rule}
-    if rules == {_MULTIPLY} or (_GEOMETRIC in rules and _MULTIPLY not in rules):
-        return True
-    if a.value is None or b.value is None:
-        return False
-    wanted = MIXERS[max(rules)](a.value, b.value)
-    return math.isclose(factor(a.rule, a.value) * factor(b.rule, b.value), wanted, rel_tol=1e-14)
-
-
-# The engine's calls into Python, and the choice of the contacts that get one.
-
-
-_MOST_MATERIALS = 16  # that get collision types of their own; the rest go by their rules alone
-_NO_BOUNCE = 1e-100  # not 0, so that the engine's bounce still tells us the speed of a contact
+def material_of(ops: Arithmetic, ids: Selection) -> tuple[tuple[Values, Values], ...]:
+    """The root and the rule of some shapes' friction, and of their restitution."""
+    roots, marks = ops.reader(_roots)(ids), ops.reader(notes)(ids).imag
+    rules = (int(marks) if ops is ONE else marks.astype(np.intp)) >> _RULES_SHIFT
+    return (roots.imag, rules & 7), (roots.real, rules >> 3 & 7)
 
 
 class _Kind(NamedTuple):
     """What decides on the callbacks of a shape's contacts. Each is one collision type."""
 
-    material: tuple[Coefficient, Coefficient]  # friction and restitution
     special: bool
     movable: bool
     watched: bool  # and not movable: the solver lists no contact of two such, so they need a call
@@ -165,18 +129,13 @@ class Callbacks:
     C cannot pass an exception on, so the first is kept for `raise_error`.
     """
 
-    def __init__(self, space: Any, proxies: Mapping[Any, Proxy]) -> None:
+    def __init__(self, space: Any) -> None:
         self._space = space
-        self._proxies = proxies
         self._alive: list[Any] = []
         self._error: BaseException | None = None
-        self.any_restitution = self.any_ice = False
-        self._materials: set[tuple[Coefficient, Coefficient]] = set()
+        self.any_restitution = False
         self._types: dict[_Kind, int] = {}
-        self._handlers: list[tuple[int, int, Any]] = []
-        # Cache the last lookup: consecutive shapes often share a surface.
-        self._latest: tuple[Surface | None, bool, int] = None, False, 0
-        self._mix = self._for_contacts(self.mix)
+        self._handlers: list[tuple[int, int]] = []  # the pairs of types that get a call
         self._special: Any = None
 
     def _wrap(self, signature: str, function: Callable[..., None]) -> Any:
@@ -200,58 +159,25 @@ class Callbacks:
     def address_of(self, function: Callable[[], None]) -> int:
         return address(self._wrap("void(void)", function))
 
-    def _for_contacts(self, rule: Callable[[Any], None]) -> Any:
-        return ffi.cast("cpCollisionPreSolveFunc", self._wrap("void(cpArbiter *)", rule))
-
     def on_special_contact(self, rule: Callable[[Any], None]) -> None:
         """Say what to call in each solve for a special contact. It must come before any shape."""
-        self._special = self._for_contacts(rule)
-
-    def mix(self, arbiter: Any) -> None:
-        """Give a contact the combination of its two materials."""
-        a, b = self._proxies[arbiter.a].surface, self._proxies[arbiter.b].surface
-        if a.friction_rule or b.friction_rule or a.restitution_rule or b.restitution_rule:
-            friction = MIXERS[max(a.friction_rule, b.friction_rule)](a.friction, b.friction)
-            bounce = MIXERS[max(a.restitution_rule, b.restitution_rule)](
-                a.restitution, b.restitution
-            )
-        else:
-            friction, bounce = (a.friction + b.friction) / 2, (a.restitution + b.restitution) / 2
-        # A product that is right stays, so that no bit depends on whether this call was needed.
-        if abs(arbiter.u - friction) > 1e-13 * friction:
-            arbiter.u = friction
-        if (a.restitution or b.restitution) and abs(arbiter.e - bounce) > 1e-13 * bounce + 1e-30:
-            arbiter.e = bounce or _NO_BOUNCE
+        self._special = ffi.cast("cpCollisionPreSolveFunc", self._wrap("void(cpArbiter *)", rule))
 
     def install(self) -> None:
-        """Give an emptied space its handlers again."""
-        for first, second, callback in self._handlers:
-            lib.cpSpaceAddCollisionHandler(self._space, first, second).preSolveFunc = callback
+        """Give the space its handlers, as after it was emptied."""
+        for first, second in self._handlers:
+            lib.cpSpaceAddCollisionHandler(self._space, first, second).preSolveFunc = self._special
 
     def _collision_type(self, surface: Surface, movable: bool) -> int:
-        if self._latest[0] is surface and self._latest[1] == movable:
-            return self._latest[2]
-        friction = Coefficient.of(surface.friction_rule, surface.friction)
-        material = friction, Coefficient.of(surface.restitution_rule, surface.restitution)
-        if len(self._materials) < _MOST_MATERIALS:
-            self._materials.add(material)
-        if material not in self._materials:
-            material = Coefficient(material[0].rule, None), Coefficient(material[1].rule, None)
-        kind = _Kind(material, surface.special, movable, surface.watched > movable)
+        kind = _Kind(surface.special, movable, surface.watched > movable)
         if kind not in self._types:
             self._types[kind] = new = len(self._types)
             for other, number in self._types.items():
-                if callback := self._callback_between(kind, other):
-                    lib.cpSpaceAddCollisionHandler(self._space, number, new).preSolveFunc = callback
-                    self._handlers.append((number, new, callback))
-        self._latest = surface, movable, self._types[kind]
+                unsolved = not (kind.movable or other.movable)
+                if kind.special or other.special or (unsolved and (kind.watched or other.watched)):
+                    self._handlers.append((number, new))
+            self.install()
         return self._types[kind]
-
-    def _callback_between(self, a: _Kind, b: _Kind) -> Any:
-        unsolved = not (a.movable or b.movable)
-        if a.special or b.special or (unsolved and (a.watched or b.watched)):
-            return self._special
-        return None if unsolved or all(map(product_is_right, a.material, b.material)) else self._mix
 
     def apply_surface(self, proxy: Proxy) -> None:
         """Tell the engine a proxy's surface, and so which callbacks its contacts need."""
@@ -259,12 +185,10 @@ class Callbacks:
         if shape is None:
             return
         self.any_restitution |= surface.restitution > 0
-        self.any_ice |= surface.friction == 0
         movable = table.flags.item(proxy.row) & table.DYNAMIC != 0
         write_notes(proxy, has_seams=surface.compound or not movable)
-        lib.cpShapeSetFriction(shape, factor(surface.friction_rule, surface.friction))
-        bounce = factor(surface.restitution_rule, surface.restitution)
-        lib.cpShapeSetElasticity(shape, bounce or math.sqrt(_NO_BOUNCE))
+        lib.cpShapeSetFriction(shape, max(math.sqrt(surface.friction), LEAST_ROOT))
+        lib.cpShapeSetElasticity(shape, max(math.sqrt(surface.restitution), LEAST_ROOT))
         lib.cpShapeSetSurfaceVelocity(shape, (surface.velocity.real, surface.velocity.imag))
         lib.cpShapeSetCollisionType(shape, self._collision_type(surface, movable))
         # An empty filter would hide the shape from queries too, so it becomes a mute sensor.

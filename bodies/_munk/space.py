@@ -104,7 +104,7 @@ class Space(Generic[P]):
         self.pointer = lib.cpSpaceNew()
         self.proxies: dict[Any, P] = {}  # by their shape in the engine
         self.constraints: set[Any] = set()
-        self.callbacks = Callbacks(self.pointer, self.proxies)
+        self.callbacks = Callbacks(self.pointer)
         self._removals = Removals(self.pointer)
         self.rows = self._removals.rows
         self.trees = Trees(self.pointer)

@@ -40,6 +40,7 @@ _OWN_FIELDS: list[tuple[str, Any]] = [
     ("lead", complex),  # the acceleration that later substeps give up to the first
     ("angular_lead", float),
     ("max_travel", float),  # the furthest that it should move in one solve, near anything
+    ("thickness", float),  # the same within a large pile
     ("linear_damping", float),
     ("angular_damping", float),
     ("gravity_scale", float),
@@ -107,6 +108,7 @@ angular_constraint_accel: Floats = _table["angular_constraint_accel"]
 lead: Vectors = _table["lead"]
 angular_lead: Floats = _table["angular_lead"]
 max_travel: Floats = _table["max_travel"]
+thickness: Floats = _table["thickness"]
 linear_damping: Floats = _table["linear_damping"]
 angular_damping: Floats = _table["angular_damping"]
 gravity_scale: Floats = _table["gravity_scale"]

@@ -77,8 +77,12 @@ def _prove_shape(body: Any) -> None:
     notes = ffi.cast("double *", ffi.cast("char *", shape) + layout.SHAPE_NOTES)
     notes[0], notes[1], notes[(layout.SHAPE_AREA - layout.SHAPE_NOTES) // 8] = 2, 3, 4
     center, area = lib.cpShapeGetCenterOfGravity(shape), lib.cpShapeGetArea(shape)
+    roots = ffi.cast("double *", ffi.cast("char *", shape) + layout.SHAPE_ROOTS)
+    lib.cpShapeSetElasticity(shape, 5)
+    lib.cpShapeSetFriction(shape, 6)
+    found = center.x, center.y, area, roots[0], roots[1]
     lib.cpShapeFree(shape)
-    _require((center.x, center.y, area) == (2, 3, 4))
+    _require(found == (2, 3, 4, 5, 6))
 
 
 def _words(constraint: Any, names: dict[str, int], shift: int = 0) -> dict[str, Any]:

@@ -148,7 +148,7 @@ class Past:
 
 # The fields that edits work out from the others, and those that the engine never hears of.
 _DERIVED = {"row", "kind", "in_space", "colliders", "joints", "lock", "mass_tree", "mass", "pieces"}
-_DERIVED |= {"retired", "surface", "slot", "link"}
+_DERIVED |= {"retired", "surface", "slot", "link", "apart", "parts_them"}
 _QUIET = {"user_data", "halo", "dropping"}
 
 

@@ -1,0 +1,88 @@
+"""Combine the friction and the restitution of two colliders by their rules.
+
+The engine multiplies the two numbers that it is given, which are roots. That is the geometric mean,
+and also what most other rules give for equal materials. Where it may not be, contacts are mended.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .._base.checks import RULES
+from .._base.rows import MANY, ONE, Arithmetic, Selection, Values, where
+from .._core.feature import Feature
+from .._core.records import ColliderRecord
+from .._munk import manifolds, shapes
+from .._munk.layout import ids_of
+
+_LEAST = 0.0, 1e-40  # friction, and restitution: we divide by that to get the speed of a contact
+_MIXERS: dict[str, Callable[[Arithmetic, Values, Values], Values]] = {
+    "average": lambda _, a, b: (a + b) / 2,
+    "min": lambda ops, a, b: ops.min(a, b),
+    "multiply": lambda _, a, b: a * b,
+    "max": lambda ops, a, b: ops.max(a, b),
+    "geometric_mean": lambda _, a, b: (a * b) ** 0.5,
+}
+
+
+def _material_of(collider: ColliderRecord) -> tuple[Any, ...]:
+    """Colliders that are alike in this multiply as they should, but for ice and for "multiply"."""
+    rules = collider.friction_combine, collider.restitution_combine
+    friction = collider.friction if rules[0] != "geometric_mean" or not collider.friction else None
+    return friction, collider.restitution if rules[1] != "geometric_mean" else None, *rules
+
+
+class Materials(Feature):
+    """The world is its user while it has unlike materials."""
+
+    follows = ColliderRecord
+
+    def __init__(self, sim: Any) -> None:
+        self._materials: dict[ColliderRecord, tuple[Any, ...]] = {}
+        self._counts: Counter[tuple[Any, ...]] = Counter()
+        super().__init__(sim)
+
+    def start_over(self) -> None:
+        self._listed: object = None
+        self._mended: list[tuple[Any, ...]] = []
+
+    def follow(self, collider: ColliderRecord) -> None:
+        counts = self._counts
+        if (old := self._materials.pop(collider, None)) is not None:
+            counts[old] -= 1
+            if not counts[old]:
+                del counts[old]
+        if not collider.removed:
+            self._materials[collider] = new = _material_of(collider)
+            counts[new] += 1
+        self.use(self, len(counts) > 1 or any(key[0] == 0 or "multiply" in key for key in counts))
+
+    def modify_contacts(self) -> None:
+        if (found := self.space.manifolds).ids is not self._listed:
+            self._listed = found.ids
+            if found.few is None:
+                batches = [_mix(MANY, found.ids, *ids_of(found.shapes))]
+            else:
+                rows = zip(found.ids.tolist(), *found.shapes.tolist(), strict=True)
+                batches = [_mix(ONE, id, ids_of(a), ids_of(b)) for id, a, b in rows]
+            self._mended = [batch for batch in batches if batch]
+        for batch in self._mended:
+            manifolds.set_materials(*batch)
+
+
+def _mix(ops: Arithmetic, ids: Selection, a: Selection, b: Selection) -> tuple[Any, ...] | None:
+    """The manifolds whose products are wrong, with their frictions and restitutions."""
+    values, is_wrong = [], False
+    both = zip(shapes.material_of(ops, a), shapes.material_of(ops, b), _LEAST, strict=True)
+    for (root1, rule1), (root2, rule2), least in both:
+        rule, product, wanted = ops.max(rule1, rule2), root1 * root2, 0.0
+        first, second = (root * root * (root > shapes.LEAST_ROOT) for root in (root1, root2))
+        for number in [rule] if ops is ONE else np.bincount(rule).nonzero()[0].tolist():
+            wanted = wanted + _MIXERS[RULES[number]](ops, first, second) * (rule == number)
+        # A product that is right stays, so that no bit depends on whether this ran.
+        differs = abs(product - wanted) > 1e-13 * wanted + least
+        values.append((wanted + least) * differs + product * (1 - differs))
+        is_wrong = is_wrong | differs
+    return where(is_wrong, ids, *values)

@@ -1,0 +1,67 @@
+"""Which awake bodies are linked by contacts and joints. The engine keeps that only for sleepers."""
+
+from typing import Any
+
+import numpy as np
+
+from .._base.checks import Rows
+from . import constraints, table
+from .layout import Ids, ids_of
+from .space import Awake, Space
+
+_LATEST_SPLIT = 16  # solves, for which an island that has come apart may still count as one
+
+
+def _merge(roots: Rows, ends: Rows) -> Rows:
+    """Union-find for all edges at once: hang each root below a lower one, and flatten the trees."""
+    ends = ends.compress(ends[0] * ends[1], axis=1)
+    while len((ends := ends.compress(roots[ends[0]] != roots[ends[1]], axis=1))[0]):
+        first, second = roots[ends]
+        roots[np.maximum(first, second)] = np.minimum(first, second)
+        while np.count_nonzero((above := roots[roots]) != roots):
+            roots = above
+    return roots
+
+
+class IslandGraph:
+    """Nodes are the places of `bodies`, from 1. Node 0 is all that the solver cannot move.
+
+    Edges are the manifolds in `contacts` and the constraints in `rows`, with their nodes in
+    `contact_ends` and `row_ends`. An island has the number of one of its nodes.
+    """
+
+    def __init__(self, space: Space[Any]) -> None:
+        self._space = space
+        self.awake: Awake | None = None
+        self._listed = b""
+        self.contacts: Ids = np.empty(0, np.intp)
+        self._age = 0  # solves since the first change that may have split an island
+
+    def update(self) -> bool:
+        """Runs in the hook. Return whether the islands are new, and not just their edges."""
+        space, awake = self._space, self._space.awake()
+        listed, contacts = space.listed_constraints(), space.manifolds.ids
+        if is_new := awake is not self.awake:
+            self.awake, self.bodies = awake, awake.having(table.DYNAMIC)
+            table.node[self.bodies] = np.arange(1, len(self.bodies) + 1)
+        if is_new or listed != self._listed:
+            is_new, self._listed, self.rows = True, listed, ids_of(listed)
+            self.row_ends: Rows = table.node[constraints.ends_of(self.rows)]
+        if self._age or contacts is not self.contacts:
+            self._age += 1
+        if is_new or contacts is not self.contacts:
+            self.contacts, self.contact_ends = contacts, table.node[space.manifolds.rows()]
+        elif self._age < _LATEST_SPLIT:
+            return False
+        if is_new or self._age >= _LATEST_SPLIT:
+            ends = np.concatenate([self.contact_ends, self.row_ends], axis=1)
+            self.of_node, self._age = _merge(np.arange(len(self.bodies) + 1), ends), 0
+        else:
+            first, second = self.of_node[self.contact_ends]
+            if not np.count_nonzero((first - second) * first * second):
+                self.of_contact: Rows = np.maximum(first, second)
+                return False
+            self.of_node = _merge(self.of_node, self.contact_ends)
+        self.of_contact = self.of_node[np.maximum(*self.contact_ends)]
+        self.of_row: Rows = self.of_node[np.maximum(*self.row_ends)]
+        return True
