@@ -5,7 +5,7 @@ A NumPy call costs as much as a loop over so few. Each kernel does what its orig
 velocities or moves turns the kernel for those off, and all others run beside the kernels.
 """
 
-from math import cos, hypot, sin
+from math import cos, sin
 from struct import Struct
 from typing import Any, TypeAlias
 
@@ -33,7 +33,7 @@ from ._queries.search import MISS, Found, Line, cast_at
 
 def prepare_contacts(
     space: Space[Piece],
-    few: list[tuple[int, float, float]],
+    few: list[tuple[int, int, float, float]],
     gravity: complex,
     bounces: list[int],
     found: list[Any] | None,
@@ -42,8 +42,10 @@ def prepare_contacts(
     dt, unit, any_restitution = space.dt, space.unit, space.callbacks.any_restitution
     recovery = (OVERLAP_LEFT_AFTER_A_SECOND**dt - 1) / dt
     overlap, touch = RESTING_OVERLAP * unit, TOUCH * unit
-    for number, (manifold, margin1, margin2) in enumerate(few):
-        e, _, count, first, nx, ny = read_manifold(MEMORY, manifold)
+    for number, (manifold, shape, margin1, margin2) in enumerate(few):
+        e, first_shape, count, first, nx, ny = read_manifold(MEMORY, manifold)
+        if first_shape != shape:
+            margin1, margin2 = margin2, margin1
         places = (first - WORD,) if count == 1 else (first - WORD, first - WORD + POINT_BYTES)
         idle, margins = 0, margin1 + margin2
         for place in places:
@@ -70,10 +72,8 @@ def prepare_contacts(
             idle += gap > touch and not force > 0
             if found is not None:
                 found.append((gap, force > 0, rebound / e, place // WORD, number))
-            x1 = x1 - nx * margin1
-            y1 = y1 - ny * margin1
-            x2 = x2 + nx * margin2
-            y2 = y2 + ny * margin2
+            x1, y1 = x1 - nx * margin1, y1 - ny * margin1
+            x2, y2 = x2 + nx * margin2, y2 + ny * margin2
             write_point(
                 MEMORY, place, x1, y1, x2, y2, mass, slip_mass, allowed, force, grip, 0.0, bias
             )
@@ -87,36 +87,32 @@ Kicked: TypeAlias = list[tuple[int, complex, float | None]]  # rows, velocities 
 
 # To read and write a row's neighbouring fields in one call.
 _memory = table.MEMORY
-_COG, _CENTER, _ANGLE, _TURN, _BIAS, _INDEXED = (
-    table.OFFSETS[name] for name in ("cog", "center", "angle", "turn", "bias", "indexed_center")
+_COG, _CENTER, _ANGLE, _BIAS, _INDEXED = (
+    table.OFFSETS[name] for name in ("cog", "center", "angle", "bias", "indexed_center")
 )
 _read_motion = Struct(f"6d{_ANGLE - _COG - 48}x2d{_BIAS - _ANGLE - 16}x3d").unpack_from
-_write_one, _write_two, _write_three, _write_frame = (
-    Struct(f"{n}d").pack_into for n in (1, 2, 3, 6)
-)
+# From the centre to the biases. It zeroes what it skips: the biases, and fields that we never use.
+_write_motion, _write_pose = Struct("4d16x2d8x6d32x").pack_into, Struct("3d").pack_into
+_SAFE = (MAX_COORDINATE / 2) ** 2
 
 
 def integrate_velocities(rows: list[int], gravity: complex, dt: float) -> Kicked:
     """For a step of one solve. It does nothing if any would overflow."""
     kicked: Kicked = []
+    flags_of, linvel_of, fall = table.flags.item, table.linvel.item, gravity * dt
     for row in rows:
-        flags = table.flags.item(row)
-        if flags & table.FORCED:
-            pull = (table.user_force.item(row) + table.step_force.item(row)) * table.inv_mass.item(
-                row
-            )
-            pull += gravity * table.gravity_scale.item(row)
+        if (flags := flags_of(row)) & table.FORCED:
+            force = table.user_force.item(row) + table.step_force.item(row)
+            accel = force * table.inv_mass.item(row) + gravity * table.gravity_scale.item(row)
             torque = table.user_torque.item(row) + table.step_torque.item(row)
-            linvel = (table.linvel.item(row) + pull * dt) * (
-                1 / (1 + dt * table.linear_damping.item(row))
-            )
+            linvel = (linvel_of(row) + accel * dt) * (1 / (1 + dt * table.linear_damping.item(row)))
             angvel = table.angvel.item(row) + torque * table.inv_inertia.item(row) * dt
             angvel /= 1 + dt * table.angular_damping.item(row)
             if not abs(linvel.real) + abs(linvel.imag) + abs(angvel) <= MAX_SPEED:
                 return []
             kicked.append((row, linvel, angvel))
         elif flags & table.DYNAMIC:
-            kicked.append((row, table.linvel.item(row) + gravity * dt, None))
+            kicked.append((row, linvel_of(row) + fall, None))
     for row, linvel, spin in kicked:
         table.linvel[row] = linvel
         if spin is not None:
@@ -132,27 +128,21 @@ def note_constraint_accels(kicked: Kicked, dt: float) -> None:
             table.angular_constraint_accel[row] = (table.angvel.item(row) - spin) * rate
 
 
-def integrate_positions(rows: list[int], dt: float) -> bool:
-    """Move bodies by their velocities and biases, unless any number is past a limit."""
-    moves = []
+def integrate_positions(rows: list[int], dt: float) -> list[int]:
+    """Move bodies by their velocities and biases. Return those left, which are near a limit."""
+    left = []
     for row in rows:
         place = row * table.ROW_SIZE
-        cx, cy, x, y, vx, vy, turned, spin, bx, by, bw = _read_motion(_memory, place + _COG)
-        after = x + (vx + bx) * dt, y + (vy + by) * dt, turned + (spin + bw) * dt
-        if not hypot(cx, cy, vx, vy, spin, bx, by, bw, *after) < MAX_COORDINATE / 2:
-            return False
-        moves.append((place, cx, cy, x, y, turned, after))
-    for place, cx, cy, x, y, turned, after in moves:
-        _write_three(_memory, place + _INDEXED, x, y, turned)
-        _write_three(_memory, place + _BIAS, 0.0, 0.0, 0.0)
-        x, y, turned = after
-        c, s = cos(turned), sin(turned)
-        _write_two(_memory, place + _CENTER, x, y)
-        _write_one(_memory, place + _ANGLE, turned)
-        _write_frame(
-            _memory, place + _TURN, c, s, -s, c, x - (c * cx - s * cy), y - (c * cy + s * cx)
-        )
-    return True
+        cx, cy, x0, y0, vx, vy, a0, spin, bx, by, bw = _read_motion(_memory, place + _COG)
+        x, y, a = x0 + (vx + bx) * dt, y0 + (vy + by) * dt, a0 + (spin + bw) * dt
+        if not x * x + y * y + a * a + vx * vx + vy * vy + spin * spin + cx * cx + cy * cy < _SAFE:
+            left.append(row)
+            continue
+        c, s = cos(a), sin(a)
+        ox, oy = x - (c * cx - s * cy), y - (c * cy + s * cx)
+        _write_pose(_memory, place + _INDEXED, x0, y0, a0)
+        _write_motion(_memory, place + _CENTER, x, y, vx, vy, a, spin, c, s, -s, c, ox, oy)
+    return left
 
 
 # Rays

@@ -156,7 +156,7 @@ def ctrl_c_inside_the_engine():
     twins = [box(twin, 2 * i) for i in range(3)]
 
     def interrupt(frame, event, _):
-        if event == "call" and frame.f_code.co_name == "mix":  # called by the engine
+        if event == "call" and frame.f_code.co_name == "prepare_solve":  # called by the engine
             signal.raise_signal(signal.SIGINT)
 
     signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -208,7 +208,7 @@ def an_exception_inside_the_engine():
     box(world)
 
     def fail(frame, event, _):
-        if event == "call" and frame.f_code.co_name == "mix":
+        if event == "call" and frame.f_code.co_name == "prepare_solve":
             raise TimeoutError
 
     sys.setprofile(fail)

@@ -75,42 +75,43 @@ def saturated(values: Values) -> Values:
     return values if finite else np.nan_to_num(values)
 
 
-class RowSet:
-    """Rows that were marked singly or in batches. A batch costs no Python for each row."""
+class RowSet(dict[int, None]):
+    """Rows that were marked singly or in batches. A batch costs no Python for each row.
 
-    __slots__ = ("_batches", "_singles")
+    Its first row is a key like any single one, so that the test for emptiness runs in C.
+    """
+
+    __slots__ = ("_batches",)
 
     def __init__(self) -> None:
-        self._singles: dict[int, None] = {}
         self._batches: list[Rows] = []
 
-    def __bool__(self) -> bool:
-        return bool(self._singles or self._batches)
-
-    def __contains__(self, row: int) -> bool:
+    def has(self, row: int) -> bool:
         return row in self._merged()
 
     def add(self, rows: Selection) -> None:
         if isinstance(rows, int):
-            self._singles[rows] = None
-            return
-        self._batches.append(rows)
-        if len(self._batches) > _MOST_BATCHES:
-            self._merged()
+            self[rows] = None
+        elif len(rows):
+            self[rows.item(0)] = None
+            self._batches.append(rows)
+            if len(self._batches) > _MOST_BATCHES:
+                self._merged()
 
     def discard(self, row: int) -> None:
         self._merged().pop(row, None)
 
     def clear(self) -> None:
-        self._singles.clear()
         self._batches.clear()
+        super().clear()
 
     def array(self) -> Rows:
         """Every row, some perhaps twice."""
-        return np.concatenate([np.fromiter(self._singles, np.intp), *self._batches])
+        singles = np.fromiter(self, np.intp)
+        return np.concatenate([singles, *self._batches]) if self._batches else singles
 
     def _merged(self) -> dict[int, None]:
         if self._batches:
-            self._singles = dict.fromkeys(self.array().tolist())
+            self.update(dict.fromkeys(self.array().tolist()))
             self._batches.clear()
-        return self._singles
+        return self

@@ -62,8 +62,9 @@ class Contacts(Part):
         space = self.space
         cold_starts = self.sim.edits.cold_starts
         gravity = self.sim.settings.gravity
-        found, points, bouncing = space.manifolds, None, list[int]()
-        self.start_over()
+        found = space.manifolds
+        bouncing: list[int] = []
+        points = self.bouncing = self.cold = self._rough = None
         if cold_starts:
             start_contacts_cold(cold := cold_starts.array(), found)
             self.cold = cold

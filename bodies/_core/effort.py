@@ -17,7 +17,6 @@ from .._base.limits import MAX_SUBSTEPS, RESTING_OVERLAP
 from .._munk import table
 from .contacts import Points
 from .feature import Part, Resolve
-from .landing import solves_to_land
 
 _CALM, _UNSETTLED, _STRAINED = range(3)
 _PATIENCE = 30  # calm steps, after which the effort is halved
@@ -57,7 +56,7 @@ class Effort(Part):
         plan, iterations = self.sim.plan, self.sim.iterations
         if plan.number < plan.count or self.space.manifolds.few is not None:
             return
-        if self._most == 1 or not np.count_nonzero(iterations.is_large):
+        if self._most == 1 or not iterations.any_large:
             return
         found, unit = self.space.manifolds, self.space.unit
         islands = iterations.graph.of_contact[found.owners]
@@ -110,5 +109,5 @@ class Effort(Part):
     def choose(self, dt: float) -> int:
         """The solves for substeps of `dt` seconds."""
         solves, most = self._solves, self._most
-        self._chosen = most if solves >= most else solves_to_land(self.sim, dt, solves, most)
+        self._chosen = most if solves >= most else self.sim.landings.solves(dt, solves, most)
         return self._chosen

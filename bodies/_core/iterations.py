@@ -37,6 +37,7 @@ class Iterations(Part):
     def start_over(self) -> None:
         self.graph = IslandGraph(self.space)
         self._least = self._shared = self._most = 0
+        self.any_large = False
         self._counts: Floats = np.empty(0)
 
     @cached_property
@@ -71,6 +72,7 @@ class Iterations(Part):
         needs = 2 * spreads * depths * stacked + 4 * (spreads - 1) * sizes
         cheap = np.minimum(spreads * sizes**2, _CHEAP / self.work)
         self.is_large = self.contacts > _LARGE
+        self.any_large = bool(np.count_nonzero(self.is_large))
         return self._affordable(np.fmax(needs, cheap))
 
     def _count_feet(self) -> Rows:
@@ -122,8 +124,8 @@ class Iterations(Part):
 
     def in_large_islands(self, rows: Selection) -> Values:
         """As of the latest solve."""
-        if self.graph.awake is not self.space.awake():
-            return rows * 0 != 0
+        if not self.any_large or self.graph.awake is not self.space.awake():
+            return False
         return read(self.is_large, read(self.graph.of_node, read(table.node, rows)))
 
     def of_bodies(self, rows: Selection) -> Values:

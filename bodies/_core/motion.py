@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .sim import Sim
 
 
+_LOCKS = table.LOCK_X | table.LOCK_Y
 _ROUNDING = 1e-13  # of a pose
 
 
@@ -43,11 +44,19 @@ class Motion(Part):
 
     def move(self, dt: float) -> None:
         hooks, awake = self.sim.hooks, self.space.awake()
-        is_plain = not (hooks.before_move or awake.flags & (table.LOCK_X | table.LOCK_Y))
-        if is_plain and awake.few is not None and _scalar.integrate_positions(awake.few, dt):
-            self.sim.index.stale = True
-        else:
-            travel = self._travel(dt)
+        is_plain = not (hooks.before_move or awake.flags & _LOCKS)
+        left = (
+            _scalar.integrate_positions(awake.few, dt)
+            if is_plain and awake.few is not None
+            else None
+        )
+        self.sim.index.stale = True
+        if left is None or left:
+            if awake.flags & _LOCKS:
+                locked = awake.having(_LOCKS)
+                table.linvel[locked] = table.unlocked(locked, table.linvel[locked])
+                table.bias[locked] = table.unlocked(locked, table.bias[locked])
+            travel = self._travel(awake.rows if left is None else np.array(left), dt)
             for hook in hooks.before_move:
                 hook(travel)
             self._advance(travel)
@@ -56,19 +65,14 @@ class Motion(Part):
         if self.sim.edits.overflowed:
             self.disable_overflowed()
 
-    def _travel(self, dt: float) -> Travel:
-        awake = self.space.awake()
-        rows = awake.rows
-        if awake.flags & (table.LOCK_X | table.LOCK_Y):
-            locked = awake.having(table.LOCK_X | table.LOCK_Y)
-            table.linvel[locked] = table.unlocked(locked, table.linvel[locked])
-            table.bias[locked] = table.unlocked(locked, table.bias[locked])
+    def _travel(self, rows: Rows, dt: float) -> Travel:
         linvels, angvels = table.linvel[rows], table.angvel[rows]
-        stop_too_fast(rows, linvels, angvels, self.sim.edits.overflowed)  # a bias could hide it
+        stop_too_fast(rows, linvels, angvels, self.sim.edits.overflowed)
         linvels += table.bias[rows]
         angvels += table.angular_bias[rows]
         table.bias[rows] = table.angular_bias[rows] = 0
-        stop_too_fast(rows, linvels, angvels, self.sim.edits.overflowed)
+        if self.sim.hooks.before_move:  # else a bad bias shows in the place that it leads to
+            stop_too_fast(rows, linvels, angvels, self.sim.edits.overflowed)
         return Travel(rows, linvels * dt, angvels * dt)
 
     def _advance(self, travel: Travel) -> None:
@@ -99,8 +103,6 @@ class Motion(Part):
 
     def disable_overflowed(self) -> None:
         """Put back and disable the bodies that have left the range of valid numbers."""
-        if not self.sim.edits.overflowed:
-            return
         rows = np.unique(self.sim.edits.overflowed.array())
         self.sim.edits.overflowed.clear()
         table.teleport(rows, table.prior_origin[rows], table.prior_angle[rows])

@@ -21,6 +21,7 @@ from .effort import Effort
 from .feature import Feature, Hooks, Resolve
 from .integrate import Forces
 from .iterations import Iterations
+from .landing import Landings
 from .motion import Motion
 from .records import Contents, Piece, Record
 from .sleep import Sleep
@@ -62,6 +63,7 @@ class Sim:
         self.edits, self.sleep = Edits(self), Sleep(self)
         self.forces, self.motion, self.contacts = Forces(self), Motion(self), Contacts(self)
         self.effort, self.iterations = Effort(self), Iterations(self)
+        self.landings = Landings(self)
         self.idle_at = -1  # the count of edits, if the latest step found all at rest
 
         kinds = sorted(Feature.__subclasses__(), key=lambda kind: kind.__name__)
@@ -103,7 +105,7 @@ class Sim:
 
     def restore(self, saved: dict[str, Any], find: Resolve) -> None:
         self.idle_at = -1
-        for part in (self.effort, self.iterations, *self._features.values()):
+        for part in (self.effort, self.iterations, self.landings, *self._features.values()):
             part.restore(saved, find)
 
     def configure(self) -> None:

@@ -14,7 +14,8 @@ def step(sim: Sim, dt: float) -> None:
         hook(dt)
     is_idle = not len(space.awake().rows)
     motion.remember_poses()
-    motion.disable_overflowed()
+    if sim.edits.overflowed:
+        motion.disable_overflowed()
     plan.divide(1 if plan.is_short else sim.effort.choose(plan.substep_dt))
     sim.forces.begin_step()
     space.impulses.begin_step(dt, plan.count)

@@ -74,7 +74,7 @@ class GeometricStiffness:
             table.solver_inv_inertia[bodies] = eased
             table.angvel[bodies] *= np.fmin(eased / kept, 1)
             self.turns_heavily = True
-        return True
+        return self.turns_heavily or bool(self._ropes)
 
     def brace_ropes(self, dt: float) -> None:
         """A mass m between two bodies is a damper of m / dt that aims at their present speed."""

@@ -9,7 +9,7 @@ from . import constraints, table
 from .layout import Ids, ids_of
 from .space import Awake, Space
 
-_LATEST_SPLIT = 16  # solves, for which an island that has come apart may still count as one
+_LATEST_SPLIT = 32  # solves, for which an island that has come apart may still count as one
 
 
 def _merge(roots: Rows, ends: Rows) -> Rows:

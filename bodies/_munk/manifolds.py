@@ -3,6 +3,7 @@
 The engine has prepared them by the time it calls the hook, and solves what the hook leaves.
 """
 
+from math import prod
 from struct import Struct
 from typing import Any
 
@@ -69,9 +70,9 @@ closing_speed = _of_point("bounce")  # the fastest that the solver lets the two 
 separating_bias = _of_point("bias")  # for this move only; it adds no energy
 
 # One at a time, at an offset in `MEMORY`.
-_MEMO, _COUNT = ffi.offsetof("cpArbiter", "data"), ffi.offsetof("cpArbiter", "count")
-read_manifold = Struct(f"d{_MEMO - 8}xd{_COUNT - _MEMO - 8}xiq2d").unpack_from
-"""Its restitution, memo, count of points, their address, and its normal's x and y."""
+_COUNT = ffi.offsetof("cpArbiter", "count")
+read_manifold = Struct(f"d{_SHAPES - 8}xq{_COUNT - _SHAPES - 8}xiq2d").unpack_from
+"""Its restitution, first shape, count of points, their address, and its normal's x and y."""
 read_point, write_point = Struct("11d").unpack_from, Struct("11d").pack_into
 """Both arms' x and y, two masses, the closing speed, two forces, the bias's force and the bias."""
 
@@ -84,30 +85,39 @@ class Manifolds:
 
     def start_over(self, header: Any) -> None:
         self._array = array_at(header, "arbiters")
-        self._listed: bytes | None = None
-        self._counts = self._firsts = b""
+        self._listed = self._counts = b""
+        self._key: object = None  # of what the arrays were made for
         self._points: Ids | None = None
         self.any = False
-        self._list(b"")
+        self._list_few(b"")
 
     def forget(self) -> None:
         """Shapes have changed, so the same addresses may mean other pairs."""
-        self._listed = None
+        self._key = None
 
     def listed_now(self) -> bytes:
         return listed_in(self._array)
 
-    def find(self) -> bool:
-        """Look at the solve under way, and return whether it has any contacts."""
-        self._points = None
-        # The engine may also swap the two shapes of a manifold, and their margins with them.
-        if (listed := listed_in(self._array)) != self._listed or (
-            listed and shape1.get(self.ids).tobytes() != self._firsts
+    def find(self) -> None:
+        """Look at the solve under way."""
+        self._points, listed = None, listed_in(self._array)
+        self.any = bool(listed)
+        if len(listed) <= limits.FEW * WORD:
+            # The engine often reorders them, or swaps their two shapes. The kernel minds neither.
+            pairs = {
+                at: prod(_read_shapes(MEMORY, at + _SHAPES - WORD))
+                for at in memoryview(listed).cast("P")
+            }
+            if pairs != self._key:
+                self._key = pairs
+                self._list_few(listed)
+        elif self._key != (
+            listed,
+            shape1.get(self.ids).tobytes() if listed == self._listed else b"",
         ):
             self._list(listed)
-            self._firsts = self.shapes[0].tobytes()
-        self.any = bool(listed)
-        return self.any
+            self._key = listed, self.shapes[0].tobytes()
+        self._listed = listed
 
     @property
     def points(self) -> Ids:
@@ -125,13 +135,9 @@ class Manifolds:
         return points
 
     def _list(self, listed: bytes) -> None:
-        self._listed = listed
         self._counts = b""
-        # While they are few: the offset of each in `MEMORY`, and the margins of its shapes.
-        self.few: list[tuple[int, float, float]] | None = None
-        if len(listed) <= limits.FEW * WORD:
-            self._list_few(listed)
-            return
+        # While they are few: the offset of each in `MEMORY`, one shape, its margin and the other's.
+        self.few: list[tuple[int, int, float, float]] | None = None
         self.ids: Ids = ids_of(listed)
         self.shapes: Ids = np.array([shape1.get(self.ids), shape2.get(self.ids)])
         both = notes.get(ids_of(self.shapes))
@@ -142,12 +148,13 @@ class Manifolds:
         self.watched: Ids = self.ids[marks & WATCHED != 0]
 
     def _list_few(self, listed: bytes) -> None:
+        self._counts = b""
         self.few, ids, firsts, seconds, on_seams, watched = [], [], [], [], [], []
         for arbiter in memoryview(listed).cast("P"):
             first, second = _read_shapes(MEMORY, arbiter + _SHAPES - WORD)
             margin1, marks1 = _read_notes(MEMORY, first + SHAPE_NOTES - WORD)
             margin2, marks2 = _read_notes(MEMORY, second + SHAPE_NOTES - WORD)
-            self.few.append((arbiter - WORD, margin1, margin2))
+            self.few.append((arbiter - WORD, first, margin1, margin2))
             ids.append(id := arbiter // WORD - 1)
             firsts.append(first)
             seconds.append(second)
@@ -164,7 +171,7 @@ class Manifolds:
         self.owner_ids: Ids = self.ids.take(self.owners)
         self._steps = np.zeros(len(self.owners), np.intp)
         self._steps[len(counts) :] = POINT_WORDS
-        margins = self._shape_margins if self.few is None else np.array(self.few).T[1:]
+        margins = self._shape_margins if self.few is None else np.array(self.few).T[2:]
         margins = margins.take(self.owners, axis=1)
         self.margins: Floats = margins[0] + margins[1]  # of each point's two shapes
         self._inward = -margins[0] + 0j, margins[1] + 0j

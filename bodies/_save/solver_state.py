@@ -125,7 +125,7 @@ def dump_row(sim: Sim, row: int) -> dict[str, Any]:
     saved = {name: column.item(row) for name, column in (_POSES | _FORCES | _PUSHES).items()}
     saved |= {name: saturated(column.item(row)) for name, column in _CONSTRAINT_ACCELS.items()}
     saved["next_translation"], saved["next_rotation"] = table.next_pose(row)
-    return saved | {"overflowed": row in sim.edits.overflowed}
+    return saved | {"overflowed": sim.edits.overflowed.has(row)}
 
 
 def load_row(sim: Sim, row: int, saved: dict[str, Any], takes_forces: bool) -> None:
