@@ -56,28 +56,34 @@ class Rig:
 
 
 class Bodies(Rig):
-    def __init__(self, **options: Any) -> None:
-        self.world = bd.World(GRAVITY, DT, **options)
+    """It builds a scene `size` times as large, in `unit`s for each metre, and reads it back so."""
+
+    def __init__(self, unit: float = 1, size: float = 1, **options: Any) -> None:
+        self.world = bd.World(bd.Vec2d(*GRAVITY) * unit, DT, length_unit=unit, **options)
+        self.scale = unit * size
 
     def add_body(self, place: Pair, fixed: bool, velocity: Pair) -> Any:
+        translation, linvel = (bd.Vec2d(*pair) * self.scale for pair in (place, velocity))
         return self.world.add_body(
-            "fixed" if fixed else "dynamic", translation=place, linvel=velocity
+            "fixed" if fixed else "dynamic", translation=translation, linvel=linvel
         )
 
     def add_shape(self, body: Any, size: Any, density: float, friction: float) -> None:
+        size = [length * self.scale for length in size]
         shape = bd.Cuboid(*size) if len(size) == 2 else bd.Ball(*size)
         body.add_collider(shape, density=density, friction=friction)
 
     def hinge(
         self, a: Any, b: Any, x1: float, x2: float, limits: Pair | None = None, motor: Pair = (0, 0)
     ) -> None:
-        self.world.add_joint(bd.Revolute((x1, 0), (x2, 0), limits), a, b).set_motor(*motor)
+        spec = bd.Revolute((x1 * self.scale, 0), (x2 * self.scale, 0), limits)
+        self.world.add_joint(spec, a, b).set_motor(motor[0], motor[1] * self.scale**4)
 
     def step(self) -> None:
         self.world.step()
 
     def pose(self, body: Any) -> tuple[complex, float]:
-        return complex(*body.translation), body.rotation
+        return complex(*body.translation) / self.scale, body.rotation
 
     def is_asleep(self, body: Any) -> bool:
         return bool(body.is_sleeping)

@@ -47,9 +47,9 @@ def _chain(rig: Rig, links: list[Any], half: float) -> Callable[[], list[float]]
     return lambda: [abs(_at(rig, a, half) - _at(rig, b, -half)) for a, b in pairwise(links)]
 
 
-def sleep(rig: Rig) -> float:
+def sleep(rig: Rig, count: int = 10) -> float:
     """steps until 10 stacked boxes sleep; 900 is never"""
-    top = _column(rig, 10)[-1]
+    top = _column(rig, count)[-1]
     for step in range(1, NEVER):
         rig.step()
         if rig.is_asleep(top):
@@ -57,9 +57,9 @@ def sleep(rig: Rig) -> float:
     return NEVER
 
 
-def column(rig: Rig) -> float:
+def column(rig: Rig, count: int = 15) -> float:
     """cm that the top of 15 stacked boxes strays"""
-    return _strays(rig, _column(rig, 15)[-1])
+    return _strays(rig, _column(rig, count)[-1])
 
 
 def heavy(rig: Rig) -> float:

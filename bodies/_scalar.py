@@ -1,8 +1,8 @@
 """The scalar kernels: contacts, integration and rays, for a dozen of each or fewer.
 
 A NumPy call costs as much as a loop over so few. Each kernel does what its original does, and
-`tests/test_small_worlds.py` holds the two together. A feature has no twin here: a hook that changes
-velocities or moves turns the kernel for those off, and all others run beside the kernels.
+`tests/motion/test_small_worlds.py` holds the two together. A feature has no twin here: a hook that
+changes velocities or moves turns the kernel for those off, and all others run beside the kernels.
 """
 
 from math import cos, sin

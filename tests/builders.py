@@ -14,6 +14,15 @@ ROOT = Path(__file__).parent.parent
 TYPES = [str(body_type) for body_type in bd.BodyType]
 BOX = bd.Cuboid(0.5, 0.5)
 DT = 1 / 60
+# Units for each metre, and the side of a box in metres.
+SIZES = [(1, 1), (1, 0.3), (1, 3), (100, 1), (30, 0.5)]
+DATA = ROOT / "tests" / "data"
+SOAK = False  # whether `--soak` was given
+
+
+def sized(quick, soak):
+    """A count of random cases or of repeats."""
+    return soak if SOAK else quick
 
 
 def close(expected, tolerance=1e-9):

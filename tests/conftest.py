@@ -1,12 +1,39 @@
-"""Fixtures for the tests that draw. With BODIES_REQUIRE_GL=1 they fail instead of skipping."""
+"""The `--soak` flag, and the fixtures for the tests that draw.
+
+With BODIES_REQUIRE_GL=1, those fail instead of skipping.
+"""
 
 import functools
 import os
+import random
 import shutil
 import subprocess
 import sys
+from collections import defaultdict
 
+import builders
 import pytest
+
+
+def pytest_addoption(parser):
+    parser.addoption("--soak", action="store_true", help="run every case, and the long versions")
+
+
+def pytest_configure(config):
+    builders.SOAK = config.getoption("soak")
+    config.addinivalue_line("markers", "sample(count): the cases that run without --soak")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Keep a few of each sampled test's cases, the same ones in every run."""
+    cases, dropped = defaultdict(list), set()
+    for item in items:
+        if not builders.SOAK and (mark := item.get_closest_marker("sample")):
+            cases[item.function, *mark.args].append(item)
+    for (_, count), own in cases.items():
+        dropped.update(random.Random(0).sample(own, max(len(own) - count, 0)))
+    config.hook.pytest_deselected(items=list(dropped))
+    items[:] = [item for item in items if item not in dropped]
 
 
 def missing(reason):

@@ -10,7 +10,7 @@ import warnings
 
 import machine
 import shooting_range
-from test_snapshots import busy_world
+from busy import busy_world
 
 import bodies as bd
 

@@ -1,0 +1,85 @@
+"""An engine whose structs are not the ones that we share memory with is refused at import."""
+
+import subprocess
+import sys
+
+import pytest
+from builders import ROOT, python
+
+# The fields that only hold the others apart.
+UNUSED = {
+    "BODY_FIELDS": "force torque user_data",
+    "SPACE_FIELDS": "settings persistence user_data static roused trees "
+    "pooled_arbiters buffers locked handlers handler_types handler_functions",
+}
+
+
+def test_another_version_is_taken_if_nothing_has_moved():
+    code = "import pymunk; pymunk.version = '9.0.0'; import bodies; bodies.World().step()"
+    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
+
+
+@pytest.mark.sample(1)
+@pytest.mark.parametrize(
+    "change",
+    ["lambda space, dt: None", "lambda space, dt: real.cpSpaceStep(space, 2 * dt)", "None"],
+)
+def test_an_engine_that_steps_otherwise_is_refused(change):
+    code = f"""
+        from bodies._munk import verify
+        real = verify.lib
+        class Changed:
+            def __getattr__(self, name):
+                return {change} if name == "cpSpaceStep" else getattr(real, name)
+        verify.lib, verify.layouts_match = Changed(), lambda: True
+        try:
+            verify.verify()
+        except ImportError as error:
+            print(error)
+    """
+    assert "pip install pymunk==7.4.0" in python(code)
+
+
+@pytest.mark.sample(1)
+@pytest.mark.parametrize("struct", UNUSED)
+def test_every_shift_or_swap_of_a_field_in_use_is_noticed(struct):
+    code = f"""
+        from itertools import combinations
+        import numpy as np
+        from bodies._munk import layout as native, verify as proof
+
+        true = native.{struct}
+        used = [name for name, _ in true if name not in {UNUSED[struct].split()}]
+
+        def offsets(fields):
+            layout = np.dtype(fields, align=True)
+            return [layout.fields[name][1] for name in used]
+
+        changes = [[*true[:i], ("new", float), *true[i:]] for i in range(len(true))]
+        for i, j in combinations(range(len(true)), 2):
+            changes.append(fields := list(true))
+            fields[i], fields[j] = fields[j], fields[i]
+        changes = [fields for fields in changes if offsets(fields) != offsets(true)]
+        assert proof.layouts_match() and len(changes) > len(true)
+        for native.{struct} in changes:
+            if proof.layouts_match():
+                print([new for new, old in zip(native.{struct}, true) if new != old])
+    """
+    assert python(code) == ""
+
+
+def test_every_shift_of_a_field_of_a_constraint_or_a_shape_is_noticed():
+    code = """
+        from bodies._munk import layout as native, verify as proof
+
+        for words in (native.CONSTRAINT_WORDS, native.ROW_WORDS, native.DAMPER_WORDS):
+            for name, true in list(words.items()):
+                for words[name] in (true - 2, true - 1, true + 1):
+                    if proof.layouts_match():
+                        print(name)
+                words[name] = true
+        assert proof.layouts_match()
+        native.SHAPE_NOTES += 8
+        assert not proof.layouts_match()
+    """
+    assert python(code) == ""
