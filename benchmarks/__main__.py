@@ -5,11 +5,13 @@ import platform
 import sys
 from importlib.metadata import version
 
-from . import chart, games, restoring, scaling, small, solidity, tasks
-from .engines import ENGINES, Floor, Plain
+from . import chart, games, machines, restoring, scaling, small, solidity, tasks
+from .engines import ENGINES, Floor
 from .rigs import RIGS
 from .scenes import SCENES, Scene
-from .timing import duration, race
+from .timing import duel, duration, race
+
+_ENGINE = "the engine within ours"
 
 
 def row(*cells: str) -> None:
@@ -32,11 +34,17 @@ def frames(scene: Scene) -> dict[str, float]:
         undamped = isinstance(engine, Floor) and scene.dampings is not None
         if not (undamped or scene.is_sane(engine.places(), engine.time)):
             sys.exit(f"{engine.name} did not end the scene {scene.name} in a sane state")
-    return times
+    return times | {_ENGINE: min(machines.engine_time(engines[0].frame, 25) for _ in range(3))}
 
 
 def main() -> None:
-    everything = ["solidity", *SCENES, "collapse", *(job.__name__ for job in small.JOBS)]
+    everything = [
+        "solidity",
+        *SCENES,
+        "collapse",
+        *machines.RACES,
+        *(job.__name__ for job in small.JOBS),
+    ]
     everything += [*tasks.TASKS, "memory", "scaling", "restoring"]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", help="any of " + ", ".join(everything))
@@ -58,16 +66,21 @@ def main() -> None:
                 ),
             )
 
-    results, peers = {}, [kind.name for kind in ENGINES[2:]]
+    results, peers = {}, [kind.name for kind in ENGINES[1:]]
     if chosen := [make() for name, make in SCENES.items() if name in names]:
-        header("scene", "bodies", Plain.name, *(f"{peer} (ratio)" for peer in peers))
+        header("scene", "bodies", "engine's share", *(f"{peer} (ratio)" for peer in peers))
     for scene in chosen:
         times = results[scene.name] = frames(scene)
         ours = times["bodies"]
-        cells = (
+        peer_cells = (
             f"{duration(times[p])} ({ours / times[p]:.3g})" if p in times else "-" for p in peers
         )
-        row(f"{scene.name}: {scene.title}", duration(ours), duration(times[Plain.name]), *cells)
+        row(
+            f"{scene.name}: {scene.title}",
+            duration(ours),
+            f"{times[_ENGINE] / ours:.0%}",
+            *peer_cells,
+        )
     if arguments.chart:
         chart.draw(results, arguments.chart)
 
@@ -77,11 +90,20 @@ def main() -> None:
             header("105 planks and", "plain", *(f"{name} (over plain)" for name in times))
         row(title, duration(plain), *(f"{duration(t)} ({t / plain:.2f})" for t in times.values()))
 
+    if races := [each for name, each in machines.RACES.items() if name in names]:
+        header("scene", "bodies: mean, worst", "the other: mean, worst", "ratio", "engine's share")
+    for each in races:
+        our_times, their_times, share = machines.measure(each)
+        both = (", ".join(map(duration, pair)) for pair in (our_times, their_times))
+        row(each.title, *both, f"{our_times[0] / their_times[0]:.2g}", f"{share:.0%}")
+
     if jobs := [job for job in small.JOBS if job.__name__ in names]:
-        header("job", "bodies", "the other", "ratio")
+        header("job", "bodies", "the other", "ratio", "engine's share")
     for job in jobs:
-        ours, theirs = job()
-        row(str(job.__doc__), duration(ours), duration(theirs), f"{ours / theirs:.2g}")
+        ours, theirs = duel(*(contest := job()))
+        share = min(machines.engine_time(contest[0], contest[2]) for _ in range(5)) / ours
+        cells = (duration(ours), duration(theirs), f"{ours / theirs:.2g}", f"{share:.0%}")
+        row(str(job.__doc__), *cells)
 
     if {*tasks.TASKS, "memory"} & set(names):
         header("job", "bodies", "by hand", "ratio")

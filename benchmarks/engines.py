@@ -38,11 +38,9 @@ class Engine:
 
 class Bodies(Engine):
     name = "bodies"
-    max_substeps = 4
 
     def build(self, scene: Scene) -> None:
         self.world = world = bd.World((0, scene.gravity), DT, allow_sleep=scene.sleep)
-        world.max_substeps = self.max_substeps
         for x, y, hx, hy in scene.walls:
             world.add_collider(bd.Cuboid(hx, hy), translation=(x, y), restitution=scene.restitution)
         places, velocities, dampings, can_sleep = zip(*scene.each(), strict=True)
@@ -69,11 +67,6 @@ class Bodies(Engine):
 
     def places(self) -> Array:
         return self.group.translations
-
-
-class Plain(Bodies):
-    name = "`max_substeps=1`"
-    max_substeps = 1
 
 
 class Pymunk(Engine):
@@ -234,4 +227,4 @@ class Box2D3(Engine):
         return np.array(self.bodies.get_positions()[: len(self.scene.places)], float)
 
 
-ENGINES = [e for e in (Bodies, Plain, Pymunk, PyBox2D, Box2D3, Floor) if find_spec(e.module)]
+ENGINES = [e for e in (Bodies, Pymunk, PyBox2D, Box2D3, Floor) if find_spec(e.module)]

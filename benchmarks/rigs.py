@@ -1,5 +1,6 @@
 """One way to build boxes, balls and hinges in each engine, at its default settings."""
 
+import math
 from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Any
@@ -12,8 +13,12 @@ Pair = tuple[float, float]
 GRAVITY = (0, -9.81)
 
 
+def _xy(point: complex) -> Pair:
+    return point.real, point.imag
+
+
 class Rig:
-    """Places are complex numbers. A hinge's anchors lie on its bodies' x axes."""
+    """Places and anchors are complex numbers."""
 
     def box(self, place: complex, hx: float, hy: float, **options: Any) -> Any:
         return self._place(place, (hx, hy), **options)
@@ -41,8 +46,22 @@ class Rig:
         raise NotImplementedError
 
     def hinge(
-        self, a: Any, b: Any, x1: float, x2: float, limits: Pair | None = None, motor: Pair = (0, 0)
+        self,
+        a: Any,
+        b: Any,
+        x1: complex,
+        x2: complex,
+        limits: Pair | None = None,
+        motor: Pair = (0, 0),
     ) -> None:
+        raise NotImplementedError
+
+    def wheel(self, car: Any, wheel: Any, anchor: complex, mass: float, motor: Pair) -> None:
+        """On a spring of 4 Hz for this mass."""
+        raise NotImplementedError
+
+    def sweep(self, body: Any) -> None:
+        """Turn CCD on."""
         raise NotImplementedError
 
     def step(self) -> None:
@@ -74,10 +93,24 @@ class Bodies(Rig):
         body.add_collider(shape, density=density, friction=friction)
 
     def hinge(
-        self, a: Any, b: Any, x1: float, x2: float, limits: Pair | None = None, motor: Pair = (0, 0)
+        self,
+        a: Any,
+        b: Any,
+        x1: complex,
+        x2: complex,
+        limits: Pair | None = None,
+        motor: Pair = (0, 0),
     ) -> None:
-        spec = bd.Revolute((x1 * self.scale, 0), (x2 * self.scale, 0), limits)
+        spec = bd.Revolute(_xy(x1 * self.scale), _xy(x2 * self.scale), limits)
         self.world.add_joint(spec, a, b).set_motor(motor[0], motor[1] * self.scale**4)
+
+    def wheel(self, car: Any, wheel: Any, anchor: complex, mass: float, motor: Pair) -> None:
+        rate = 4 * math.tau
+        spec = bd.Wheel(mass * rate**2, 1.4 * mass * rate, _xy(anchor))
+        self.world.add_joint(spec, car, wheel).set_motor(*motor)
+
+    def sweep(self, body: Any) -> None:
+        body.ccd_enabled = True
 
     def step(self) -> None:
         self.world.step()
@@ -106,9 +139,15 @@ class Box2D3(Rig):
         body.create_shape(material, b2.box(*size) if len(size) == 2 else b2.circle(radius=size[0]))
 
     def hinge(
-        self, a: Any, b: Any, x1: float, x2: float, limits: Pair | None = None, motor: Pair = (0, 0)
+        self,
+        a: Any,
+        b: Any,
+        x1: complex,
+        x2: complex,
+        limits: Pair | None = None,
+        motor: Pair = (0, 0),
     ) -> None:
-        options: dict[str, Any] = {"local_anchor_a": (x1, 0), "local_anchor_b": (x2, 0)}
+        options: dict[str, Any] = {"local_anchor_a": _xy(x1), "local_anchor_b": _xy(x2)}
         if limits:
             options |= {"enable_limit": True, "lower_angle": limits[0], "upper_angle": limits[1]}
         joint = self.world.create_revolute_joint(a, b, **options)
@@ -136,14 +175,29 @@ class PyBox2D(Rig):
             body.CreateCircleFixture(radius=size[0], density=density, friction=friction)
 
     def hinge(
-        self, a: Any, b: Any, x1: float, x2: float, limits: Pair | None = None, motor: Pair = (0, 0)
+        self,
+        a: Any,
+        b: Any,
+        x1: complex,
+        x2: complex,
+        limits: Pair | None = None,
+        motor: Pair = (0, 0),
     ) -> None:
-        anchors = {"localAnchorA": (x1, 0), "localAnchorB": (x2, 0)}
+        anchors = {"localAnchorA": _xy(x1), "localAnchorB": _xy(x2)}
         joint = self.world.CreateRevoluteJoint(bodyA=a, bodyB=b, **anchors)
         if limits:
             joint.limitEnabled, joint.limits = True, limits
         joint.motorEnabled = bool(motor[1])
         joint.motorSpeed, joint.maxMotorTorque = motor
+
+    def wheel(self, car: Any, wheel: Any, anchor: complex, mass: float, motor: Pair) -> None:
+        joint = self.world.CreateWheelJoint(
+            bodyA=car, bodyB=wheel, anchor=wheel.position, axis=(0, 1), frequencyHz=4
+        )
+        joint.motorEnabled, (joint.motorSpeed, joint.maxMotorTorque) = True, motor
+
+    def sweep(self, body: Any) -> None:
+        body.bullet = True
 
     def step(self) -> None:
         self.world.Step(DT, 8, 3)

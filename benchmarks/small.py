@@ -13,9 +13,9 @@ import bodies as bd
 
 from .engines import Bodies, Pymunk
 from .scenes import DT, Scene, grid
-from .timing import Times, duel
 
 Job = Callable[[], object]
+Contest = tuple[Job, Job, int]  # ours, the other, and the calls in a round
 
 _STRIDE = 1 / 50  # seconds in a step of the walker
 TERRAIN = [(0.5 * i - 50, 0.1 * math.sin(i) + 0.1 * math.sin(0.37 * i)) for i in range(200)]
@@ -41,19 +41,19 @@ def _boxes(sleep: bool) -> tuple[Bodies, Pymunk]:
     return engines
 
 
-def resting() -> Times:
+def resting() -> Contest:
     """A step of 5 resting boxes, sleep off, against raw Pymunk"""
     ours, theirs = _boxes(sleep=False)
-    return duel(ours.world.step, lambda: theirs.space.step(DT), 300)
+    return (ours.world.step, lambda: theirs.space.step(DT), 300)
 
 
-def sleeping() -> Times:
+def sleeping() -> Contest:
     """The same with each side's default, so that only ours sleep"""
     theirs = _boxes(sleep=False)[1]
-    return duel(_boxes(sleep=True)[0].world.step, lambda: theirs.space.step(DT), 300)
+    return (_boxes(sleep=True)[0].world.step, lambda: theirs.space.step(DT), 300)
 
 
-def pusher() -> Times:
+def pusher() -> Contest:
     """A kinematic pusher and a damped block, against raw Pymunk"""
     world, space = bd.World((0, 0)), pymunk.Space()
     finger = world.add_body("kinematic_velocity", bd.Ball(0.2), translation=(-0.7, 0))
@@ -74,7 +74,7 @@ def pusher() -> Times:
         space.step(DT)
         return their_block.angle
 
-    return duel(ours, theirs, 300)
+    return (ours, theirs, 300)
 
 
 def our_walker(max_substeps: int = 4) -> tuple[bd.World, Job]:
@@ -152,51 +152,51 @@ def _their_walker() -> Job:
     return frame
 
 
-def walker() -> Times:
+def walker() -> Contest:
     """A five-body walker: motors, 180 iterations, readings and 10 rays, against pybox2d"""
-    return duel(our_walker()[1], _their_walker(), 50)
+    return (our_walker()[1], _their_walker(), 50)
 
 
-def plain_walker() -> Times:
+def plain_walker() -> Contest:
     """The same at `max_substeps=1`, which is one solve a step as in pybox2d"""
-    return duel(our_walker(1)[1], _their_walker(), 50)
+    return (our_walker(1)[1], _their_walker(), 50)
 
 
-def _rays(count: int) -> Times:
+def _rays(count: int) -> Contest:
     world, cast = bd.World(), _their_terrain()[1]
     world.add_collider(bd.Polyline(TERRAIN))
     aims = bd.heading(np.linspace(0, 1.35, count) - math.pi / 2)
     ends = (5 * aims + (0.1, 2)).tolist()
-    return duel(
+    return (
         lambda: world.cast_rays((0.1, 2), aims, 5),
         lambda: [cast((0.1, 2), end) for end in ends],
         2000 // count,
     )
 
 
-def rays_10() -> Times:
+def rays_10() -> Contest:
     """10 rays on terrain, against pybox2d"""
     return _rays(10)
 
 
-def rays_1000() -> Times:
+def rays_1000() -> Contest:
     """1,000 rays on terrain, against pybox2d"""
     return _rays(1000)
 
 
-def contacts() -> Times:
+def contacts() -> Contest:
     """`contacts` of one of 5 resting boxes, against our own step"""
     ours = _boxes(sleep=False)[0]
-    return duel(lambda: ours.group[2].contacts, ours.world.step, 300)
+    return (lambda: ours.group[2].contacts, ours.world.step, 300)
 
 
-def touching() -> Times:
+def touching() -> Contest:
     """`is_touching` of the same box, against our own step"""
     ours = _boxes(sleep=False)[0]
-    return duel(lambda: ours.group[2].is_touching, ours.world.step, 300)
+    return (lambda: ours.group[2].is_touching, ours.world.step, 300)
 
 
-def rewinding() -> Times:
+def rewinding() -> Contest:
     """A rewind and a step of the walker, against our own restore and a step"""
     world, frame = our_walker()
     for _ in range(50):
@@ -204,7 +204,7 @@ def rewinding() -> Times:
     return _rewind_or_restore(world)
 
 
-def rewinding_heap() -> Times:
+def rewinding_heap() -> Contest:
     """The same for 200 boxes in a heap"""
     scene = Scene(
         "", "", grid(200, 20, 1.1) + np.array([0, 1]), lambda *_: True, walls=[(0, -1, 50, 1)]
@@ -214,17 +214,27 @@ def rewinding_heap() -> Times:
     return _rewind_or_restore(world)
 
 
-def _rewind_or_restore(world: bd.World) -> Times:
+def checkpointing() -> Contest:
+    """A frame of 36 boxes in a pile, sleep off, with a checkpoint against one without"""
+    places = grid(36, 6, 1.02) + np.array([0, 0.5])
+    scene = Scene("", "", places, lambda *_: True, walls=[(0, -1, 50, 1)])
+    kept, plain = Bodies(scene), Bodies(scene)
+    for engine in (kept, plain):
+        engine.world.run(2)
+    return lambda: (kept.world.checkpoint(), kept.frame()), plain.frame, 50  # type: ignore[func-returns-value]
+
+
+def _rewind_or_restore(world: bd.World) -> Contest:
     data, mark = world.snapshot(), world.checkpoint()
 
     def rewind() -> None:
         world.rewind(mark)
         world.step()
 
-    return duel(rewind, lambda: bd.World.restore(data).step(), 10)
+    return (rewind, lambda: bd.World.restore(data).step(), 10)
 
 
-def cart_poles(count: int = 256) -> Times:
+def cart_poles(count: int = 256) -> Contest:
     """256 cart-poles in one world with masked resets, against a pybox2d world for each"""
     import Box2D
 
@@ -276,10 +286,10 @@ def cart_poles(count: int = 256) -> Times:
                     body.transform = (0, height), 0
                     body.linearVelocity, body.angularVelocity = (0, 0), 0
 
-    return duel(ours, theirs, 20)
+    return (ours, theirs, 20)
 
 
-JOBS: list[Callable[[], Times]] = [resting, sleeping, pusher, contacts, touching]
-JOBS += [rewinding, rewinding_heap]
+JOBS: list[Callable[[], Contest]] = [resting, sleeping, pusher, contacts, touching]
+JOBS += [checkpointing, rewinding, rewinding_heap]
 if find_spec("Box2D"):
     JOBS += [walker, plain_walker, rays_10, rays_1000, cart_poles]

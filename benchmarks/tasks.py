@@ -67,14 +67,6 @@ def one_body() -> Times:
     return duel(ours.frame, theirs.frame, 200)
 
 
-def ccd_pile() -> Times:
-    """A frame of 100 CCD boxes tumbling into a heap, against the same without CCD"""
-    places = grid(100, 10, 1) + (0, 1) + headings(100) * 0.2
-    scene = Scene("", "", places, lambda *_: True, 0.3, walls=[(0, -1, 50, 1)], ccd=True)
-    ours, theirs = _both(scene)
-    return duel(ours.frame, theirs.frame, 10)
-
-
 def tiles() -> Times:
     """Loading 1,000 by 200 random tiles, against a shuffled box for each"""
     cells = np.random.default_rng(1).random((200, 1000)) < 0.5
@@ -244,7 +236,7 @@ def _draw(clock: Clock) -> Times:
 
 TASKS = {
     task.__name__: task
-    for task in (steering, materials, one_body, ccd_pile, ray, first_ray, projectiles, tiles)
+    for task in (steering, materials, one_body, ray, first_ray, projectiles, tiles)
 }
 TASKS |= {"creation": creation, "character": character, "digging": digging}
 DRAWING = {"drawing": drawing, "rasterising": rasterising}

@@ -1,6 +1,6 @@
 """How many solves a substep takes: one while all is calm, and more where that would go wrong.
 
-More are needed when a large pile keeps sinking in spite of its iterations, when a joint has opened,
+More are needed when a large pile keeps sinking for want of iterations, when a joint has opened,
 and for a landing.
 
 The error of a solve grows with dt², so halving the solves makes it fourfold. They are therefore
@@ -65,7 +65,7 @@ class Effort(Part):
         if self._solves == 1 and not np.count_nonzero(deep):
             return
         sinking = -points.speeds * (
-            points.loaded & (iterations.is_large & self._are_quiet())[islands]
+            points.loaded & (iterations.is_starved & self._are_quiet())[islands]
         )
         if np.count_nonzero(deep & (sinking > _SINKING * scale)):
             self._verdict = _STRAINED

@@ -73,7 +73,9 @@ class Iterations(Part):
         cheap = np.minimum(spreads * sizes**2, _CHEAP / self.work)
         self.is_large = self.contacts > _LARGE
         self.any_large = bool(np.count_nonzero(self.is_large))
-        return self._affordable(np.fmax(needs, cheap))
+        counts = self._affordable(np.fmax(needs, cheap))
+        self.is_starved = self.is_large & (needs > counts)
+        return counts
 
     def _count_feet(self) -> Rows:
         """The bodies of each island that stand on the ground."""
