@@ -1,4 +1,4 @@
-"""Jointed and stirred worlds, from their first step on: the mean frame, the worst, and the engine."""
+"""Jointed and stirred worlds, timed throughout: the mean frame, the worst, and the engine's."""
 
 import cProfile
 import gc

@@ -197,7 +197,7 @@ class PyBox2D(Rig):
         joint.motorEnabled, (joint.motorSpeed, joint.maxMotorTorque) = True, motor
 
     def sweep(self, body: Any) -> None:
-        body.bullet = True
+        """It is on by default, though only against fixed bodies."""
 
     def step(self) -> None:
         self.world.Step(DT, 8, 3)

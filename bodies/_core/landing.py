@@ -84,9 +84,11 @@ class Landings(Part):
         self._valid_for = *now[:2], now[2] + 1
 
     def _in_the_way(self, row: int, pieces: list[Piece], box: Box) -> Iterator[Piece]:
+        """What it would collide with, but for CCD bodies, which look out for themselves."""
         flags = table.flags.item(row)
         for other in self.sim.index.near(pieces, box) if pieces else ():
-            if not other.collider.sensor and (flags | table.flags.item(other.row)) & table.DYNAMIC:
+            both = flags | table.flags.item(other.row)
+            if both & (table.DYNAMIC | table.CCD) == table.DYNAMIC and not other.collider.sensor:
                 for piece in pieces:
                     if other.collider.meets(piece.collider) and not piece.collider.sensor:
                         yield other

@@ -100,13 +100,14 @@ class GhostContactFilter(Feature):
             return
 
     def _may_be_at_a_seam(self, arbiter: Arbiter, side: int, piece: Piece, guest: Piece) -> bool:
-        """A seam begins at a corner, and the guest is no deeper in it than it is thick."""
+        """A seam begins at a corner, and the guest is no deeper in it than either is thick."""
         if table.flags.item(piece.row) & table.DYNAMIC and not piece.surface.compound:
             return False
         if self._seen is not None and not piece.surface.compound and self._is_alone(piece):
             return False
         shape, point = piece.placed(), arbiters.rough_point(arbiter, piece, side > 0)
-        near = guest.local.thickness + shape.radius + 3 * _SHALLOW * self.space.unit
+        depth = guest.local.thickness if len(shape.points) > 2 else shape.radius
+        near = depth + shape.radius + 3 * _SHALLOW * self.space.unit
         return min([abs(corner - point) for corner in shape.points]) < near
 
     def _is_alone(self, piece: Piece) -> bool:

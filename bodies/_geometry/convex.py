@@ -60,7 +60,7 @@ class Convex:
         self.points = points
         self.radius = radius
         self._edges: list[tuple[complex, complex, float]] | None = None
-        self.planes: Any = None  # kept for `slabs`
+        self.planes: Any = None  # kept for the casts of many rays
         self._box: Box | None = None
         self._circle: tuple[complex, float] | None = None
         self._length: float | None = None

@@ -46,7 +46,7 @@ _OWN_FIELDS: list[tuple[str, Any]] = [
     ("gravity_scale", float),
     ("reach", float),  # the radius about the centre of mass that holds every collider
     ("spin_radius", float),  # the most that any outline moves for a radian of spin
-    ("skin", float),  # of a CCD body: how deep its thinnest piece may sink
+    ("unswept", float),  # of a CCD body: the longest move that needs no sweep
     ("still_time", float),  # seconds for which a kinematic body has not moved
     ("checked_linvel", complex),  # the velocity when its balance was last checked
     ("checked_angvel", float),
@@ -114,7 +114,7 @@ angular_damping: Floats = _table["angular_damping"]
 gravity_scale: Floats = _table["gravity_scale"]
 reach: Floats = _table["reach"]
 spin_radius: Floats = _table["spin_radius"]
-skin: Floats = _table["skin"]
+unswept: Floats = _table["unswept"]
 still_time: Floats = _table["still_time"]
 checked_linvel: Vectors = _table["checked_linvel"]
 checked_angvel: Floats = _table["checked_angvel"]

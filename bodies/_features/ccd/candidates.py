@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._base.checks import Floats, Rows
+from ..._base.checks import Floats, Rows, Vectors
 from ..._core.motion import Travel
 from ..._core.records import Piece
 from ..._geometry.convex import EPSILON, Box, dot, swept
@@ -104,6 +104,7 @@ class CcdCandidates:
 
 
 _FEW = 2000  # boxes, up to which looking at all of them beats a grid
+_CROWD = 3  # neighbours
 
 
 def _cell_size(boxes: Floats) -> float:
@@ -122,6 +123,10 @@ class Movers:
         self._pair_numbers, self._pairs = (i, j), (travel.rows[i], travel.rows[j])
         self._neighbours: dict[int, list[int]] | None = None
         self._rerouted = Grid(partial(_cell_size, self._boxes))
+        self.crowded: set[int] = set()  # the rows of those with several neighbours
+        if len(i) >= _CROWD:
+            neighbours = np.bincount(np.concatenate([i, j]), None, len(travel.rows))
+            self.crowded.update(travel.rows[neighbours >= _CROWD].tolist())
 
     def first_path(self, row: int) -> Path:
         """Of any body, before it changes course."""
@@ -130,6 +135,12 @@ class Movers:
         return Path(
             table.center.item(row), table.angle.item(row), motion, spin, table.cog.item(row)
         )
+
+    def moves_of(self, rows: Rows) -> tuple[Vectors, Floats]:
+        """The same for many: their motions and spins."""
+        numbers = np.array([self._numbers.get(row, -1) for row in rows.tolist()])
+        moving = numbers >= 0
+        return self._travel.motions[numbers] * moving, self._travel.spins[numbers] * moving
 
     def ahead(self, row: int, pieces: list[Piece]) -> list[Piece]:
         """Those pieces, less the fixed ones that a ball moves away from, as after a bounce."""

@@ -4,10 +4,12 @@ Nothing is solved here. A body is stopped just inside the surface, and the next 
 ordinary contact of it. `candidates` finds the pairs that may meet, and `sweep` follows them.
 """
 
+import math
+
 import numpy as np
 
 from ..._base.checks import Rows, xy
-from ..._base.limits import CCD_SKIN
+from ..._base.limits import MAX_TRAVEL
 from ..._base.rows import where
 from ..._core.contacts import Points
 from ..._core.feature import Feature
@@ -21,12 +23,12 @@ from ...bounds import Bounds
 from ..bounds import ways_in
 from ..events import CollisionEvents
 from .candidates import CcdCandidates, Movers
-from .sweep import Sweep, skin_of
+from .sweep import Sweep
 
-_NEGLIGIBLE = 0.25  # of the thinnest skin: less motion than this is left to the solver
-_PRESSED = 0.5  # skins: an overlap this deep is watched
+_UNSWEPT = 0.1  # of its thinnest piece: a shorter move cannot pass anything, and is left alone
+_PRESSED = 2  # such moves: an overlap this deep is watched
 _LAPS = 8  # of a wrapping world that are swept in one move
-_SENSOR_TOLERANCE = 0.01  # of that motion
+_SENSOR_TOLERANCE = 2.5e-5  # metres
 
 
 class Ccd(Feature):
@@ -40,8 +42,8 @@ class Ccd(Feature):
         self.use(body.row, is_swept := body.in_space and table.flags.item(body.row) & table.CCD)
         if is_swept:
             pieces = (piece for part in parts_of(body) for piece in part.pieces)
-            skins = [skin_of(piece.local, self.space.unit)[0] for piece in pieces]
-            table.skin[body.row] = min(skins, default=CCD_SKIN * self.space.unit)
+            thinnest = min([piece.local.thickness for piece in pieces], default=math.inf)
+            table.unswept[body.row] = min(_UNSWEPT * thinnest, MAX_TRAVEL * self.space.unit)
 
     def modify_contacts(self) -> None:
         """The solver takes a jammed body to have moved, so its forces would grow without end."""
@@ -62,7 +64,7 @@ class Ccd(Feature):
             self._sweep_past_the_seam(bounds, self.sim.plan.move_dt)
 
     def start_over(self) -> None:
-        self._thinnest = 0.0  # skin, in the latest sweep
+        self._thinnest = 0.0  # the least unswept move, in the latest sweep
         self._pressed: Rows | None = None
         self._rows: Rows | None = None
         self._revision = -1
@@ -109,8 +111,8 @@ class Ccd(Feature):
         if not np.count_nonzero(gaps < -_PRESSED * self._thinnest):
             return
         ends = self.space.manifolds.rows()
-        skins = np.where(table.flags[ends] & table.CCD, table.skin[ends], np.inf).min(axis=0)
-        deep = owners[gaps < -_PRESSED * skins.take(owners)]
+        ways = np.where(table.flags[ends] & table.CCD, table.unswept[ends], np.inf).min(axis=0)
+        deep = owners[gaps < -_PRESSED * ways.take(owners)]
         self._pressed = ends[:, deep].ravel() if len(deep) else None
 
     def _sweep(self, travel: Travel) -> Sweep | None:
@@ -119,7 +121,7 @@ class Ccd(Feature):
         if not self.users:
             return None
         self._follow_edits(travel.rows)
-        least = negligible = self._thinnest * _NEGLIGIBLE
+        least = negligible = self._thinnest
         ways = np.abs(travel.motions) + np.abs(travel.spins) * self._spin_radii
         moving = ways > self._least_ways
         if self._pressed is not None:
@@ -135,11 +137,11 @@ class Ccd(Feature):
         travel, boxes = candidates.lay_out(travel)
         movers = Movers(travel, boxes, candidates.numbers, *candidates.pairs(boxes))
         sweep, pieces_of = Sweep(self.sim, movers, negligible), self.sim.contents.pieces_of
-        for row, pieces in candidates.standing_near(self.sim.index, boxes, negligible):
-            if pieces := movers.ahead(row, pieces):
-                sweep.meet(row, pieces)
-        for row, other in movers.passing_close(least):
-            sweep.meet(row, pieces_of(other))
+        near = candidates.standing_near(self.sim.index, boxes, negligible)
+        sweep.meet_all(
+            [(row, movers.ahead(row, pieces)) for row, pieces in near]
+            + [(row, pieces_of(other)) for row, other in movers.passing_close(least)]
+        )
         sweep.resolve()
         self._jammed = sweep.jammed
         return sweep
@@ -151,9 +153,9 @@ class Ccd(Feature):
         """
         if rows is not self._rows or self._revision != self.sim.contents.revision:
             self._rows, self._revision, self._candidates = rows, self.sim.contents.revision, None
-            self._thinnest = table.skin[np.fromiter(self.users, np.intp)].min().item()
+            self._thinnest = table.unswept[np.fromiter(self.users, np.intp)].min().item()
             self._spin_radii = table.spin_radius[rows]
-            self._least_ways = np.where(table.reach[rows] > 0, self._thinnest * _NEGLIGIBLE, np.inf)
+            self._least_ways = np.where(table.reach[rows] > 0, self._thinnest, np.inf)
 
     def _apply(self, sweep: Sweep, dt: float) -> None:
         """After the move: put the bodies that changed course where they belong."""
@@ -176,7 +178,7 @@ class Ccd(Feature):
 
     def _report_sensors(self, sweep: Sweep) -> None:
         """Report the sensors that a body crossed on its way."""
-        crossings, tolerance = [], sweep.negligible * _SENSOR_TOLERANCE
+        crossings, tolerance = [], min(_SENSOR_TOLERANCE * self.space.unit, sweep.negligible / 100)
         for piece, other in sweep.sensed:
             path, other_path = latest_path(piece.row), latest_path(other.row)
             approach = Approach(piece.local, path, other.local, other_path, 0.0)

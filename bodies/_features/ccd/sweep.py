@@ -7,18 +7,23 @@ meet.
 from __future__ import annotations
 
 import heapq
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
+from ..._base.checks import Rows
 from ..._base.limits import CCD_SKIN
 from ..._core.records import Piece
-from ..._geometry.convex import Convex, around, dot, swept
+from ..._geometry.convex import around, dot, swept
 from ..._geometry.impact import Approach, Path
 from ..._munk import table
 from ..bounds import way_in
 from ..one_way import OneWay
 from .candidates import Movers
+from .planes import MovingPieces
 
 if TYPE_CHECKING:
     from ..._core.sim import Sim
@@ -38,9 +43,12 @@ _FASTEST_ESCAPE = 4  # times its slide: the most that a body speeds up to keep a
 _USUAL_DEPTH, _DEEPEST = 0.4, 0.75  # of its thickness: how far a thin CCD piece may sink
 
 
-def skin_of(piece: Convex, unit: float) -> tuple[float, float]:
-    """How deep a CCD piece may sink as a rule, and at the very most."""
-    return min(_USUAL_DEPTH * piece.thickness, CCD_SKIN * unit), _DEEPEST * piece.thickness
+_MANY_PAIRS = 12  # from which it pays to rule them out in arrays first
+
+
+def skin_of(thickness: float, unit: float) -> float:
+    """How deep a CCD piece may sink as a rule."""
+    return min(_USUAL_DEPTH * thickness, CCD_SKIN * unit)
 
 
 class _Impact(NamedTuple):
@@ -79,44 +87,79 @@ class Sweep:
             path = self._paths[row] = self._movers.first_path(row)
         return path
 
+    def meet_all(self, meetings: list[tuple[int, list[Piece]]]) -> None:
+        """`meet` for each, but for the pairs that are sure to stay within their skins."""
+        pairs = [(a, b) for row, others in meetings for a in self._pieces_of(row) for b in others]
+        if len(pairs) >= _MANY_PAIRS:
+            pairs = list(map(pairs.__getitem__, self._doubtful(pairs).tolist()))
+        for piece, other in pairs:
+            self._watch(piece, other, 0.0)
+
+    def _doubtful(self, pairs: list[tuple[Piece, Piece]]) -> Rows:
+        moving = MovingPieces([a for a, _ in pairs], [b for _, b in pairs])
+        (a, b), moves = moving.numbers, self._movers.moves_of(moving.rows)
+        skins = np.array([self._depths(piece)[1] for piece in moving.pieces])
+        exact = np.array([self._is_exact(piece) for piece in moving.pieces])
+        solid = np.array([not piece.collider.sensor for piece in moving.pieces])
+        floors = -np.minimum(skins[a], skins[b]) * (solid[a] & solid[b] & ~(exact[a] & exact[b]))
+        left = (~(moving.least_gaps(a, b, *moves) > floors)).nonzero()[0]
+        doubtful: Rows = left[~(moving.least_gaps(b[left], a[left], *moves) > floors[left])]
+        return doubtful
+
+    def _depths(self, piece: Piece) -> tuple[float, float, float]:
+        """Its skin, how deep it may sink in this move without a hit, and how deep at the very most.
+
+        In a crowd only passing through counts, or each stop would set off others.
+        """
+        if not table.flags.item(piece.row) & table.CCD:
+            return math.inf, math.inf, math.inf
+        skin = skin_of(thickness := piece.local.thickness, self._space.unit)
+        allowed = _USUAL_DEPTH * thickness if piece.row in self._movers.crowded else skin
+        return skin, allowed, _DEEPEST * thickness
+
+    def _is_exact(self, piece: Piece) -> bool:
+        """Two such balls may not graze each other, since that would miss a fine cut."""
+        return len(piece.local.points) == 1 and piece.row not in self._movers.crowded
+
     def meet(self, row: int, others: Iterable[Piece], time: float = 0.0) -> None:
         """Watch the pairs between a CCD body and other pieces."""
-        pieces, pairs = self._pieces_of(row), self._pairs[row]
+        pieces = self._pieces_of(row)
         for other in others:
             for piece in pieces:
-                a, b = piece.collider, other.collider
-                swap = b.id < a.id and table.flags.item(other.row) & table.CCD
-                pair = (other, piece) if swap else (piece, other)
-                if pair in pairs or not a.meets(b):
-                    continue
-                if a.sensor or b.sensor:
-                    self.sensed[pair] = None
-                else:
-                    pairs[pair] = self._pairs[other.row][pair] = None
-                    self._test(*pair, time)
+                self._watch(piece, other, time)
+
+    def _watch(self, piece: Piece, other: Piece, time: float) -> None:
+        a, b, pairs = piece.collider, other.collider, self._pairs[piece.row]
+        swap = b.id < a.id and table.flags.item(other.row) & table.CCD
+        pair = (other, piece) if swap else (piece, other)
+        if pair in pairs or not a.meets(b):
+            return
+        if a.sensor or b.sensor:
+            self.sensed[pair] = None
+        else:
+            pairs[pair] = self._pairs[other.row][pair] = None
+            self._test(*pair, time)
 
     def _test(self, piece: Piece, other: Piece, time: float) -> None:
         """Queue the next impact of a pair, if it has one."""
         path, other_path = self.path(piece.row), self.path(other.row)
         if not (path.motion != other_path.motion or path.spin or other_path.spin):
             return
-        skin, deepest = skin_of(piece.local, self._space.unit)
-        if table.flags.item(other.row) & table.CCD:
-            skin, deepest = min((skin, deepest), skin_of(other.local, self._space.unit))
+        skin, allowed, deepest = map(min, self._depths(piece), self._depths(other))
         approach = Approach(piece.local, path, other.local, other_path, time)
         gap = approach.gap
         if gap <= 0:
-            # The gap may fall to -skin, or by a share of the skin if it is that deep already, but
-            # not below -deepest, unless it is there already too.
-            floor = max(min(-skin, gap - skin * _SINKING), min(-deepest, gap - skin * _ROUNDING))
+            # The gap may fall to -allowed, or by a share of the skin if it is that deep already,
+            # but not below -deepest, unless it is there already too.
+            floor = max(min(-allowed, gap - skin * _SINKING), min(-deepest, gap - skin * _ROUNDING))
             hit = approach.reaches(floor, (gap - floor) / 4)
             if hit and gap - skin * _SINKING < -deepest:
                 self.jammed.add(piece.row)
         else:
             ball = len(piece.local.points) == 1
             inside = _BALL_DEPTH * skin if ball else min(self._space.slop, skin) / 2
-            two_balls = ball and len(other.local.points) == 1
-            hit = None if two_balls else approach.reaches(-_GRAZE * skin, skin / 8)
+            two_balls = self._is_exact(piece) and self._is_exact(other)
+            hit = None if two_balls else approach.reaches(-_GRAZE * allowed, allowed / 8)
             if hit or two_balls:
                 hit = approach.reaches(-inside, inside / 2) or hit
         if hit and hit[0] < _LATEST and not self._passes(piece, other, hit[1], gap):
