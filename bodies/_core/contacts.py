@@ -82,7 +82,8 @@ class Contacts(Part):
 
     def finish_bounces(self) -> None:
         if self._rough is not None and len(places := self._rough.aim_friction()):
-            self.sim.iterations.repeat(self.sim.iterations.graph.of_contact[places])
+            iterations = self.sim.iterations
+            iterations.run(iterations.rounds_of(iterations.graph.of_contact[places]))
 
     def on_special_contact(self, arbiter: Arbiter) -> None:
         """The engine calls this for sensors, filtered contacts and unsolved pairs."""

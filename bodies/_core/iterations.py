@@ -21,7 +21,7 @@ from .._base.limits import MAX_ITERATIONS
 from .._base.rows import Selection, Values, read
 from .._munk import manifolds, table
 from .._munk.island_graph import IslandGraph
-from .._munk.space import SecondSolver
+from .._munk.second_solver import Round, SecondSolver, round_of
 from .feature import Part
 
 # Work is counted in iterations of one manifold or one constraint.
@@ -39,6 +39,8 @@ class Iterations(Part):
         self._least = self._shared = self._most = 0
         self.any_large = False
         self._counts: Floats = np.empty(0)
+        self._scheduled: Rows | None = None
+        self._rest: list[Round] = []  # after those that all islands share
 
     @cached_property
     def _solver(self) -> SecondSolver:
@@ -56,7 +58,7 @@ class Iterations(Part):
             counts = self._at_least(counts, graph.of_node[1:], earlier)
         if bounces is not None:
             counts = self._at_least(counts, graph.of_contact[bounces], _FOR_A_BOUNCE)
-        if counts is not self._counts:
+        if counts is not self._counts or graph.of_contact is not self._scheduled:
             self._schedule(counts)
         self.space.set_iterations(self._shared)
 
@@ -109,20 +111,27 @@ class Iterations(Part):
         return counts
 
     def _schedule(self, counts: Floats) -> None:
-        used = counts[(self.work > 0) | (counts > self._least)]
-        self._counts, self._tiers = counts, sorted(set(used.tolist())) or [self._least]
-        self._shared, self._most = int(self._tiers[0]), int(self._tiers[-1])
+        if counts is not self._counts:
+            used = counts[(self.work > 0) | (counts > self._least)]
+            self._counts, self._tiers = counts, sorted(set(used.tolist())) or [self._least]
+            self._shared, self._most = int(self._tiers[0]), int(self._tiers[-1])
+        self._scheduled, self.key = self.graph.of_contact, object()
+        self._rest = self._rounds(counts, self._shared, self._tiers[1:])
 
     def finish(self) -> None:
         """After the solve: go on with the islands that need more than all got."""
-        if self._shared < self._most:
-            self._iterate(self._counts, self._shared, self._tiers[1:])
+        if self._rest:
+            self.run(self._rest)
 
-    def repeat(self, islands: Rows, most: int = MAX_ITERATIONS) -> None:
-        """Iterate some islands once more."""
+    def rounds_of(self, islands: Rows, most: int = MAX_ITERATIONS) -> list[Round]:
+        """To iterate some islands once more. They hold for as long as `key` is the same."""
         counts = np.zeros(len(self._counts))
         counts[islands] = own = np.minimum(self._counts[islands], most)
-        self._iterate(counts, 0, sorted(set(own.tolist())))
+        return self._rounds(counts, 0, sorted(set(own.tolist())))
+
+    def run(self, rounds: list[Round]) -> None:
+        for each in rounds:
+            self._solver.iterate(each)
 
     def in_large_islands(self, rows: Selection) -> Values:
         """As of the latest solve."""
@@ -133,14 +142,12 @@ class Iterations(Part):
     def of_bodies(self, rows: Selection) -> Values:
         return read(self._counts, read(self.graph.of_node, read(table.node, rows)))
 
-    def _iterate(self, counts: Floats, done: float, tiers: list[float]) -> None:
-        """Bring each island from `done` iterations to its count, which is one of `tiers`."""
-        graph = self.graph
+    def _rounds(self, counts: Floats, done: float, tiers: list[float]) -> list[Round]:
+        """Those that bring each island from `done` iterations to its count, one of `tiers`."""
+        graph, rounds = self.graph, []
         for until in tiers:
             going = counts > done
-            contacts, rows = (
-                graph.contacts[going[graph.of_contact]],
-                graph.rows[going[graph.of_row]],
-            )
-            self._solver.iterate(int(until - done), contacts, rows)
+            contacts = graph.contacts[going[graph.of_contact]]
+            rounds.append(round_of(int(until - done), contacts, graph.rows[going[graph.of_row]]))
             done = until
+        return rounds

@@ -20,6 +20,7 @@ from .links import ACROSS, ALONG, ANGLE, MOTOR_FORCE, SPEED, Links, Role
 TINY = 1e-100  # stands for zero where we divide
 _SHARE = 0.5  # of a gap that one position pass closes
 _SIZES = 0.375, 2.0  # metres: the least and the most that a gap is set against
+_OVERSHOOT = 0.25  # sizes: the gap that shows as much as a radian past a limit
 _LONGEST_WAY = 0.5  # metres or radians in one pass
 
 
@@ -78,6 +79,7 @@ class Batch:
         ops, arms = self.ops, self.column("arms")
         span = abs(arms[0]) + abs(arms[1]) + (self.length if Role.BRACE in ids else 0.0)
         self.size = ops.min(ops.max(span / links.space.unit, _SIZES[0]), _SIZES[1])
+        self._limit_weight = self.size * _OVERSHOOT if self.free == ANGLE else 1 / links.space.unit
         self._drives_read: object = None
         self.jacobians: dict[int, Jacobian] = {}  # by coordinate
         # A load above 1 / (frailty dt²) may need geometric stiffness. A rope's goes by its length.
@@ -183,7 +185,7 @@ class Batch:
         for coordinate, _ in self.locks:
             errors = most(abs(self.jacobians[coordinate].value) / self.unit_of(coordinate), errors)
         if self._has_limits:
-            errors = most(most(self._below, -self._above) / self.unit_of(self.free), errors)
+            errors = most(most(self._below, -self._above) * self._limit_weight, errors)
         return errors
 
     def close_gaps(self, dt: float, errors: Values) -> Values:

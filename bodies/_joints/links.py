@@ -135,7 +135,7 @@ def read_tags(ids: Ids) -> tuple[Ids, Ids, Ids, Ids]:
 
 def force_ids(rows: list[Any]) -> Ids:
     """The ids of the constraints, among these, that the engine starts from their latest force."""
-    return read_tags(ids_of_pointers(rows))[-1]
+    return read_tags(ids_of_pointers(rows))[-1] if rows else np.empty(0, np.intp)
 
 
 class AxisLock:

@@ -15,7 +15,7 @@ from .links import CARRIED, read_tags
 
 # Shares of a link's size. A gap within the slack is closed only once in a round of so many steps.
 _NEGLIGIBLE, _SLACK, _ROUND = 5e-5, 5e-4, 8
-_ITERATIONS = 32  # at most: what they leave, the next solves close
+_ITERATIONS = 16  # at most: what they leave, the next solves close
 
 
 class JointSolver(Feature):
@@ -25,7 +25,7 @@ class JointSolver(Feature):
 
     def start_over(self) -> None:
         self._kept: ActiveLinks | None = None
-        self._jointed: tuple[Any, ...] = (None,)  # the islands with joints, and their bodies
+        self._jointed: tuple[Any, ...] = (None,)  # of the islands with joints
         self.active: ActiveLinks | None = None  # in the latest solve
 
     def follow(self, _joint: JointRecord) -> None:
@@ -94,16 +94,17 @@ class JointSolver(Feature):
         solves the joints' rows once more, and its result counts for this move only. The contacts of
         jointed bodies take part, or a joint would pull a light foot into the ground.
         """
-        ids, graph, found = active.force_ids, self.sim.iterations.graph, self.space.manifolds
-        if self._jointed[0] is not graph.of_row:
+        ids, iterations, found = active.force_ids, self.sim.iterations, self.space.manifolds
+        if self._jointed[0] is not iterations.key:
+            graph = iterations.graph
             jointed = np.zeros(len(graph.of_node), bool)
             jointed[graph.of_node[table.node[active.bodies]]] = True
             jointed[0] = False
-            self._jointed = graph.of_row, jointed, graph.bodies[jointed[graph.of_node[1:]]]
-        _, jointed, bodies = self._jointed
-        points = (
-            found.points[jointed[graph.of_contact].take(found.owners)] if found.any else ids[:0]
-        )
+            rounds = iterations.rounds_of(jointed.nonzero()[0], _ITERATIONS)
+            members = graph.bodies[jointed[graph.of_node[1:]]], jointed[graph.of_contact]
+            self._jointed = iterations.key, rounds, *members
+        _, rounds, bodies, contacts = self._jointed
+        points = found.points[contacts.take(found.owners)] if found.any else ids[:0]
         linvels, angvels = table.linvel[bodies], table.angvel[bodies]
         forces = constraints.force.get(ids)
         constraints.force.set(ids, 0.0)
@@ -116,7 +117,7 @@ class JointSolver(Feature):
             manifolds.closing_speed.set(points, manifolds.closing_speed.get(points) - parting)
         for batch, own in zip(active.batches, errors, strict=True):
             batch.close_gaps(self.space.dt, own)
-        self.sim.iterations.repeat(jointed.nonzero()[0], _ITERATIONS)
+        iterations.run(rounds)
         active.stiffness.note_closing_loads(active.batches)
         constraints.force.set(ids, forces)
         if len(points):

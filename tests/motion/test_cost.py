@@ -1,0 +1,90 @@
+"""What a step costs, without a clock: the calls that it makes, and its solves."""
+
+import sys
+
+import pytest
+from builders import box, floored
+
+import bodies as bd
+from benchmarks import machines
+from benchmarks.rigs import Bodies
+
+
+def calls_in_a_step(world, steps=64):
+    """The mean count of calls of Python functions, of NumPy's and others in C, and of solves."""
+    counts = {"call": 0, "c_call": 0, "solves": 0}
+
+    def count(frame, event, _):
+        if event in counts:
+            counts[event] += 1
+            counts["solves"] += event == "call" and frame.f_code.co_name == "prepare_solve"
+
+    sys.setprofile(count)
+    try:
+        for _ in range(steps):
+            world.step()
+    finally:
+        sys.setprofile(None)
+    return [each / steps for each in counts.values()]
+
+
+def resting_boxes():
+    world = floored(allow_sleep=False)
+    for i in range(5):
+        box(world, 2 * i)
+    return world
+
+
+def slider_crank():
+    world = bd.World()
+    frame = world.add_body("fixed")
+    crank, rod, piston = box(world, 0.5, 0), box(world, 2.5, 0), box(world, 4, 0)
+    world.add_joint(bd.Revolute(anchor2=(-0.5, 0)), frame, crank).set_motor(2, 1000)
+    world.add_joint(bd.Revolute((0.5, 0), (-1.5, 0)), crank, rod)
+    world.add_joint(bd.Revolute((1.5, 0)), rod, piston)
+    world.add_joint(bd.Prismatic(), frame, piston)
+    return world
+
+
+def car():
+    machines.car(rig := Bodies())
+    return rig.world
+
+
+@pytest.mark.parametrize(
+    ("scene", "most"),
+    [(resting_boxes, (105, 160, 1)), (slider_crank, (170, 190, 1)), (car, (400, 560, 1))],
+)
+def test_a_step_of_a_small_world_makes_few_calls(scene, most):
+    world = scene()
+    world.run(1)
+    counts = calls_in_a_step(world)
+    assert all(count <= limit for count, limit in zip(counts, most, strict=True)), counts
+
+
+def crates(count, speed, **options):
+    """Rows of them that slide along shelves of ice."""
+    world = bd.World()
+    for shelf in range(count // 10):
+        world.add_collider(bd.Cuboid(500, 0.1), translation=(0, 3 * shelf - 0.1), friction=0)
+    places = [(i % 10 * 3, i // 10 * 3 + 0.5) for i in range(count)]
+    group = world.add_bodies("dynamic", translations=places, linvel=(speed, 0), **options)
+    group.add_collider(bd.Cuboid(0.5, 0.5), friction=0)
+    world.run(0.2)
+    return world
+
+
+def test_no_python_runs_for_a_ccd_body_that_is_too_slow_to_pass_anything():
+    few, many = (calls_in_a_step(crates(n, 2, ccd_enabled=True), 16)[0] for n in (20, 200))
+    assert many <= few + 2
+
+
+def test_a_fast_ccd_body_that_only_slides_is_ruled_out_in_arrays():
+    few, many = (calls_in_a_step(crates(n, 30, ccd_enabled=True), 4)[0] for n in (20, 200))
+    assert (many - few) / 180 < 15
+
+
+def test_a_crowded_row_that_bears_nothing_takes_one_solve():
+    world = floored(allow_sleep=False)
+    world.add_bodies("dynamic", bd.Ball(0.4), translations=[(0.7 * i, 0.4) for i in range(100)])
+    assert calls_in_a_step(world)[2] == 1
