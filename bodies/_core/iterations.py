@@ -76,7 +76,7 @@ class Iterations(Part):
         self.is_large = self.contacts > _LARGE
         self.any_large = bool(np.count_nonzero(self.is_large))
         counts = self._affordable(np.fmax(needs, cheap))
-        self.is_starved = self.is_large & (needs > counts)
+        self.is_starved = self.is_large & (needs > 2 * counts)
         return counts
 
     def _count_feet(self) -> Rows:
