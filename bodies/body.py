@@ -14,13 +14,14 @@ from ._base.interrupts import gc_paused, gc_paused_calls, uninterrupted
 from ._base.options import Option, checks_of
 from ._core.mass import mass_of
 from ._core.records import BodyRecord
+from ._features.given_mass import density_for, set_mass
 from ._geometry.convex import cross, dot
 from ._handle import Handle
 from ._queries import reading
 from .body_type import BodyType, check_can_move, check_type
 from .collider import Collider, ColliderOptions, add_collider, check_collider
 from .contacts import Contact
-from .shapes import Shape
+from .shapes import Shape, check_shape
 
 if TYPE_CHECKING:
     from .joints import Joint
@@ -296,8 +297,16 @@ class RigidBody(Handle[BodyRecord]):
     @property
     @gc_paused
     def mass(self) -> float:
-        """Its mass in kg. At zero, a dynamic body neither falls nor can be pushed."""
+        """In kg. At zero, a dynamic body neither falls nor can be pushed. Default: its shapes'.
+
+        Assigning scales its densities and its `additional_mass` alike, so its centre stays.
+        """
         return mass_of(self._live()).mass
+
+    @mass.setter
+    @uninterrupted
+    def mass(self, mass: float) -> None:
+        set_mass(self._sim, self._live(), check.mass("mass", mass))
 
     @property
     @gc_paused
@@ -361,6 +370,7 @@ class RigidBody(Handle[BodyRecord]):
             translation: Its place in metres. Default: (0, 0).
             rotation: Its angle in radians. Default: 0.
             density: In kg/m². Default: 1.
+            mass: In kg, instead of a density. Default: that of the density.
             friction: Coulomb friction. Default: 0.5.
             restitution: Bounce, from 0 to 1. Default: 0.
             friction_combine: Or "min", "multiply", "max" or "geometric_mean". Default: "average".
@@ -413,12 +423,19 @@ class RigidBody(Handle[BodyRecord]):
 
 @cache
 def _keyword_checks() -> dict[str, check.Check]:
-    return {name: each for name, each in checks_of(RigidBody).items() if name != "body_type"}
+    declared = {name: each for name, each in checks_of(RigidBody).items() if name != "body_type"}
+    return declared | {"mass": check.mass}
 
 
-def check_body(body_type: BodyType, options: Mapping[str, Any]) -> dict[str, Any]:
+def check_body(
+    body_type: BodyType, shapes: tuple[Shape, ...], options: Mapping[str, Any]
+) -> dict[str, Any]:
+    """A `mass` comes back as the `density` of the shapes."""
     hint = "Materials belong to colliders: see add_collider"
     checked = check.options(options, _keyword_checks(), hint)
     for name in ("linvel", "angvel"):
         check_can_move(body_type, name, checked.get(name, 0))
+    if "mass" in checked:
+        area = sum([check_shape("shape", shape).area for shape in shapes])
+        checked["density"] = density_for(checked.pop("mass"), area)
     return checked

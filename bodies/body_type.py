@@ -56,6 +56,7 @@ class BodyOptions(TypedDict, total=False):
     linear_damping: float
     angular_damping: float
     gravity_scale: float
+    mass: float
     additional_mass: float
     lock_rotation: bool
     lock_x: bool
@@ -75,6 +76,7 @@ class BodiesOptions(TypedDict, total=False):
     linear_damping: ArrayLike
     angular_damping: ArrayLike
     gravity_scale: ArrayLike
+    mass: ArrayLike
     additional_mass: ArrayLike
     lock_rotation: ArrayLike
     lock_x: ArrayLike

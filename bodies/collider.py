@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
@@ -17,6 +18,7 @@ from ._base.options import Option, checks_of, defaults_of
 from ._core.records import BodyRecord, ColliderRecord
 from ._core.sim import Sim
 from ._features import tools
+from ._features.given_mass import check_not_both, density_for
 from ._handle import Handle
 from ._queries import reading
 from .shapes import Shape, Tiles, check_shape
@@ -33,6 +35,7 @@ class ColliderOptions(TypedDict, total=False):
     translation: VecLike
     rotation: float
     density: float
+    mass: float
     friction: float
     restitution: float
     friction_combine: CombineRule
@@ -53,6 +56,7 @@ class CollidersOptions(TypedDict, total=False):
     translation: ArrayLike
     rotation: ArrayLike
     density: ArrayLike
+    mass: ArrayLike
     friction: ArrayLike
     restitution: ArrayLike
     friction_combine: ArrayLike
@@ -100,6 +104,16 @@ class Collider(Handle[ColliderRecord]):
     def density(self) -> float:
         """Mass for each unit of area, in kg/m². Sensors have mass too. Default: 1."""
         return self._live().density
+
+    @property
+    def mass(self) -> float:
+        """In kg. Assigning sets the density. Default: that of the density."""
+        return self.density * self.shape.area
+
+    @mass.setter
+    def mass(self, mass: float) -> None:
+        if check.mass("mass", mass) != self.mass:
+            self.density = density_for(mass, self.shape.area)
 
     @Option[float, float](0.5, check.factor, _update_surface)
     def friction(self) -> float:
@@ -237,9 +251,18 @@ class Collider(Handle[ColliderRecord]):
         self._reweigh()
 
 
+@cache
+def _keyword_checks() -> dict[str, check.Check]:
+    return checks_of(Collider) | {"mass": check.mass}
+
+
 def check_collider(sim: Sim, shape: Shape, options: Mapping[str, Any]) -> dict[str, Any]:
     sim.contents.check_room_for_pieces(len(check_shape("shape", shape)._parts))
-    return check.options(options, checks_of(Collider), "Motion belongs to the body: see add_body")
+    check_not_both(options)
+    checked = check.options(options, _keyword_checks(), "Motion belongs to the body: see add_body")
+    if "mass" in checked:
+        checked["density"] = density_for(checked.pop("mass"), shape.area)
+    return checked
 
 
 def add_collider(

@@ -12,6 +12,7 @@ from ._base.checks import HUGE, Floats, Vectors, xy
 from ._base.interrupts import gc_paused, gc_paused_calls, uninterrupted
 from ._base.limits import MAX_ANGLE, MAX_SPEED
 from ._features.bounds import period
+from ._features.given_mass import check_not_both
 from ._geometry.pairs import close_points, separating_shifts
 from ._members import Members, spread
 from ._queries import reading
@@ -161,6 +162,7 @@ class BodyGroup(Members[RigidBody]):
         """Attach a shape to every body. Each option is one value, or one for each body."""
         sim, count = self._sim, len(self._rows())
         sim.contents.check_room_for_pieces(count * len(check_shape("shape", shape)._parts))
+        check_not_both(options)
         rows = spread(options, count, lambda row: check_collider(sim, shape, row))
         pairs = zip(self._handles, rows, strict=True)
         return [add_collider(sim, body._record, shape, row) for body, row in pairs]

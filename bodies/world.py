@@ -247,6 +247,7 @@ class World(HasOptions):
             linear_damping: In 1/s. Default: 0.
             angular_damping: In 1/s. Default: 0.
             gravity_scale: The multiple of the world's gravity that it feels. Default: 1.
+            mass: In kg, shared among the shapes by their areas. Default: its shapes'.
             additional_mass: In kg, on top of the colliders' mass. Default: 0.
             lock_rotation: Whether it is kept from turning. Default: False.
             lock_x: Whether it is kept from moving along x. Default: False.
@@ -262,7 +263,7 @@ class World(HasOptions):
                 body, or a world that is full.
         """
         body_type = check_type("body_type", body_type)
-        return self._add_bodies(body_type, shapes, [check_body(body_type, options)])[0]
+        return self._add_bodies(body_type, shapes, [check_body(body_type, shapes, options)])[0]
 
     def add_bodies(
         self,
@@ -281,7 +282,7 @@ class World(HasOptions):
         check.room("bodies in a world", len(origins), limits.MAX_BODIES)
         if "translation" in options:
             raise TypeError("unknown option translation: use translations alone")
-        rows = spread(options, len(origins), lambda row: check_body(kind, row))
+        rows = spread(options, len(origins), lambda row: check_body(kind, shapes, row))
         for row, origin in zip(rows, origins.tolist(), strict=True):
             row["translation"] = origin
         return BodyGroup(self, self._add_bodies(kind, shapes, rows))
@@ -296,9 +297,12 @@ class World(HasOptions):
         sim.contents.check_room_for_pieces(pieces * len(options))
         defaults, bodies = defaults_of(RigidBody) | {"body_type": body_type}, []
         for row, own in zip(sim.space.new_rows(len(options)), options, strict=True):
-            body = sim.bodies.add(row, defaults | own)
+            values, material = defaults | own, defaults_of(Collider)
+            if "density" in values:
+                material = material | {"density": values.pop("density")}
+            body = sim.bodies.add(row, values)
             for shape in shapes:
-                sim.colliders.add(body, shape, defaults_of(Collider))
+                sim.colliders.add(body, shape, material)
             sim.bodies.rebuild(body)
             bodies.append(body.handle)
         return bodies
@@ -319,6 +323,7 @@ class World(HasOptions):
             translation: Its place in metres. Default: (0, 0).
             rotation: Its angle in radians. Default: 0.
             density: In kg/m². Default: 1.
+            mass: In kg, instead of a density. Default: that of the density.
             friction: Coulomb friction. Default: 0.5.
             restitution: Bounce, from 0 to 1. Default: 0.
             friction_combine: Or "min", "multiply", "max" or "geometric_mean". Default: "average".

@@ -58,6 +58,7 @@ EDITS = """
     hinge.spec = bd.Revolute()
     crate.body_type = "fixed"
     crate.set_additional_mass_properties(1, (1, 0), 1)
+    crate.mass = 9
     ledge.friction = 0
     ledge.set_tile(0, 0, False)
     ledge.shape = BOX

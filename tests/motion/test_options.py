@@ -26,7 +26,7 @@ VERSION_1 = DATA / "snapshot-v1.json"
     ],
 )
 def test_the_typed_keywords_are_the_declared_options(kind, keywords, others):
-    assert set(keywords.__annotations__) == set(options_of(kind)) - others
+    assert set(keywords.__annotations__) == {*options_of(kind), "mass"} - others
 
 
 def test_whatever_is_made_without_options_has_the_declared_defaults():
