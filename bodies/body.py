@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any, NoReturn, Unpack
@@ -75,6 +76,10 @@ class RigidBody(Handle[BodyRecord]):
     def _update_forces(self) -> None:
         self._sim.bodies.update_forces(self._record)
 
+    def _tell_features(self) -> None:
+        self._sim.follow(self._record)
+        self._update_sleep()
+
     def _update_sleep(self) -> None:
         self._sim.sleep.update_flag(self._record)
 
@@ -127,6 +132,11 @@ class RigidBody(Handle[BodyRecord]):
     def gravity_scale(self) -> float:
         """The multiple of the world's gravity that it feels. Default: 1."""
         return self._live().gravity_scale
+
+    @Option[float, float](math.inf, check.amount, _tell_features)
+    def max_speed(self) -> float:
+        """Caps its speed in m/s, after forces and before contacts. Default: infinity."""
+        return float(self._live().max_speed)
 
     @Option[float, float](0, check.mass, _spread_additional_mass)
     def additional_mass(self) -> float:

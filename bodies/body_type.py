@@ -56,6 +56,7 @@ class BodyOptions(TypedDict, total=False):
     linear_damping: float
     angular_damping: float
     gravity_scale: float
+    max_speed: float
     mass: float
     additional_mass: float
     lock_rotation: bool
@@ -76,6 +77,7 @@ class BodiesOptions(TypedDict, total=False):
     linear_damping: ArrayLike
     angular_damping: ArrayLike
     gravity_scale: ArrayLike
+    max_speed: ArrayLike
     mass: ArrayLike
     additional_mass: ArrayLike
     lock_rotation: ArrayLike

@@ -247,6 +247,7 @@ class World(HasOptions):
             linear_damping: In 1/s. Default: 0.
             angular_damping: In 1/s. Default: 0.
             gravity_scale: The multiple of the world's gravity that it feels. Default: 1.
+            max_speed: The most m/s that it gets from forces and impulses. Default: infinity.
             mass: In kg, shared among the shapes by their areas. Default: its shapes'.
             additional_mass: In kg, on top of the colliders' mass. Default: 0.
             lock_rotation: Whether it is kept from turning. Default: False.

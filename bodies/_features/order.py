@@ -11,6 +11,7 @@ from .ghost_contacts import GhostContactFilter
 from .impacts import Impacts
 from .kinematic import Kinematic
 from .materials import Materials
+from .max_speed import MaxSpeed
 from .one_way import OneWay
 from .projectiles import Projectiles
 
@@ -19,6 +20,7 @@ ORDER: Order = {
     "filter_contact": (OneWay, Conveyors),
     "modify_contacts": (Materials, GhostContactFilter, CollisionEvents),
     "see_contacts": (Ccd, Impacts),
+    "modify_velocities": (MaxSpeed,),
     "after_solve": (OneWay, Impacts, CollisionEvents, JointSolver),
     "after_move": (Projectiles, Ccd, WorldBounds),
     "end_step": (CollisionEvents, Impacts, Breaking, Kinematic),
