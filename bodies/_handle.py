@@ -60,6 +60,10 @@ class Handle(HasOptions, Generic[R]):
             self._refuse_use()
         return record
 
+    def _stored(self, name: str) -> Any:
+        """The value of an option that a feature has added to its record."""
+        return getattr(self._live(), name)
+
     def _check(self) -> None:
         if self._record.removed:
             self._refuse_use()

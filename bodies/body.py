@@ -136,7 +136,7 @@ class RigidBody(Handle[BodyRecord]):
     @Option[float, float](math.inf, check.amount, _tell_features)
     def max_speed(self) -> float:
         """Caps its speed in m/s, after forces and before contacts. Default: infinity."""
-        return float(self._live().max_speed)
+        return float(self._stored("max_speed"))
 
     @Option[float, float](0, check.mass, _spread_additional_mass)
     def additional_mass(self) -> float:
@@ -182,6 +182,15 @@ class RigidBody(Handle[BodyRecord]):
         self._sim.bodies.remove(self._record)
 
     # Points
+
+    def pose(self, interpolate: bool = False) -> tuple[float, float, float]:
+        """Its x and y in metres, and its rotation in radians.
+
+        Interpolated, they lie `world.alpha` of the way from the step before to the latest.
+        """
+        back = (1 - self._sim.clock.alpha) * check.flag("interpolate", interpolate)
+        origin, angle = reading.pose(self._live().row, back)
+        return origin.real, origin.imag, angle
 
     def local_to_world(self, point: VecLike) -> Vec2d:
         """A point of the body's frame in the world's, in metres."""

@@ -207,6 +207,12 @@ class Collider(Handle[ColliderRecord]):
         upper = (points.max(axis=0) + radius).tolist()
         return Vec2d(*lower), Vec2d(*upper)
 
+    @property
+    @gc_paused
+    def overlaps(self) -> list[Collider]:
+        """What is in a sensor now, asleep or not, oldest first. Filters apply as to its events."""
+        return [other.handle for other in self._sim.touches.overlaps(self._live())]
+
     def outlines(self) -> list[Floats]:
         """Its edges as (N, 2) loops in world metres, with the solid on their left and no seams.
 

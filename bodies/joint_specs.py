@@ -1,7 +1,7 @@
 """The kinds of joint, as immutable values. Anchors are in metres, each in its own body's frame."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar, Self
 
 from pymunk import Vec2d
 
@@ -26,6 +26,7 @@ class JointSpec:
 
     anchor1: Vec2d
     anchor2: Vec2d
+    _has_anchors: ClassVar[bool] = True
 
     def __init__(self) -> None:
         raise TypeError("JointSpec is only a base class; use Revolute, Weld or another kind")
@@ -33,6 +34,18 @@ class JointSpec:
     def _define(self, anchor1: VecLike, anchor2: VecLike, **values: Any) -> None:
         first, second = check.vector("anchor1", anchor1), check.vector("anchor2", anchor2)
         vars(self).update(values, anchor1=vec2d(first), anchor2=vec2d(second))
+
+    def _with(self, **values: Any) -> Self:
+        """A copy with other values, which are checked already."""
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), **values)
+        return other
+
+    def _anchored(self, anchor1: Vec2d, anchor2: Vec2d) -> Self:
+        if any((*self.anchor1, *self.anchor2)):
+            raise ValueError(f"at sets both anchors, so leave them out of {self!r}")
+        (other := self._with())._define(anchor1, anchor2)
+        return other if self._has_anchors else self
 
 
 @dataclass(frozen=True, init=False)
@@ -170,6 +183,7 @@ class Gear(JointSpec):
     """
 
     ratio: float
+    _has_anchors: ClassVar[bool] = False
 
     def __init__(self, ratio: float) -> None:
         ratio = check.number("ratio", ratio, -_LARGEST_RATIO, _LARGEST_RATIO)

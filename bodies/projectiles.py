@@ -63,6 +63,11 @@ class Projectile(Handle[ProjectileRecord]):
         """The 32 groups that it can hit. Default: all."""
         return self._readable().mask
 
+    @Option[bool, bool](False, check.flag)
+    def sensors(self) -> bool:
+        """Whether sensors stop it, as hurtboxes do. Default: False."""
+        return self._readable().sensors
+
     @property
     def exclude(self) -> tuple[RigidBody | Collider, ...]:
         """The bodies and colliders that it flies through."""

@@ -7,6 +7,7 @@ import sys
 from cmath import rect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, TypeAlias, TypedDict
 
 import numpy as np
@@ -16,7 +17,7 @@ from ._base import checks as check
 from ._base import limits
 from ._base.checks import Floats, VecLike, Vectors
 from ._base.limits import MAX_COORDINATE
-from ._core.records import Record
+from ._core.records import BodyRecord, Record
 from ._core.sim import Sim
 from ._geometry.convex import Convex
 from ._queries.search import Line
@@ -125,6 +126,19 @@ def check_exclude(sim: Sim, exclude: Any) -> frozenset[Record]:
             raise TypeError(f"exclude must hold bodies or colliders, got {check.show(thing)}")
         thing._check_in(sim, "exclude")
     return frozenset([thing._record for thing in things])
+
+
+def check_exclude_each(sim: Sim, bodies: Any, count: int) -> list[BodyRecord | None]:
+    if not isinstance(bodies, Iterable):
+        raise TypeError(f"exclude_each must be a list of bodies, got {check.show(bodies)}")
+    if len(listed := list(islice(bodies, count + 1))) != count:
+        found = len(listed) if len(listed) < count else "more"
+        raise ValueError(f"exclude_each must have one body for each of {count} rays, got {found}")
+    for row, body in enumerate(listed):
+        if body is not None and not (isinstance(body, RigidBody) and body._sim is sim):
+            name = f"row {row} of exclude_each"
+            check.instance(name, body, RigidBody, "a body or None")._check_in(sim, name)
+    return [None if body is None or body._record.removed else body._record for body in listed]
 
 
 def __getattr__(name: str) -> Any:

@@ -30,11 +30,13 @@ from ._core.records import BodyRecord, ColliderRecord, ProjectileRecord, Record
 from ._core.sim import Sim
 from ._core.step import prepare_solve, sleep_through, step
 from ._features.bounds import WorldBounds
+from ._features.ignoring import Ignoring
 from ._features.order import ORDER
 from ._features.tools import explode
 from ._geometry.convex import Convex
 from ._handle import H, Handle
 from ._members import Members, gather, spread
+from ._queries.rays import Spared
 from ._queries.search import Accept, Find
 from ._queries.touches import is_solid
 from ._save.read import load
@@ -59,6 +61,7 @@ from .queries import (
     QueryOptions,
     RayHits,
     check_exclude,
+    check_exclude_each,
     check_fan,
     check_ray,
     check_rays,
@@ -352,6 +355,7 @@ class World(HasOptions):
         body1: RigidBody,
         body2: RigidBody,
         *,
+        at: VecLike | None = None,
         collide: bool = False,
         break_force: float = math.inf,
         break_torque: float = math.inf,
@@ -360,6 +364,7 @@ class World(HasOptions):
         """Join two bodies. The `spec` says how, as in `Revolute()` or `Rope(2)`.
 
         Keyword Args:
+            at: A point of the world in metres, that sets both anchors. Default: None.
             collide: Whether the two can touch. Default: False.
             break_force: It breaks above this many newtons. Default: infinity.
             break_torque: It breaks above this many N·m. Default: infinity.
@@ -367,7 +372,8 @@ class World(HasOptions):
 
         Raises:
             TypeError: For a value of the wrong type.
-            ValueError: For one body twice, a body of another world, or a value out of range.
+            ValueError: For one body twice, a body of another world, a value out of range, or `at`
+                with a spec that has anchors of its own.
             RemovedError: If a body has been removed.
         """
         sim, example = self._sim, "a kind of joint such as Revolute() or Rope(2)"
@@ -381,6 +387,11 @@ class World(HasOptions):
         values |= check.options(options, checks_of(Joint))
         if body1 is body2:
             raise ValueError(f"body1 and body2 must be two bodies, got {body1!r} for both")
+        if at is not None:
+            point = vec2d(check.vector("at", at))
+            values["spec"] = spec._anchored(
+                body1.world_to_local(point), body2.world_to_local(point)
+            )
         check.room("joints in a world", len(sim.contents.joints) + 1, limits.MAX_JOINTS)
         joint: Joint = sim.joints.add(values).handle
         return joint
@@ -396,6 +407,7 @@ class World(HasOptions):
         lifetime: float = 5,
         exclude: Exclude = (),
         mask: int = ALL_BITS,
+        sensors: bool = False,
         user_data: Any = None,
     ) -> Projectile:
         """Fire a bullet that is no body, from `origin` in metres at `velocity` in m/s.
@@ -409,6 +421,7 @@ class World(HasOptions):
             lifetime: The seconds that it may fly. Default: 5.
             exclude: Bodies and colliders that it flies through. Default: none.
             mask: The 32 groups that it can hit, as bits. Default: all.
+            sensors: Whether sensors stop it. Default: False.
             user_data: Anything you like. Default: None.
 
         Raises:
@@ -422,7 +435,7 @@ class World(HasOptions):
             "exclude": check_exclude(self._sim, exclude),
         }
         options = {"radius": radius, "mass": mass, "gravity_scale": gravity_scale}
-        options |= {"lifetime": lifetime, "mask": mask, "user_data": user_data}
+        options |= {"lifetime": lifetime, "mask": mask, "sensors": sensors, "user_data": user_data}
         values |= check.options(options, checks_of(Projectile))
         check.room("projectiles in a world", len(contents.projectiles) + 1, limits.MAX_PROJECTILES)
         self._launch(record := ProjectileRecord(values), contents.last_id + 1)
@@ -452,6 +465,18 @@ class World(HasOptions):
         for part in parts:
             if not part.removed:
                 part._remove()
+
+    @uninterrupted
+    def ignore_collisions(self, bodies: Iterable[RigidBody], ignore: bool = True) -> None:
+        """Let no two of these meet, in contacts, sensors, CCD or a controller; or let them again.
+
+        It holds for those pairs alone. To part whole kinds of things, use `groups` and `mask`.
+
+        Raises:
+            ValueError: For a body of another world, one that is listed twice, or too many pairs.
+        """
+        members = [body._record for body in gather("bodies", bodies, RigidBody, self, "body")]
+        self._sim.feature(Ignoring).ignore(members, check.flag("ignore", ignore))
 
     def explode(
         self,
@@ -558,18 +583,27 @@ class World(HasOptions):
         origins: ArrayLike,
         directions: ArrayLike,
         max_distance: ArrayLike = math.inf,
+        *,
+        exclude_each: Iterable[RigidBody | None] | None = None,
         **options: Unpack[QueryOptions],
     ) -> RayHits:
-        """Cast N rays. Each argument is one value for all, or one for each ray, in metres."""
-        sim = self._sim
-        if (lines := check_fan(origins, directions, max_distance)) is None:
+        """Cast N rays. Each argument is one value for all, or one for each ray, in metres.
+
+        `exclude_each` has one body, or None, for each ray to leave out, such as its caster.
+        """
+        sim, is_plain, spared = self._sim, options.get("predicate") is None, None
+        if exclude_each is not None or not (lines := check_fan(origins, directions, max_distance)):
             starts, headings, lengths = check_rays(origins, directions, max_distance)
-            if len(starts) > 2 * limits.FEW and options.get("predicate") is None:
-                return self._cast_in_bulk(starts, headings, lengths, self._filter(options))
+            if exclude_each is not None:
+                spared = check_exclude_each(sim, exclude_each, len(starts))
+            if len(starts) > 2 * limits.FEW and is_plain:
+                return self._cast_in_bulk(starts, headings, lengths, self._filter(options), spared)
             lines = list(zip(starts.tolist(), headings.tolist(), lengths.tolist(), strict=True))
         accept = self._filter(options)
-        cast = sim.rays.cast_few if options.get("predicate") is None else sim.rays.cast_each
-        finds = cast(lines, accept)
+        if is_plain and spared is None:
+            finds = sim.rays.cast_few(lines, accept)
+        else:
+            finds = sim.rays.cast_each(lines, accept, spared)
         points, normals, distances = [], [], []
         colliders: list[Collider | None] = []
         for (start, heading, length), (distance, normal, piece) in zip(lines, finds, strict=True):
@@ -586,10 +620,12 @@ class World(HasOptions):
         return RayHits(np.isfinite(found), found, both[0], both[1], colliders)
 
     def _cast_in_bulk(
-        self, starts: Vectors, headings: Vectors, lengths: Floats, accept: Accept
+        self, starts: Vectors, headings: Vectors, lengths: Floats, accept: Accept, spared: Spared
     ) -> RayHits:
         with np.errstate(all="ignore"):
-            distances, normals, pieces = self._sim.rays.cast(starts, headings, lengths, accept)
+            distances, normals, pieces = self._sim.rays.cast(
+                starts, headings, lengths, accept, spared
+            )
         hit = distances < math.inf
         points = starts + headings * np.where(hit, distances, lengths * (lengths < FAR))
         handles = {piece: piece.collider.handle if piece else None for piece in set(pieces)}

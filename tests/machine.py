@@ -197,10 +197,12 @@ class Side:
     def add_joint(self, d):
         ends = d.pick(self.bodies), d.pick(self.bodies)
         options = {"collide": d.flag(), "break_force": d.pick([math.inf, d.number(0, 50)])}
+        options["at"] = d.pick([None, None, None, d.vector()])
         self.joints.append(self.world.add_joint(d.spec(), *ends, **options))
 
     def add_projectile(self, d):
         options = {"mass": d.number(), "radius": d.number(0, 0.1), "exclude": self.bodies[:1]}
+        options["sensors"] = d.flag()
         self.shots.append(self.world.add_projectile(d.vector(), d.vector(200), **options))
 
     def remove(self, d):
@@ -268,6 +270,10 @@ class Side:
             ]
         )
         getattr(body, method)(*arguments, wake_up=d.flag())
+
+    def ignore(self, d):
+        bodies = d.pick([d.pick(self.groups), self.bodies[-3:], self.bodies[:2], self.world.bodies])
+        self.world.ignore_collisions(d.maybe_bad(bodies), d.pick([True, d.flag()]))
 
     def explode(self, d):
         self.world.explode(d.vector(), d.number(0, 4), d.number(-2, 9), exclude=self.bodies[:1])
@@ -337,13 +343,15 @@ class Side:
                 lambda: [world.project_point(d.vector(), sensors=sensors)],
                 lambda: world.intersect_shape(d.shape(), d.vector(), d.number())[:0],
                 lambda: d.pick(self.bodies).contacts,
-                lambda: [(c := d.pick(self.colliders)).aabb, c.outlines()][:0],
+                lambda: [(c := d.pick(self.colliders)).aabb, c.outlines(), c.overlaps][:0],
             ]
         )()
         assert all(np.isfinite([*hit.point, *hit.normal]).all() for hit in hits if hit)
 
     def scan(self, d):
-        scan = self.world.cast_rays(d.rows(d.pick([3, 30])), d.vector(), sensors=d.flag())
+        count = d.pick([3, 30])
+        each = d.pick([None, d.maybe_bad([d.pick(self.bodies) for _ in range(count)])])
+        scan = self.world.cast_rays(d.rows(count), d.vector(), sensors=d.flag(), exclude_each=each)
         assert np.isfinite([scan.points, scan.normals]).all()
 
     def feel(self, d):
@@ -466,6 +474,7 @@ class Twins(RuleBasedStateMachine):
         for group in self.side.groups:
             if not any(body.removed for body in group):
                 assert group.poses().tolist() == [[*b.translation, b.rotation] for b in group]
+                assert group.poses(True).tolist() == [list(b.pose(True)) for b in group]
         if action == "feel" and accepted:
             assert len(self.side.felt) == 1
         if not accepted:

@@ -62,6 +62,7 @@ EDITS = """
     ledge.friction = 0
     ledge.set_tile(0, 0, False)
     ledge.shape = BOX
+    world.ignore_collisions([wall, crate])
     world.dt = 0.5
     world.gravity = (0, 1)
     world.add_projectile((0, 9), (0, -99), mass=1)

@@ -57,6 +57,9 @@ class Colliders(Part):
         """Follow a change of its material, its filter or what it reports."""
         self.sim.sleep.wake_around_collider(collider)
         self.reconsider([collider])
+        self.tell_engine(collider)
+
+    def tell_engine(self, collider: ColliderRecord) -> None:
         self._describe_surface(collider)
         for piece in collider.pieces:
             self.space.callbacks.apply_surface(piece)
@@ -121,7 +124,8 @@ class Colliders(Part):
     def _describe_surface(self, collider: ColliderRecord) -> None:
         self.sim.follow(collider)
         filters: Any = self.sim.hooks.filter_contact
-        special = collider.sensor or any(collider in hook.__self__.users for hook in filters)
+        users = (hook.__self__.users for hook in filters)
+        special = collider.sensor or any(collider in own or collider.body in own for own in users)
         collider.surface = surface = _shared_surface(
             collider.friction,
             collider.restitution,

@@ -89,7 +89,8 @@ class Contacts(Part):
         """The engine calls this for sensors, filtered contacts and unsolved pairs."""
         first, second = arbiters.proxies(arbiter, self.space.proxies)
         a, b, hooks = first.collider, second.collider, self.sim.hooks
-        if not a.meets(b):  # the engine lets mute sensors through, and the ends of an idle joint
+        if not a.meets(b):  # the engine's own filters do not know every reason
+            self.space.let_pass(arbiter)
             return
         if not (sensed := a.sensor or b.sensor):
             for hook in hooks.filter_contact:

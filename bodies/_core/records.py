@@ -9,7 +9,7 @@ import weakref
 from cmath import rect
 from collections.abc import Callable, Mapping, Sequence
 from itertools import repeat
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from .._base import checks as check
 from .._base.checks import ALL_BITS, CombineRule
@@ -45,10 +45,6 @@ class Record(metaclass=_Slotted):
     keepsake: object
     removed: bool
     user_data: Any
-
-    if TYPE_CHECKING:  # the options of features
-
-        def __getattr__(self, name: str) -> Any: ...
 
     def __init__(self, values: Mapping[str, Any]) -> None:
         self.removed = False
@@ -238,9 +234,10 @@ class ProjectileRecord(Record):
     gravity_scale: float
     lifetime: float
     mask: int
+    sensors: bool
 
     def __init__(self, values: Mapping[str, Any]) -> None:
-        self.ended = False
+        self.ended = self.sensors = False
         self.flown = 0.0
         super().__init__(values)
 

@@ -8,6 +8,7 @@ from .ccd.ccd import Ccd
 from .conveyor import Conveyors
 from .events import CollisionEvents
 from .ghost_contacts import GhostContactFilter
+from .ignoring import Ignoring
 from .impacts import Impacts
 from .kinematic import Kinematic
 from .materials import Materials
@@ -17,7 +18,7 @@ from .projectiles import Projectiles
 
 ORDER: Order = {
     "begin_step": (Kinematic, GhostContactFilter),
-    "filter_contact": (OneWay, Conveyors),
+    "filter_contact": (OneWay, Conveyors, Ignoring),
     "modify_contacts": (Materials, GhostContactFilter, CollisionEvents),
     "see_contacts": (Ccd, Impacts),
     "modify_velocities": (MaxSpeed,),

@@ -87,7 +87,7 @@ class Projectiles(Feature):
     ) -> tuple[float, complex] | None:
         """When in the latest move it met a piece, which may have moved too, and the normal."""
         collider = piece.collider
-        if collider.sensor or not collider.is_in(shot.mask):
+        if (collider.sensor and not shot.sensors) or not collider.is_in(shot.mask):
             return None
         if collider in shot.exclude or collider.body in shot.exclude:
             return None

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from .._base.checks import Floats, Rows, Vectors
 from .._base.limits import MAX_BODIES_IN_PROCESS
-from .._base.rows import Selection, Values
+from .._base.rows import Selection, Values, read
 from .layout import BODY_FIELDS, DO_NOTHING, ffi, lib
 
 _OWN_FIELDS: list[tuple[str, Any]] = [
@@ -226,12 +226,12 @@ def turns(angles: Floats) -> Vectors:
     return result
 
 
-def poses(rows: Rows, back: float) -> tuple[Vectors, Floats]:
+def poses(rows: Selection, back: float) -> tuple[Values, Values]:
     """Origins and angles, taken a share `back` toward those before the latest step."""
-    origins, angles = origin[rows], angle[rows]
+    origins, angles = read(origin, rows), read(angle, rows)
     if back:
-        origins += (prior_origin[rows] - origins) * back
-        angles += (prior_angle[rows] - angles) * back
+        origins += (read(prior_origin, rows) - origins) * back
+        angles += (read(prior_angle, rows) - angles) * back
     return origins, angles
 
 

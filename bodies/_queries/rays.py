@@ -3,14 +3,14 @@
 import itertools
 from collections import deque
 from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _scalar
 from .._base.checks import Floats, Rows, Vectors
-from .._core.records import Piece
+from .._core.records import BodyRecord, Piece
 from .._geometry.convex import EPSILON, Box, Convex
 from .._munk import table
 from .._munk.broadphase import Broadphase
@@ -22,6 +22,7 @@ _STRETCHES = (4, 16, 64, 256, np.inf)  # metres: a ray pays only for about the w
 _BATCH = 1 << 15  # pairs of a ray and a piece in memory at once
 _age, _radius = attrgetter("collider.id"), attrgetter("local.radius")
 _collider = attrgetter("collider")
+Spared: TypeAlias = list[BodyRecord | None] | None  # a body for each ray to leave out
 
 
 class Finds(NamedTuple):
@@ -38,6 +39,7 @@ class _Lines(NamedTuple):
     starts: Vectors
     headings: Vectors
     lengths: Floats
+    spared: Rows | None  # the row of the body that each leaves out, or -1
 
 
 def _cast_pairs(
@@ -48,6 +50,9 @@ def _cast_pairs(
     Of two pieces that tie, the earlier wins.
     """
     owners = np.array([piece.row for piece in pieces])
+    if lines.spared is not None:
+        kept = owners[numbers] != lines.spared[rays]
+        rays, numbers = rays[kept], numbers[kept]
     planes, rounded = stack([piece.local for piece in pieces]), any(map(_radius, pieces))
     for first in range(0, len(rays), _BATCH):
         ray, number = rays[first : first + _BATCH], numbers[first : first + _BATCH]
@@ -68,6 +73,10 @@ def _cast_pairs(
         deque(map(finds.pieces.__setitem__, ray[best].tolist(), chosen), 0)
 
 
+def _sparing(body: BodyRecord | None, accept: Accept) -> Accept:
+    return accept if body is None else lambda other: other.body is not body and accept(other)
+
+
 class Rays:
     """Finds the pieces near the rays, and casts at those."""
 
@@ -76,9 +85,11 @@ class Rays:
         self._space = space
         self._index = index
 
-    def cast_each(self, lines: list[Line], accept: Accept) -> list[Found]:
+    def cast_each(self, lines: list[Line], accept: Accept, spared: Spared = None) -> list[Found]:
         """One by one. `accept` is asked only about what a ray does hit, and may edit the world."""
-        finds = (self._search.first(None, *line, accept) for line in lines)
+        filters = [_sparing(body, accept) for body in spared or [None] * len(lines)]
+        pairs = zip(lines, filters, strict=True)
+        finds = (self._search.first(None, *line, own) for line, own in pairs)
         return [(find.distance, find.normal, find.piece) if find else MISS for find in finds]
 
     def cast_few(self, lines: list[Line], accept: Accept) -> list[Found]:
@@ -109,9 +120,12 @@ class Rays:
         size = max(box[2] - box[0], box[3] - box[1])
         return size <= _STRETCHES[1] * self._space.unit or len(self._space.proxies) <= _FEW
 
-    def cast(self, starts: Vectors, headings: Vectors, lengths: Floats, accept: Accept) -> Finds:
+    def cast(
+        self, starts: Vectors, headings: Vectors, lengths: Floats, accept: Accept, spared: Spared
+    ) -> Finds:
         """In NumPy, for one ray or more."""
-        count, lines = len(starts), _Lines(starts, headings, lengths)
+        rows = np.array([body.row if body else -1 for body in spared]) if spared else None
+        count, lines = len(starts), _Lines(starts, headings, lengths, rows)
         finds = Finds(np.full(count, np.inf), np.zeros(count, complex), [None] * count)
         spots = np.concatenate([starts, starts + headings * lengths])
         box = spots.real.min(), spots.imag.min(), spots.real.max(), spots.imag.max()
@@ -127,7 +141,7 @@ class Rays:
 
     def _cast_far(self, lines: _Lines, accept: Accept, finds: Finds) -> None:
         """Search along each ray, stretch by stretch."""
-        (starts, headings, lengths), done = lines, 0.0
+        (starts, headings, lengths, _), done = lines, 0.0
         rays = np.arange(len(starts))
         for stretch in _STRETCHES:
             begins, reach = starts[rays] + headings[rays] * done, stretch * self._space.unit

@@ -27,6 +27,7 @@ linvel = table.linvel.item
 angvel = table.angvel.item
 user_force = table.user_force.item
 user_torque = table.user_torque.item
+pose = table.poses
 next_pose = table.next_pose
 to_world = table.to_world
 velocity_at = table.velocity_at

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from .._base.checks import Rows
 from .._base.limits import MARGIN, SLOP
 from .._core.feature import Part
-from .._core.records import BodyRecord, ColliderRecord, Piece
+from .._core.records import BodyRecord, ColliderRecord, Piece, by_id
 from .._geometry.convex import EPSILON, overlap, separation, swept, touch_point
 from .._geometry.pairs import boxes_along
 from .._munk import contact_graph, table
@@ -79,6 +79,12 @@ class TouchQuery(Part):
 
     def _passes(self, piece: Piece, other: Piece, normal: complex, gap: float) -> bool:
         return any(hook(piece, other, normal, gap) for hook in self.sim.hooks.passes)
+
+    def overlaps(self, collider: ColliderRecord) -> list[ColliderRecord]:
+        found: set[ColliderRecord] = set()
+        for _, near, _ in self._close(collider, EPSILON, None, found):
+            found.add(near.collider)
+        return sorted(found, key=by_id)
 
     def any_of_body(self, body: BodyRecord) -> bool:
         solid = filter(is_solid, body.colliders)

@@ -37,7 +37,8 @@ def _add_servos_characters_and_contacts(document: Entry) -> None:
         body |= {"character": None, "borne": (0, 0), "angular_borne": 0}
 
 
-def _add_balance_and_edits(document: Entry) -> None:
+def _add_balance_edits_and_ignoring(document: Entry) -> None:
+    document["ignored"] = []
     document["edited"] = [
         each["id"] for each in document["colliders"] if each.get("sensor") or each.get("events")
     ]
@@ -50,7 +51,7 @@ def _add_balance_and_edits(document: Entry) -> None:
 MIGRATIONS: list[Callable[[Entry], None]] = [
     _add_solver_state,
     _add_servos_characters_and_contacts,
-    _add_balance_and_edits,
+    _add_balance_edits_and_ignoring,
 ]
 
 

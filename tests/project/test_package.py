@@ -79,7 +79,7 @@ def test_help_shows_each_option_with_the_default_of_its_property(call, owner, ty
     )
     shown = dict(re.findall(r"^ +(\w+): .*Default: (.+)\.$", call.__doc__, re.M))
     assert set(shown) == set(names) and "Raises:" in call.__doc__
-    for name in set(names) - {"exclude"}:
+    for name in set(names) - {"exclude", "at"}:
         assert re.search(rf"Default: {re.escape(shown[name])}[.,]", getattr(owner, name).__doc__)
 
 
