@@ -38,6 +38,7 @@ class ColliderOptions(TypedDict, total=False):
     mass: float
     friction: float
     restitution: float
+    rolling_resistance: float
     friction_combine: CombineRule
     restitution_combine: CombineRule
     impact_speed: float | None
@@ -59,6 +60,7 @@ class CollidersOptions(TypedDict, total=False):
     mass: ArrayLike
     friction: ArrayLike
     restitution: ArrayLike
+    rolling_resistance: ArrayLike
     friction_combine: ArrayLike
     restitution_combine: ArrayLike
     impact_speed: ArrayLike | None
@@ -124,6 +126,14 @@ class Collider(Handle[ColliderRecord]):
     def restitution(self) -> float:
         """Bounce, from 0 to 1, combined with the other's by `restitution_combine`. Default: 0."""
         return self._live().restitution
+
+    @Option[float, float](0, check.factor, _update_surface)
+    def rolling_resistance(self) -> float:
+        """A torque against rolling, of at most this × the radius × the normal force. Default: 0.
+
+        A contact takes the larger value, and the larger radius. That of sharp shapes is 0.
+        """
+        return float(self._stored("rolling_resistance"))
 
     @Option[CombineRule, CombineRule]("average", check.rule, _update_surface)
     def friction_combine(self) -> CombineRule:

@@ -330,6 +330,7 @@ class World(HasOptions):
             mass: In kg, instead of a density. Default: that of the density.
             friction: Coulomb friction. Default: 0.5.
             restitution: Bounce, from 0 to 1. Default: 0.
+            rolling_resistance: The torque against rolling, over radius × load. Default: 0.
             friction_combine: Or "min", "multiply", "max" or "geometric_mean". Default: "average".
             restitution_combine: The same choice for bounce. Default: "average".
             impact_speed: Hits from this many m/s give an `ImpactEvent`. Default: None.

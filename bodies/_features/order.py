@@ -15,6 +15,7 @@ from .materials import Materials
 from .max_speed import MaxSpeed
 from .one_way import OneWay
 from .projectiles import Projectiles
+from .rolling import RollingResistance
 
 ORDER: Order = {
     "begin_step": (Kinematic, GhostContactFilter),
@@ -22,7 +23,7 @@ ORDER: Order = {
     "modify_contacts": (Materials, GhostContactFilter, CollisionEvents),
     "see_contacts": (Ccd, Impacts),
     "modify_velocities": (MaxSpeed,),
-    "after_solve": (OneWay, Impacts, CollisionEvents, JointSolver),
+    "after_solve": (RollingResistance, OneWay, Impacts, CollisionEvents, JointSolver),
     "after_move": (Projectiles, Ccd, WorldBounds),
     "end_step": (CollisionEvents, Impacts, Breaking, Kinematic),
 }

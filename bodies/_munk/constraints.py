@@ -19,6 +19,7 @@ from .layout import (
     WORD,
     Field,
     Ids,
+    ffi,
     field,
     ids_of,
     lib,
@@ -72,6 +73,20 @@ def _xy(point: complex) -> tuple[float, float]:
 
 def bilateral_row(first: int, second: int) -> Any:
     return lib.cpPinJointNew(table.pointer(first), table.pointer(second), (0, 0), (1, 0))
+
+
+class LooseRows:
+    """Bilateral rows between (2, N) bodies, for a second solver. They last as long as this."""
+
+    def __init__(self, ends: Rows) -> None:
+        pattern, words = bilateral_row(0, 1), ROW_WORDS["target"] + 1
+        blank = np.frombuffer(ffi.buffer(pattern, words * WORD), np.intp)
+        self._memory = np.tile(blank, (ends.shape[1], 1))
+        lib.cpConstraintFree(pattern)
+        self.ends = ends
+        self.ids: Ids = ids_of(self._memory.ctypes.data) + words * np.arange(ends.shape[1])
+        body1.set(self.ids, table.addresses(ends[0]))
+        body2.set(self.ids, table.addresses(ends[1]))
 
 
 def unilateral_row(first: int, second: int) -> Any:
