@@ -26,7 +26,19 @@ from .errors import OverflowWarning, RemovedError, SnapshotError
 from .events import CollisionEvent, Event, Hit, ImpactEvent, JointBroken, ProjectileHit
 from .group import BodyGroup
 from .joint_group import JointGroup
-from .joint_specs import Gear, Grab, JointSpec, Prismatic, Revolute, Rod, Rope, Spring, Weld, Wheel
+from .joint_specs import (
+    Friction,
+    Gear,
+    Grab,
+    JointSpec,
+    Prismatic,
+    Revolute,
+    Rod,
+    Rope,
+    Spring,
+    Weld,
+    Wheel,
+)
 from .joints import Joint
 from .projectiles import Projectile
 from .queries import QueryOptions, RayHits
@@ -51,6 +63,7 @@ __all__ = [
     "Contact",
     "Cuboid",
     "Event",
+    "Friction",
     "Gear",
     "Grab",
     "Hit",

@@ -29,7 +29,7 @@ class JointGroup(Members[Joint]):
     @property
     @gc_paused
     def positions(self) -> Floats:
-        """(N,) angles in radians, or travels in metres."""
+        """(N,) angles in radians, or travels and distances in metres."""
         return self._sim.joints.arrays.positions(self._able("positions"))
 
     @property
@@ -51,7 +51,7 @@ class JointGroup(Members[Joint]):
     @uninterrupted
     def set_motors(self, velocities: ArrayLike, max_forces: ArrayLike) -> None:
         """Drive each at a velocity in rad/s or m/s, with at most a force in N·m or N."""
-        slots = self._able("set_motors")
+        slots = self._able("set_motors", "takes_motor")
         speeds = check.scalars("velocities", velocities, len(slots), MAX_SPEED)
         drives = motor(speeds, self._amounts("max_forces", max_forces, math.inf))
         self._sim.joints.arrays.set_drives(slots, drives)
@@ -81,7 +81,7 @@ class JointGroup(Members[Joint]):
             raise ValueError(f"{name} must be 0 or more, but row {row} is {amounts[row]}")
         return amounts
 
-    def _able(self, name: str, ability: str = "is_movable") -> Rows:
+    def _able(self, name: str, ability: str = "has_position") -> Rows:
         slots = self._rows()
         if (row := self._sim.joints.arrays.first_unable(slots, ability)) is not None:
             self._handles[row]._able(f"row {row}: {name}", ability)

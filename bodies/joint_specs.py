@@ -193,6 +193,26 @@ class Gear(JointSpec):
         return f"Gear(ratio={self.ratio})"
 
 
+@dataclass(frozen=True, init=False, repr=False)
+class Friction(JointSpec):
+    """Resists all relative motion with up to `max_force` newtons and `max_torque` N·m.
+
+    It is the floor of a top-down game. It acts at the centre of mass of the lighter body, wherever
+    that is, so its anchors are always (0, 0).
+    """
+
+    max_force: float
+    max_torque: float
+    _has_anchors: ClassVar[bool] = False
+
+    def __init__(self, max_force: float, max_torque: float = 0) -> None:
+        force, torque = check.amount("max_force", max_force), check.amount("max_torque", max_torque)
+        self._define((0, 0), (0, 0), max_force=force, max_torque=torque)
+
+    def __repr__(self) -> str:
+        return f"Friction(max_force={self.max_force}, max_torque={self.max_torque})"
+
+
 @dataclass(frozen=True, init=False)
 class Grab(JointSpec):
     """Softly pulls the anchors together with at most `max_force` newtons, as a cursor drags.

@@ -83,8 +83,17 @@ class Joint(Handle[JointRecord]):
         return 0.0 if link is None else link.torque
 
     @property
+    def motor_force(self) -> float:
+        """The mean N or N·m of its motor or servo alone, on body2 toward a larger `position`."""
+        link = self._able("motor_force", "takes_motor").link
+        return 0.0 if link is None else link.drive_force
+
+    @property
     def position(self) -> float:
-        """A hinge's angle in radians, or a slider's or a wheel's travel in metres."""
+        """A hinge's angle in radians, or a slider's or a wheel's travel in metres.
+
+        For a rope, a rod or a spring it is the distance between the anchors.
+        """
         joint = self._able("position")
         return kind_of(joint).position(joint.spec, joint)
 
@@ -99,8 +108,9 @@ class Joint(Handle[JointRecord]):
 
         It drives `position`, or turns a wheel. It replaces a servo.
         A velocity of 0 is a brake, and a `max_force` of 0 turns the motor off.
+        On a rope or a rod it changes `spec.length`, and holds it against a load that is too much.
         """
-        joint = self._able("set_motor")
+        joint = self._able("set_motor", "takes_motor")
         drive = motor(check.speed("velocity", velocity), check.amount("max_force", max_force))
         self._sim.joints.set_drive(joint, drive)
 
@@ -121,7 +131,7 @@ class Joint(Handle[JointRecord]):
         )
         self._sim.joints.set_drive(joint, drive)
 
-    def _able(self, name: str, ability: str = "is_movable") -> JointRecord:
+    def _able(self, name: str, ability: str = "has_position") -> JointRecord:
         if not getattr(kind_of(self._live()), ability):
             kinds = [spec.__name__ for spec, kind in KINDS.items() if getattr(kind, ability)]
             raise TypeError(f"{name} needs a {' or '.join(kinds)} joint, got {self!r}")

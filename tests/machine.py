@@ -116,6 +116,7 @@ class Dice:
                 lambda: bd.Revolute(self.vector(1), self.vector(1), limits, self.number()),
                 lambda: bd.Wheel(self.number(0, 1e4), self.number(), self.vector(1), limits=limits),
                 lambda: bd.Rod(self.number(), self.vector(1), self.vector(1)),
+                lambda: bd.Friction(self.pick([math.inf, self.number(0, 30)]), self.number()),
                 lambda: bd.Gear(self.number(-3, 3)),
                 lambda: bd.Grab(self.number(0, 100), self.vector(1), frequency=self.number(0, 40)),
                 lambda: bd.Prismatic(self.vector(1), self.vector(1), self.vector(1), limits),
@@ -231,6 +232,8 @@ class Side:
                 lambda: joint.set_motor(d.number(-3, 3), d.number(0, 100)),
                 lambda: joint.set_servo(d.number(), d.number(0, 1e3), d.number(), d.number(0, 99)),
                 lambda: joint.set_servo(d.number(), d.number(0, 1e6), 0),
+                lambda: joint.set_motor(d.number(-3, 3), d.pick([0, 9, math.inf])),
+                lambda: expect_finite(joint.position, joint.velocity, joint.motor_force),
                 lambda: setattr(joint, "collide", d.flag()),
                 lambda: setattr(joint, "spec", d.spec()),
                 lambda: setattr(joint, "break_torque", d.number(0, 50)),
@@ -401,6 +404,10 @@ def state(world):
     assert np.isfinite(values).all()
     assert not values[group.sleeping, 3:6].any()
     return values.tobytes()
+
+
+def expect_finite(*values):
+    assert np.isfinite(values).all()
 
 
 def describe(event):

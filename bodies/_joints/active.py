@@ -1,6 +1,6 @@
 """The links that the engine is solving, sorted into batches that last until they change."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache
 from typing import Any
 
@@ -13,10 +13,12 @@ from .._base.rows import MANY, ONE, Selection
 from .._munk import table
 from .._munk.layout import ids_of
 from .batch import Batch
+from .friction import Frictions
 from .jacobians import AxisLinks, Pins
-from .links import SOFT, Links, Role, read_tags
+from .links import SOFT, Axis, Links, Role, read_tags
 from .springs import Springs
 from .stiffness import GeometricStiffness
+from .winches import Winches
 
 _SOFT_ROWS = sum(1 << role for role in SOFT)
 
@@ -29,6 +31,7 @@ class ActiveLinks:
         slots, roles, ids, self.force_ids = read_tags(ids_of(listed))  # axis locks too
         self.slots: Rows = np.fromiter(dict.fromkeys(slots[slots != 0].tolist()), np.intp)
         self.batches: list[Batch] = []
+        self.winches: list[Winches] = []
         self.springs: dict[Batch, Springs] = {}
         if not len(self.slots):
             return
@@ -45,11 +48,14 @@ class ActiveLinks:
             springs = np.bincount(body_of[:, sprung].ravel(), None, len(movable)) * movable
             peers = springs[body_of].max(axis=0, initial=1)
             chained = (movable & (np.bincount(body_of.ravel()) > 1))[body_of].any(axis=0)
-        for rows, places in _alike(entries):
+        for rows, axis, places in _alike(entries):
             ops = ONE if type(places) is int else MANY
             own = {role: ops.get(self.ids[:, role], places) for role in _roles_in(rows)}
-            kind = Pins if Role.PIN in own else AxisLinks
-            self.batches.append(batch := kind(links, ops.get(self.slots, places), own))
+            self.batches.append(
+                batch := _class_for(own, axis)(links, ops.get(self.slots, places), own)
+            )
+            if isinstance(batch, Winches):
+                self.winches.append(batch)
             self.stiffness.watch(batch, places)
             if rows & _SOFT_ROWS:
                 self.springs[batch] = Springs(
@@ -57,17 +63,23 @@ class ActiveLinks:
                 )
 
 
+def _class_for(roles: Container[Role], axis: int) -> type[Batch]:
+    if Role.PIN in roles:
+        return Frictions if axis == Axis.NONE else Pins
+    return Winches if axis == Axis.ANCHORS and Role.LOWER in roles else AxisLinks
+
+
 @cache
 def _roles_in(rows: int) -> list[Role]:
     return [role for role in Role if rows >> role & 1]
 
 
-def _alike(entries: NDArray[Any]) -> Iterator[tuple[int, Selection]]:
-    """The roles and the places of each batch. A few links are quicker one by one."""
+def _alike(entries: NDArray[Any]) -> Iterator[tuple[int, int, Selection]]:
+    """The roles, the axis and the places of each batch. A few links are quicker one by one."""
     groups: dict[tuple[int, ...], list[int]] = {}
     columns = (entries[name].tolist() for name in ("rows", "axis_kind", "free", "driven"))
     for place, key in enumerate(zip(*columns, strict=True)):
         groups.setdefault(key, []).append(place)
     for key, places in groups.items():
         for each in places if len(places) <= limits.FEW else [np.array(places)]:
-            yield key[0], each
+            yield key[0], key[1], each

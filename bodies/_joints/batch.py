@@ -12,7 +12,7 @@ So a solve keeps what gaps there are. `close_gaps` aims the rows for the positio
 
 from typing import Any
 
-from .._base.limits import STALL
+from .._base.limits import MAX_MASS, STALL
 from .._base.rows import MANY, ONE, Selection, Values
 from .._munk import constraints, islands
 from .links import ACROSS, ALONG, ANGLE, MOTOR_FORCE, SPEED, Links, Role
@@ -74,6 +74,11 @@ class Batch:
         self._lower, self._upper, self._motor = map(ids.get, (Role.LOWER, Role.UPPER, Role.MOTOR))
         self._has_limits = self._lower is not None or self._upper is not None
         self._loads, self._torques = links.table["load"], links.table["torque"]
+        self.is_driven = self._motor is not None or Role.SERVO in ids
+        self._drive_forces, self._servo_forces = (
+            links.table["drive_force"],
+            links.table["soft_forces"][:, -1],
+        )
         self._read_force = self.ops.reader(constraints.force)
         self._lengths = links.table["rest"][:, ALONG]
         ops, arms = self.ops, self.column("arms")
@@ -129,13 +134,16 @@ class Batch:
             constraints.max_force.set(ids, force / dt)
             self._running = (self._speed != 0) & (force != 0)
             self._any_running = ops.any(self._running)
-        row, speed = self.jacobians[self.driven], self._speed
+            self._full_force = ops.min(force, MAX_MASS) * (2 * (self._speed > 0) - 1)
+            self._can_stall = self._running & (force <= MAX_MASS)
+        row, speed, self._stalled = self.jacobians[self.driven], self._speed, False
         if self._any_running:
             running = self._running
             if self._has_limits and self.driven == self.free:
                 stall = STALL * self.unit_of(self.free)
                 forward, back = self._above > stall, self._below < -stall
                 running = running & (forward & (speed > 0) | back & (speed < 0))
+                self._stalled = self._can_stall > running
                 speed = ops.min(ops.max(speed, self._least), self._most)
             islands.restart_timers(self.mover, running)
         row.write(ids, row.direction, row.centripetal + speed)
@@ -171,7 +179,21 @@ class Batch:
             load = load * weight + self.ops.get(self._loads, self.slots) * (1 - weight)
             torque = torque * weight + self.ops.get(self._torques, self.slots) * (1 - weight)
         self._loads[self.slots], self._torques[self.slots] = load, torque
+        if self.is_driven:
+            force = self.drive_force()
+            if weight < 1:
+                force = force * weight + self.ops.get(self._drive_forces, self.slots) * (1 - weight)
+            self._drive_forces[self.slots] = force
         return 0.0 if self.frailty is None else self.tautness(abs(load))
+
+    def drive_force(self) -> Values:
+        """A motor that is stalled at a limit presses on it with all its force."""
+        force = self.ops.get(self._servo_forces, self.slots) if Role.SERVO in self.ids else 0.0
+        if self._motor is not None:
+            force = force + self._read_force(self._motor)
+            if self._stalled is not False:
+                force = force * (1 - self._stalled) + self._full_force * self._stalled
+        return force
 
     def tautness(self, load: Values) -> float:
         frailty = self.frailty

@@ -4,6 +4,7 @@ A new kind is a spec in `joint_specs`, and a class here that is listed in `KINDS
 """
 
 import math
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -11,15 +12,26 @@ from .._base.limits import MAX_MASS, STALL
 from .._core.records import JointRecord
 from .._geometry.convex import dot
 from .._munk import table
-from ..joint_specs import Gear, Grab, JointSpec, Prismatic, Revolute, Rod, Rope, Spring, Weld, Wheel
+from ..joint_specs import (
+    Friction,
+    Gear,
+    Grab,
+    JointSpec,
+    Prismatic,
+    Revolute,
+    Rod,
+    Rope,
+    Spring,
+    Weld,
+    Wheel,
+)
 from .links import ACROSS, ALONG, ANGLE, Axis, Link
 
 
 class Kind:
     """What differs between the kinds. Each method gets the joint's spec, of its own class."""
 
-    is_movable = False  # whether it has a `position`, and takes a motor
-    takes_servo = False
+    has_position = takes_motor = takes_servo = False
 
     def zero_angle(self, spec: Any, joint: JointRecord) -> float:
         """The angle between the bodies that counts as zero, if they are joined as they stand."""
@@ -57,7 +69,7 @@ def _angle(joint: JointRecord, ratio: float = 1) -> float:
 class RevoluteKind(Kind):
     """The anchors stay together."""
 
-    is_movable = takes_servo = True
+    has_position = takes_motor = takes_servo = True
 
     def zero_angle(self, spec: Revolute, joint: JointRecord) -> float:
         """Whole turns that were made earlier must not be unwound."""
@@ -83,7 +95,7 @@ class RevoluteKind(Kind):
 class PrismaticKind(Kind):
     """The second anchor stays on the axis, and the angle is held."""
 
-    is_movable = takes_servo = True
+    has_position = takes_motor = takes_servo = True
 
     def build(self, spec: Prismatic, link: Link, joint: JointRecord) -> None:
         link.set_axis(Axis.BODY, complex(*spec.axis))
@@ -118,7 +130,32 @@ class WheelKind(PrismaticKind):
         return math.inf
 
 
-class RodKind(Kind):
+class DistanceKind(Kind):
+    """Its position is the distance between its anchors."""
+
+    has_position = takes_motor = True
+
+    def position(self, spec: JointSpec, joint: JointRecord) -> float:
+        first, second = self._ends(spec, joint)
+        return abs(second - first)
+
+    def velocity(self, spec: JointSpec, joint: JointRecord) -> float:
+        first, second = self._ends(spec, joint)
+        parting = table.velocity_at(joint.body2.row, second) - table.velocity_at(
+            joint.body1.row, first
+        )
+        return (
+            abs(parting) if first == second else dot(parting, second - first) / abs(second - first)
+        )
+
+    def _ends(self, spec: JointSpec, joint: JointRecord) -> Iterator[complex]:
+        return map(table.to_world, (joint.body1.row, joint.body2.row), anchors_of(spec))
+
+    def room_to_drive(self, spec: Any, joint: JointRecord, speed: float) -> float:
+        return math.inf if speed > 0 else float(spec.length)
+
+
+class RodKind(DistanceKind):
     """The distance is held."""
 
     def build(self, spec: Rod, link: Link, joint: JointRecord) -> None:
@@ -157,7 +194,7 @@ class WeldKind(Kind):
         link.pin()
 
 
-class RopeKind(Kind):
+class RopeKind(DistanceKind):
     """A limit on the distance."""
 
     def build(self, spec: Rope, link: Link, joint: JointRecord) -> None:
@@ -166,8 +203,17 @@ class RopeKind(Kind):
         link.free(ALONG, (-math.inf, 0.0))
 
 
-class SpringKind(Kind):
+class FrictionKind(Kind):
+    """Motion is resisted, and nothing is held."""
+
+    def build(self, spec: Friction, link: Link, joint: JointRecord) -> None:
+        link.resist(spec.max_force, spec.max_torque)
+
+
+class SpringKind(DistanceKind):
     """A soft row on the distance."""
+
+    takes_motor = False
 
     def build(self, spec: Spring, link: Link, joint: JointRecord) -> None:
         link.set_axis(Axis.ANCHORS)
@@ -186,6 +232,7 @@ KINDS: dict[type[JointSpec], Kind] = {
     Rod: RodKind(),
     Gear: GearKind(),
     Grab: GrabKind(),
+    Friction: FrictionKind(),
 }
 
 

@@ -29,6 +29,7 @@ class Axis(IntEnum):
     WORLD = 0  # along x
     BODY = 1  # it turns with the first body
     ANCHORS = 2  # from the first anchor to the second
+    NONE = 3  # it holds no place, and only resists motion
 
 
 class Role(IntEnum):
@@ -53,9 +54,11 @@ _FIELDS = np.dtype(
         ("limits", float, 2),
         ("driven", np.intp),  # that of the motor or the servo, or -1 if it can have none
         ("spring", float, 3),  # stiffness, damping and the most force, between the anchors
+        ("grip", float, 2),  # the most force and torque of its friction
         ("strength", float, 2),  # the force and the torque above which it breaks
         ("load", complex),  # the mean force on the second body, in the latest step that solved it
         ("torque", float),  # the same for the torque about its anchor
+        ("drive_force", float),  # the same for its motor or servo alone
         ("stiffened", float),  # the inertia on an arm of 1 that the latest solve asked for it
         ("kept", float),  # the part of that which it had in the solve before too
         ("closing_load", float),  # with which the latest solve closed its gaps
@@ -68,6 +71,7 @@ _FIELDS = np.dtype(
 CARRIED = {
     "load": "load",
     "torque": "twist",
+    "drive_force": "drive_force",
     "stiffened": "stiffened",
     "closing_load": "closing_load",
 }
@@ -78,9 +82,10 @@ _BLANK["ratio"], _BLANK["driven"] = 1, -1
 # The columns of a drive. A motor has a speed, and a servo the next three.
 SPEED, TARGET, STIFFNESS, DAMPING, MOTOR_FORCE, SERVO_FORCE = range(6)
 DRIVES = (Role.MOTOR, MOTOR_FORCE), (Role.SERVO, SERVO_FORCE)
-_ORDER = sorted(
-    Role, key=lambda role: (role < Role.LOWER or role == Role.PIN, role in UNILATERAL)
-)  # firmest last
+_WINCH = (Role.LOWER, MOTOR_FORCE), (Role.UPPER, MOTOR_FORCE)  # a rope has the second anyway
+_MAKERS = {Role.MOTOR: constraints.bilateral_row, Role.SERVO: constraints.damper}
+# The engine solves the firmest rows last.
+_ORDER = sorted(Role, key=lambda role: (role < Role.LOWER or role == Role.PIN, role in UNILATERAL))
 
 
 class Links:
@@ -198,6 +203,13 @@ class Link:
     def set_rest(self, coordinate: int, value: float) -> None:
         self._links.table["rest"][self.slot, coordinate] = value
 
+    def resist(self, force: float, torque: float) -> None:
+        self._set("axis_kind", Axis.NONE)
+        self._set("arms", 0)
+        self._set("grip", (force, torque))
+        self.lock(*[ANGLE] * bool(torque))
+        self.pin()
+
     def set_ratio(self, ratio: float) -> None:
         self._set("ratio", ratio)
 
@@ -219,18 +231,22 @@ class Link:
                 if math.isfinite(limit):
                     self._add(role, constraints.unilateral_row)
 
+    def _drives(self) -> tuple[tuple[Role, int], ...]:
+        """The rows that its drives need, each with the column of the drive's force."""
+        if Role.BRACE not in self._rows:
+            return DRIVES
+        return _WINCH if Role.LOCK_ALONG in self._rows else _WINCH[:1]
+
     def equip(self) -> None:
-        """Give it the row that its drive needs. Once there, a row stays, idle at no force."""
-        drives, slot = self._links.drives, self.slot
-        if drives.item(slot, MOTOR_FORCE) and Role.MOTOR not in self._rows:
-            self._add(Role.MOTOR, constraints.bilateral_row)
-        if drives.item(slot, SERVO_FORCE) and Role.SERVO not in self._rows:
-            self._add(Role.SERVO, constraints.damper)
+        """Give it the rows that its drive needs. Once there, a row stays, idle at no force."""
+        for role, column in self._drives():
+            if role not in self._rows and self._links.drives.item(self.slot, column):
+                self._add(role, _MAKERS.get(role, constraints.unilateral_row))
 
     def rows_in_order(self) -> list[Any]:
         """Its constraints, in an order that no history changes. Idle drives lose theirs."""
         self.equip()
-        for role, column in DRIVES:
+        for role, column in self._drives():
             if role in self._rows and not self._links.drives.item(self.slot, column):
                 self._links.remove_row(self._rows.pop(role), self._ends)
                 self._links.table["rows"][self.slot] &= ~(1 << role)
@@ -259,6 +275,11 @@ class Link:
     def torque(self) -> float:
         return float(self._links.table["torque"][self.slot])
 
+    @property
+    def drive_force(self) -> float:
+        is_on = self._links.drives[self.slot, MOTOR_FORCE:].any()
+        return float(self._links.table["drive_force"][self.slot]) if is_on else 0.0
+
     def _force_ids(self) -> dict[Role, int]:
         ids = {role: ids_of(address(row)) for role, row in self._rows.items()}
         if Role.PIN in ids:
@@ -274,7 +295,7 @@ class Link:
         """Its load, and the force of each row that has one, from which the next solve starts."""
         found = {role: float(constraints.force.get(id)) for role, id in self._force_ids().items()}
         found |= zip(SOFT, self._links.table["soft_forces"][self.slot].tolist(), strict=True)
-        for role, column in DRIVES:
+        for role, column in self._drives():
             if not self._links.drives.item(self.slot, column):
                 found[role] = 0
         forces = {role.name.lower(): found[role] for role in sorted(found) if found[role]}

@@ -67,6 +67,10 @@ class JointSolver(Feature):
             return
         weight, tautness, widest = 1 / self.sim.plan.number, 0.0, 0.0
         is_too_stiff, is_ringing, errors = False, False, []
+        for winches in active.winches:
+            for slot, length in winches.wind(self.sim.plan.move_dt):
+                joint = self.sim.joints.by_slot[slot]
+                joint.spec = joint.spec._with(length=length)
         for batch in active.batches:
             forces = batch.forces()
             if springs := active.springs.get(batch):

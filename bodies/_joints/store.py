@@ -122,8 +122,8 @@ class Joints(Part):
             self.sim.links, joint.slot, rows, anchors_of(joint.spec), joint.collide
         )
         link.set_rest(ANGLE, joint.angle)
-        link.equip()
         kind_of(joint).build(joint.spec, link, joint)
+        link.equip()
         self.update_breakable(joint)
 
     def _note_colliders(self, joint: JointRecord) -> None:
@@ -139,7 +139,7 @@ class Joints(Part):
 
 
 class JointArrays(Part):
-    """Python runs for each only where a joint is idle, or gets its first motor or servo."""
+    """Python runs for idle joints and distances, or for a first motor or servo."""
 
     def first_unable(self, slots: Rows, ability: str) -> int | None:
         """The place of the first whose kind lacks an ability."""
@@ -179,7 +179,7 @@ class JointArrays(Part):
         if (sliding := links["free"][slots] != ANGLE).any():
             _, anchors, axes = self._slides(slots[sliding])
             values[sliding] = ((anchors[1] - anchors[0]) * axes.conj()).real
-        return self._with_idle(values, slots, "position")
+        return self._with_others(values, slots, "position")
 
     def velocities(self, slots: Rows) -> Floats:
         links = self.sim.links.table
@@ -191,10 +191,11 @@ class JointArrays(Part):
                 anchors[1] - table.center[ends]
             )
             values[sliding] = ((speeds[1] - speeds[0]) * axes.conj()).real
-        return self._with_idle(values, slots, "velocity")
+        return self._with_others(values, slots, "velocity")
 
-    def _with_idle(self, values: Floats, slots: Rows, reading: str) -> Floats:
-        for place in np.flatnonzero(self.sim.links.table["rows"][slots] == 0).tolist():
+    def _with_others(self, values: Floats, slots: Rows, reading: str) -> Floats:
+        """Fill in those that have no driven coordinate in the table: idle ones, and distances."""
+        for place in np.flatnonzero(self.sim.links.table["driven"][slots] < 0).tolist():
             joint = self.sim.joints.by_slot[slots.item(place)]
             values[place] = getattr(kind_of(joint), reading)(joint.spec, joint)
         return values

@@ -41,6 +41,7 @@ max_force = _of(CONSTRAINT_WORDS, "max_force")  # the engine multiplies it by th
 
 # Of a bilateral row. Those of a unilateral one lie `UNILATERAL_SHIFT` further on.
 UNILATERAL_SHIFT = 1
+unilateral_max_force = _of(CONSTRAINT_WORDS, "max_force", shift=-UNILATERAL_SHIFT)  # by those ids
 arm1 = _of(ROW_WORDS, "arm1", complex)
 arm2 = _of(ROW_WORDS, "arm2", complex)
 direction = _of(ROW_WORDS, "direction", complex)

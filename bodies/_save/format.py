@@ -150,8 +150,8 @@ def load_value(kinds: Mapping[str, Any], entry: Entry) -> Any:
     values = dict(entry)
     if "grid" in values:
         values["grid"] = [np.frombuffer(row.encode(), "S1") == b"1" for row in values["grid"]]
-    if "max_force" in values:
-        values["max_force"] = load_amount(values["max_force"])
+    for name in values.keys() & {"max_force", "max_torque"}:
+        values[name] = load_amount(values[name])
     return kinds[values.pop("kind")](**values)
 
 

@@ -1,9 +1,9 @@
-"""Drawing, with Pyglet or on a Pygame surface. Importing this needs no display and no OpenGL."""
+"""Drawing: with Pyglet, on a Pygame surface or as SVG. Importing this needs no OpenGL."""
 
 from ._gl import has_display
 from .camera import Camera
 from .overlay import Color, Overlay
-from .pictures import draw_pygame, render
+from .pictures import draw_pygame, render, to_svg
 from .renderer import COLORS, Renderer
 from .scene import Scene
 from .window import View
@@ -19,4 +19,5 @@ __all__ = [
     "draw_pygame",
     "has_display",
     "render",
+    "to_svg",
 ]

@@ -83,6 +83,14 @@ def lines(starts: Vectors, ends: Vectors, width: float, colors: Any) -> NDArray[
     return boxes(starts + halves, axes, np.abs(halves), width / 2, FLAT, colors)
 
 
+def in_sight(size: complex, centers: Vectors, reaches: Any) -> NDArray[np.bool_]:
+    """Whether each circle may show in a picture of this width and height."""
+    offsets = centers - size / 2
+    across = np.abs(offsets.real) <= size.real / 2 + reaches
+    seen: NDArray[np.bool_] = across & (np.abs(offsets.imag) <= size.imag / 2 + reaches)
+    return seen
+
+
 class Text(NamedTuple):
     """One label, and its place on the screen."""
 

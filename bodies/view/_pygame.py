@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.checks import Floats, Vectors, xy
-from ._paint import FILL, FLAT, SPOKED
+from ._paint import FILL, FLAT, SPOKED, in_sight
 
 _FAR = 1 << 14  # pixels: Pygame's integers wrap, and it walks every line of a shape
 _QUARTERS = np.array([1, 1j, -1, -1j])
@@ -40,13 +40,7 @@ class PygameCanvas:
 
         self._pygame = pygame
         self._surface = surface
-        self._half = complex(*surface.get_size()) / 2
-
-    def _in_sight(self, centers: Vectors, reaches: Any) -> NDArray[np.bool_]:
-        offsets = centers - self._half
-        across = np.abs(offsets.real) <= self._half.real + reaches
-        seen: NDArray[np.bool_] = across & (np.abs(offsets.imag) <= self._half.imag + reaches)
-        return seen
+        self._size = complex(*surface.get_size())
 
     def _polygon(self, points: Vectors, color: list[float], width: int = 0) -> None:
         if len(points := _clipped(points)) < 3:
@@ -71,13 +65,15 @@ class PygameCanvas:
 
     def triangles(self, corners: Vectors, colors: Floats) -> None:
         triangles = corners.reshape(-1, 3)
-        seen = self._in_sight(triangles[:, 0], np.abs(triangles - triangles[:, :1]).max(axis=1))
+        seen = in_sight(
+            self._size, triangles[:, 0], np.abs(triangles - triangles[:, :1]).max(axis=1)
+        )
         for points, color in zip(triangles[seen], colors[::3][seen].tolist(), strict=True):
             self._polygon(points, color)
 
     def boxes(self, rows: NDArray[np.float32], rim: float) -> None:
         vectors = rows.view(np.complex64).astype(complex)
-        seen = self._in_sight(vectors[:, 0], np.abs(vectors[:, 2]) + rows[:, 6] + 2)
+        seen = in_sight(self._size, vectors[:, 0], np.abs(vectors[:, 2]) + rows[:, 6] + 2)
         shapes = zip(vectors[seen, :3].tolist(), rows[seen, 6:].tolist(), strict=True)
         for (center, axis, half), (radius, style, *color) in shapes:
             if style == FLAT:

@@ -1,4 +1,4 @@
-"""Draw a world without a window of ours: into an array, or onto a Pygame surface."""
+"""Draw a world without a window of ours: into an array, as SVG, or onto a Pygame surface."""
 
 import sys
 from collections.abc import Iterator, Mapping
@@ -19,11 +19,12 @@ from . import _gl, _paint
 from ._controls import BACKGROUND
 from ._gl import open_window
 from ._pygame import PygameCanvas
+from ._svg import SvgCanvas
 from .camera import Camera
 from .overlay import Color
 from .renderer import Renderer
 
-__all__ = ["draw_pygame", "render"]
+__all__ = ["draw_pygame", "render", "to_svg"]
 
 _hidden: list[Any] = []  # the one window that lends `render` its OpenGL
 
@@ -77,6 +78,23 @@ def render(
 
     with _hidden_window() as window:
         return _gl.picture(window, (round(width) or 1, round(height) or 1), size, draw)
+
+
+@gc_paused
+def to_svg(
+    world: World,
+    camera: Camera | None = None,
+    *,
+    interpolate: bool = False,
+    colors: Mapping[RigidBody | Collider, Color] | None = None,
+) -> str:
+    """The picture of `render` as SVG text, which a notebook shows. It needs no OpenGL.
+
+    Without a camera, it shows everything in 720 by 405 pixels.
+    """
+    renderer = _renderer(world, camera, colors, Camera(size=(720, 405)))
+    renderer._draw_on(canvas := SvgCanvas(complex(*renderer.camera.size)), interpolate, 1.0)
+    return canvas.finish(BACKGROUND)
 
 
 @gc_paused

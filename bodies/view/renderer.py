@@ -16,6 +16,7 @@ from .._queries import reading
 from ..body import RigidBody
 from ..body_type import BodyType
 from ..collider import Collider
+from ..joint_specs import Friction
 from ..world import World
 from . import _gl, _paint
 from ._gl import current_window, density
@@ -142,7 +143,8 @@ class Renderer:
             (left, bottom), (right, top) = bounds.lower, bounds.upper
             edge = [(left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)]
             marks.path(edge, (*COLORS[BodyType.FIXED], 90 if bounds.wrap else 255), 2)
-        if self.show_joints and (joints := contents.joints.all()):
+        joints = contents.joints.all() if self.show_joints else []
+        if joints := [joint for joint in joints if not isinstance(joint.spec, Friction)]:
             rows = np.array([(joint.body1.row, joint.body2.row) for joint in joints]).ravel()
             anchors = np.array([(joint.spec.anchor1, joint.spec.anchor2) for joint in joints])
             origins, turns = reading.frames(rows, back)

@@ -84,7 +84,7 @@ def test_a_joint_group_refuses_whole_and_names_the_row():
     with pytest.raises(ValueError, match="max_forces must be 0 or more, but row 4"):
         group.set_motors(1, [1, 1, 1, 1, -1])
     assert world.snapshot() == before
-    mixed = world.joint_group([group[0], world.add_joint(bd.Rope(9), *world.bodies[:2])])
+    mixed = world.joint_group([group[0], world.add_joint(bd.Weld(), *world.bodies[:2])])
     with pytest.raises(TypeError, match="row 1: positions needs a Revolute"):
         _ = mixed.positions
     world.remove(mixed[1:])

@@ -193,7 +193,7 @@ def test_jointed_bodies_collide_only_if_asked():
 
 
 def test_joint_mistakes_are_refused():
-    world, hook, load, joint = hang(bd.Rope(1))
+    world, hook, load, joint = hang(bd.Weld())
     with pytest.raises(ValueError, match="two bodies"):
         world.add_joint(bd.Weld(), hook, hook)
     with pytest.raises(ValueError, match="another world"):
