@@ -14,6 +14,7 @@ from .platformer import Platformer
 from .ship import Ship
 from .siege import Siege
 from .sleep import Sleep
+from .warehouse import Warehouse
 
 DEMOS: dict[str, Callable[[], Demo]] = {
     "platform": Platform,
@@ -27,4 +28,5 @@ DEMOS: dict[str, Callable[[], Demo]] = {
     "joints": Joints,
     "siege": Siege,
     "pinball": Pinball,
+    "warehouse": Warehouse,
 }

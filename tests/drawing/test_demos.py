@@ -33,6 +33,16 @@ def command(*arguments, display="", **options):
     )
 
 
+def test_warehouse_the_winch_fills_the_bay_and_the_player_stands_its_ground():
+    demo = finish("warehouse")
+    assert demo.delivered() == list(demo.crates[:3]) and demo.hits > 1
+    assert demo.player.translation.get_distance((-10.5, 0)) < 0.05
+    demo.on_key("up")
+    demo.held = {"up"}
+    demo.world.run(0.5, demo.before_step)
+    assert demo.player.linvel.y == pytest.approx(4, abs=0.06)
+
+
 def test_platform_only_the_teleport_loses_its_crates():
     for ride in finish("platform").rides:
         worst = max(ride.worst_slip, ride.worst_sink)
@@ -135,7 +145,7 @@ def test_pinball_no_ball_escapes_a_wild_player(seed):
 
 def test_the_command_lists_the_demos_and_suggests_the_nearest():
     listing = command().stdout
-    assert all(name in listing for name in DEMOS) and len(DEMOS) == 11
+    assert all(name in listing for name in DEMOS) and len(DEMOS) == 12
     done = command("platfrom")
     assert done.returncode == 2 and "did you mean 'platform'?" in done.stderr
 
