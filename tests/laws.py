@@ -46,6 +46,7 @@ def random_spec(rng, first, second, unit):
             bd.Spring(length, stiffness, damping, *apart),
             bd.Wheel(stiffness, damping, *together, axis, (-0.3 * unit, 0.3 * unit)),
             bd.Grab(mass * 50 * unit, *together),
+            bd.Friction(mass * 5 * unit, mass * unit**2),
         ]
     )
 
@@ -60,7 +61,11 @@ def random_world(seed, *, room=True, elastic=False, unit=1, **options):
     def material():
         if elastic:
             return {"restitution": 1, "friction": 0}
-        return {"restitution": rng.choice([0, 0.5, 1, 1]), "friction": rng.choice([0, 0.3, 1])}
+        return {
+            "restitution": rng.choice([0, 0.5, 1, 1]),
+            "friction": rng.choice([0, 0.3, 1]),
+            "rolling_resistance": rng.choice([0] * 9 + [0.2]),
+        }
 
     half = side * CELL / 2
     for turn in range(4 * room):

@@ -3,14 +3,15 @@
 A tension T on an arm r resists a turn with the stiffness T r, and in a rope of length L it resists
 a move across with T / L. A solve of dt is stable only while mass > stiffness * dt² / 4. So a link
 that is too light for its tension gets the inertia 2 T r dt² for that solve, and a rope's ends get a
-mass of 2 T dt² / L between them, which a damper row carries.
+mass of 2 T dt² / L between them, which a damper row carries. In a zigzag a link turns about
+the middle of its anchors, so the inertia of its mass about that point counts toward what it needs.
 
 Inertia that was added since the solve before starts at rest, or it would bring energy with it.
 """
 
 import numpy as np
 
-from .._base.checks import Rows
+from .._base.checks import Floats, Rows
 from .._base.limits import MAX_MASS
 from .._base.rows import Values
 from .._munk import table
@@ -19,6 +20,7 @@ from .links import ACROSS, Links, Role
 from .springs import speed_of
 
 _SAFETY = 2  # a quarter would be just stable, if a solve were exact
+_SPARE = 1  # of its own inertia: what that safety can do without while a link is only just taut
 
 
 class GeometricStiffness:
@@ -35,7 +37,11 @@ class GeometricStiffness:
         counts, arms = np.bincount(self._body_of)[body_of], np.abs(links.table["arms"][slots].T)
         inv_inertias = table.inv_inertia[bodies][body_of]
         self._levers = arms * ((counts > 1) & (inv_inertias > 0))  # of the bodies in a chain
-        self._frailties = np.maximum(*(self._levers * inv_inertias * counts))
+        middles = np.zeros(len(bodies), complex)
+        np.add.at(middles, body_of, links.table["arms"][slots].T / counts)
+        self._spare = table.mass[bodies] * np.abs(middles) ** 2 + _SPARE * table.inertia[bodies]
+        inertias = (table.inertia[bodies] + self._spare)[body_of]
+        self._frailties = np.maximum(*np.where(self._levers, self._levers * counts / inertias, 0))
         self._ropes: list[tuple[Batch, Values, Values]] = []
         self.tautness = np.inf  # the most of any link's load times its frailty
         self._was_taut = self.turns_heavily = False
@@ -66,15 +72,20 @@ class GeometricStiffness:
         links["closing_load"][slots], links["stiffened"][slots] = 0, now * dt
         if self._ropes:
             links["kept"][slots] = before
-        bodies, body_of = self._bodies, self._body_of
+        bodies = self._bodies
         own = table.solver_inv_inertia[bodies]
-        eased = np.fmin(own, 1 / np.bincount(body_of, (now * self._levers).ravel()))
+        eased = self._eased(own, now, dt)
         if np.count_nonzero(eased < own):
-            kept = np.fmin(own, 1 / np.bincount(body_of, (before * self._levers).ravel()))
+            kept = self._eased(own, before, dt)
             table.solver_inv_inertia[bodies] = eased
             table.angvel[bodies] *= np.fmin(eased / kept, 1)
             self.turns_heavily = True
         return self.turns_heavily or bool(self._ropes)
+
+    def _eased(self, inv_inertias: Floats, tensions: Floats, dt: float) -> Floats:
+        needed = np.bincount(self._body_of, (tensions * self._levers).ravel()) - self._spare / dt
+        eased: Floats = np.fmin(inv_inertias, 1 / np.fmax(needed, TINY))
+        return eased
 
     def brace_ropes(self, dt: float) -> None:
         """A mass m between two bodies is a damper of m / dt that aims at their present speed."""

@@ -45,6 +45,31 @@ def test_a_chain_swings_a_heavy_load(unit, length, load, stretch, kind):
     assert worst(world, 240, lambda: sum(map(gap, joints)) / 15 - allowed) < stretch * size
 
 
+@pytest.mark.sample(2)
+@pytest.mark.parametrize("angle", [-0.5, 0, 0.1])
+@pytest.mark.parametrize("kind", ["rods", "bobs", "planks"])
+def test_a_double_pendulum_keeps_most_of_its_energy(kind, angle):
+    world, ahead = bd.World(), bd.heading(angle)
+    shape, back = (bd.Cuboid(0.5, 0.05), 0.5) if kind == "planks" else (bd.Ball(0.1), 0)
+    above = world.add_body("fixed")
+    for i in (0, 1):
+        place = ahead * (i + 1 - back)
+        link = world.add_body("dynamic", shape, translation=place, rotation=angle, mass=1)
+        if kind == "rods":
+            world.add_joint(bd.Rod(1), above, link)
+        else:
+            world.add_joint(bd.Revolute(), above, link, at=ahead * i)
+        above = link
+
+    def energy():
+        heights = sum(body.translation.y for body in world.bodies) + 3 - 2 * back
+        return sum(body.kinetic_energy for body in world.bodies) + 9.81 * heights
+
+    before = energy()
+    world.run(30)
+    assert 0.7 < energy() / before < 1.02
+
+
 def test_a_ball_on_a_rope_keeps_swinging():
     world = bd.World()
     bob = world.add_body("dynamic", bd.Ball(0.1), translation=bd.heading(-0.3) * 2)
