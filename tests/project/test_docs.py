@@ -27,7 +27,9 @@ def script(page):
 @pytest.mark.parametrize("page", [p for p in PAGES if script(p)], ids=lambda page: page.name)
 def test_the_code_on_a_page_runs(page, tmp_path, request):
     code, environment = script(page), {"PYTHONPATH": str(ROOT), "SDL_VIDEODRIVER": "dummy"}
-    for module in re.findall(r"^(?:import|from) (pygame|gymnasium|distributed|pytmx)", code, re.M):
+    for module in re.findall(
+        r"^(?:import|from) (pygame|gymnasium|distributed|pytmx|PIL)", code, re.M
+    ):
         if not importlib.util.find_spec(module):
             pytest.skip(f"needs {module}")
     if re.search(r"View\(|pyglet", code):
