@@ -33,19 +33,19 @@ class IslandGraph:
     def __init__(self, space: Space[Any]) -> None:
         self._space = space
         self.awake: Awake | None = None
-        self._listed = b""
+        self._listed = b"", 0
         self.contacts: Ids = np.empty(0, np.intp)
         self._age = 0  # solves since the first change that may have split an island
 
     def update(self) -> bool:
         """Runs in the hook. Return whether the islands are new, and not just their edges."""
         space, awake = self._space, self._space.awake()
-        listed, contacts = space.listed_constraints(), space.manifolds.ids
+        listed, contacts = (space.listed_constraints(), space.constraints_made), space.manifolds.ids
         if is_new := awake is not self.awake:
             self.awake, self.bodies = awake, awake.having(table.DYNAMIC)
             table.node[self.bodies] = np.arange(1, len(self.bodies) + 1)
         if is_new or listed != self._listed:
-            is_new, self._listed, self.rows = True, listed, ids_of(listed)
+            is_new, self._listed, self.rows = True, listed, ids_of(listed[0])
             self.row_ends: Rows = table.node[constraints.ends_of(self.rows)]
         if self._age or contacts is not self.contacts:
             self._age += 1

@@ -102,6 +102,7 @@ class Space(Generic[P]):
         self.pointer = lib.cpSpaceNew()
         self.proxies: dict[Any, P] = {}  # by their shape in the engine
         self.constraints: set[Any] = set()
+        self.constraints_made = 0  # a new one may get the address of one that has just gone
         self.callbacks = Callbacks(self.pointer)
         self._removals = Removals(self.pointer)
         self.rows = self._removals.rows
@@ -294,6 +295,7 @@ class Space(Generic[P]):
         lib.cpConstraintSetUserData(made, ffi.cast("void *", tag))
         lib.cpConstraintSetCollideBodies(made, collide)
         self.constraints.add(made)
+        self.constraints_made += 1
         return lib.cpSpaceAddConstraint(self.pointer, made)
 
     def remove_constraint(self, constraint: Any, ends: tuple[int, int]) -> None:

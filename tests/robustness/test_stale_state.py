@@ -4,7 +4,7 @@ import pickle
 import random
 
 import pytest
-from builders import box, close, floored, play
+from builders import box, close, floored, play, weightless
 
 import bodies as bd
 
@@ -173,3 +173,15 @@ def test_a_pickle_keeps_apart_removed_bodies_that_had_one_id():
     assert [body.user_data for body in bodies] == list("abc")
     (stop,) = play(world, 1)
     assert stop.collider2.body is bodies[-1]
+
+
+def test_a_new_joint_in_the_memory_of_an_old_one_closes_without_adding_speed():
+    world = weightless(allow_sleep=False)
+    post, crates = world.add_body("fixed"), [box(world, 0, 3 * i) for i in range(24)]
+    for count, crate in enumerate(crates):
+        for _ in range(count):  # the allocator hands out a few addresses in turn
+            world.remove(world.add_joint(bd.Revolute(), post, crate))
+        joint = world.add_joint(bd.Revolute(crate.translation + (0.5, 0)), post, crate)
+        world.run(0.1)
+        assert crate.translation.x > 0.4 and crate.linvel == close((0, 0))
+        world.remove(joint)
