@@ -88,9 +88,8 @@ def check_rays(origins: Any, directions: Any, distances: Any) -> tuple[Vectors, 
     if np.count_nonzero(ways) < count or np.count_nonzero(lengths < 0):
         name, bad = ("directions", ways == 0) if not ways.all() else ("max_distance", lengths < 0)
         raise ValueError(f"{name} must have a length above 0, but row {bad.argmax()} has none")
-    ways = (check.xy(ways) / np.maximum(abs(ways.real), abs(ways.imag))[:, None]).view(complex)[
-        :, 0
-    ]
+    scales = np.maximum(abs(ways.real), abs(ways.imag))
+    ways = (check.xy(ways) / scales[:, None]).view(complex)[:, 0]
     return starts, ways / np.abs(ways), np.minimum(lengths, FAR)
 
 

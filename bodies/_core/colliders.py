@@ -125,7 +125,7 @@ class Colliders(Part):
         self.sim.follow(collider)
         filters: Any = self.sim.hooks.filter_contact
         users = (hook.__self__.users for hook in filters)
-        special = collider.sensor or any(collider in own or collider.body in own for own in users)
+        special = filters and any(collider in own or collider.body in own for own in users)
         collider.surface = surface = _shared_surface(
             collider.friction,
             collider.restitution,
@@ -138,7 +138,7 @@ class Colliders(Part):
             collider.sensor,
             len(collider.pieces) > 1 or isinstance(collider.shape, Tiles),
             collider.events,
-            special,
+            collider.sensor or bool(special),
         )
         for piece in collider.pieces:
             piece.surface = surface

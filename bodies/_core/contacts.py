@@ -160,9 +160,8 @@ class RoughBounces:
         self._ids = ids = listed[places]
         self._firsts = ids_of(manifolds.first_point.get(ids))
         rows = contact_graph.ends_of(ids)
-        velocities = table.linvel[rows] + 1j * table.angvel[rows] * contact_graph.arms_of(
-            self._firsts
-        )
+        arms = contact_graph.arms_of(self._firsts)
+        velocities = table.linvel[rows] + 1j * table.angvel[rows] * arms
         self._tangents = manifolds.normal.get(ids) * 1j
         slips = velocities[1] - velocities[0] + manifolds.surface_velocity.get(ids)
         self._slips = (slips * self._tangents.conj()).real
@@ -175,9 +174,8 @@ class RoughBounces:
         pushing = forces.imag * np.sign(self._slips) > _NEGLIGIBLE * forces.real
         rough: Rows = self._places[pushing]
         if len(ids := ids[pushing]):
-            aims = (self._tangents * self._slips)[pushing] * manifolds.restitution.get(ids).clip(
-                0, 1
-            )
+            shares = manifolds.restitution.get(ids).clip(0, 1)
+            aims = (self._tangents * self._slips)[pushing] * shares
             manifolds.surface_velocity.set(ids, manifolds.surface_velocity.get(ids) + aims)
         return rough
 

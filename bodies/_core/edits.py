@@ -54,9 +54,8 @@ class Edits(Part):
             return
         if origins is not places:
             self.space.admit(*moved[:2])
-        ways = abs(origins - places) + abs(angles - turns) * (
-            read(table.reach, rows) + self.space.unit
-        )
+        radii = read(table.reach, rows) + self.space.unit
+        ways = abs(origins - places) + abs(angles - turns) * radii
         if cold_starts := where((ways > self.space.slop) & (read(table.inv_mass, rows) > 0), rows):
             self.cold_starts.add(*cold_starts)
         rows, origins, angles = moved

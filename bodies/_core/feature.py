@@ -82,7 +82,8 @@ class Feature(Part):
 
     def follow(self, record: Any) -> None:
         """It was made, edited or removed."""
-        self.use(record, not record.removed and self.read(record) != self._unused)
+        if (is_set := self.read(record) != self._unused) or record in self.users:
+            self.use(record, is_set and not record.removed)
 
     def use(self, user: object, wanted: object) -> None:
         if bool(wanted) != (user in self.users):

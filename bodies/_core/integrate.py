@@ -1,5 +1,6 @@
 """Gravity, forces and damping."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -55,36 +56,25 @@ class Forces(Part):
             )
             if self._kicked:
                 return
+        linear = partial(VelocityIncrement, table.linvel, table.constraint_accel, plan)
         if len(rows := awake.plain):
-            linvels = table.linvel[rows]
-            kicked = linvels + self.sim.settings.gravity * plan.substep_dt
-            increments.append(
-                VelocityIncrement(table.linvel, table.constraint_accel, rows, linvels, kicked, plan)
-            )
+            linvels, fall = table.linvel[rows], self.sim.settings.gravity * plan.substep_dt
+            increments.append(linear(rows, linvels, linvels + fall))
         if awake.flags & table.FORCED:
+            angular = partial(VelocityIncrement, table.angvel, table.angular_constraint_accel, plan)
             rows = awake.having(table.FORCED)
             linvels, angvels = table.linvel[rows], table.angvel[rows]
             kicked, spun = self._forced(rows, linvels, angvels, plan.substep_dt)
             pushed = plan.solves > 1 and self._pushed is not None and np.isin(rows, self._pushed)
-            increments.append(
-                VelocityIncrement(
-                    table.linvel, table.constraint_accel, rows, linvels, kicked, plan, pushed
-                )
-            )
-            increments.append(
-                VelocityIncrement(
-                    table.angvel, table.angular_constraint_accel, rows, angvels, spun, plan, pushed
-                )
-            )
+            increments.append(linear(rows, linvels, kicked, pushed))
+            increments.append(angular(rows, angvels, spun, pushed))
 
     def _follow_sleep(self) -> None:
         if (awake := self.space.awake()) is not self._awake:
             self._awake = awake
             for increment in self._increments:
                 increment.keep_only(awake.rows)
-            kicked = np.concatenate(
-                [awake.rows[:0], *(increment.rows for increment in self._increments)]
-            )
+            kicked = np.concatenate([awake.rows[:0], *(each.rows for each in self._increments)])
             self._late = np.setdiff1d(awake.having(table.DYNAMIC), kicked)
 
     def _go_on(self) -> None:
@@ -171,9 +161,8 @@ _UNTOUCHED = 1e-9  # of its increment: a body that the solver changed by less is
 
 def supported_part(increments: NDArray[Any], constraint_accel: NDArray[Any]) -> NDArray[Any]:
     """The part of each increment that the reaction opposes, and could cancel."""
-    shares = -(increments * constraint_accel.conj()).real / (
-        (constraint_accel * constraint_accel.conj()).real + _TINY
-    )
+    mirrored = constraint_accel.conj()
+    shares = -(increments * mirrored).real / ((constraint_accel * mirrored).real + _TINY)
     part: NDArray[Any] = constraint_accel * -np.minimum(np.maximum(shares, 0), 1)
     return part
 
@@ -185,10 +174,10 @@ class VelocityIncrement:
         self,
         column: NDArray[Any],
         constraint_accel: NDArray[Any],
+        plan: Plan,
         rows: Rows,
         before: NDArray[Any],
         kicked: NDArray[Any],
-        plan: Plan,
         pushed: NDArray[np.bool_] | bool = False,
     ) -> None:
         self._column = column
@@ -235,9 +224,7 @@ class VelocityIncrement:
 
     def end(self, substep: int) -> None:
         """Note what the solver did, as the mean of the step so far."""
-        constraint_accel = (self._column[self.rows] - self._kicked) * (1 / self._dt)
+        accel = (self._column[self.rows] - self._kicked) * (1 / self._dt)
         if substep:
-            constraint_accel = (constraint_accel + self._constraint_accel[self.rows] * substep) / (
-                substep + 1
-            )
-        self._constraint_accel[self.rows] = constraint_accel
+            accel = (accel + self._constraint_accel[self.rows] * substep) / (substep + 1)
+        self._constraint_accel[self.rows] = accel

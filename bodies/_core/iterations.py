@@ -63,20 +63,29 @@ class Iterations(Part):
         self.space.set_iterations(self._shared)
 
     def _estimate(self) -> Floats:
+        """For the islands that have anything to solve. All others keep the least."""
         graph, count = self.graph, len(self.graph.of_node)
-        islands, self.contacts = graph.of_node[1:], np.bincount(graph.of_contact, None, count)
+        self.contacts = np.bincount(graph.of_contact, None, count)
         self.work = self.contacts + np.bincount(graph.of_row, None, count)
-        sizes = np.bincount(islands, None, count)
-        masses: Floats = np.bincount(islands, table.mass[graph.bodies], count).astype(float)
-        spreads = masses * np.bincount(islands, table.inv_mass[graph.bodies], count) / sizes**2
-        depths = sizes / np.maximum(self._count_feet(), 1)
-        stacked = np.maximum(depths * self.contacts / self.work, 1)
+        used = self.work.nonzero()[0]
+        work, contacts = self.work[used], self.contacts[used]
+        members = self.work[graph.of_node[1:]].nonzero()[0]
+        islands, rows = graph.of_node[members + 1], graph.bodies[members]
+        sizes, masses, inverses = (
+            np.bincount(islands, weights, count)[used]
+            for weights in (None, table.mass[rows], table.inv_mass[rows])
+        )
+        spreads = masses * inverses / sizes**2
+        depths = sizes / np.maximum(self._count_feet()[used], 1)
+        stacked = np.maximum(depths * contacts / work, 1)
         needs = 2 * spreads * depths * stacked + 4 * (spreads - 1) * sizes
-        cheap = np.minimum(spreads * sizes**2, _CHEAP / self.work)
+        cheap = np.minimum(spreads * sizes**2, _CHEAP / work)
+        counts = np.full(count, float(self._least))
+        counts[used] = own = self._affordable(np.fmax(needs, cheap), work)
         self.is_large = self.contacts > _LARGE
         self.any_large = bool(np.count_nonzero(self.is_large))
-        counts = self._affordable(np.fmax(needs, cheap))
-        self.is_starved = self.is_large & (needs > 2 * counts)
+        self.is_starved = self.is_large.copy()
+        self.is_starved[used] &= needs > 2 * own
         return counts
 
     def _count_feet(self) -> Rows:
@@ -89,16 +98,16 @@ class Iterations(Part):
         is_foot[(first + second)[grounded[np.abs(slopes) > abs(gravity) / 2]]] = True
         return np.bincount(graph.of_node[is_foot], None, len(is_foot))
 
-    def _affordable(self, counts: Floats) -> Floats:
+    def _affordable(self, counts: Floats | int, work: Rows) -> Floats:
         """Powers of two make few groups, and hide the rounding of sums."""
-        counts = np.minimum(counts, _BUDGET / self.work)
-        rounded: Floats = np.fmax(np.exp2(np.rint(np.log2(counts))), self._least)
+        powers = np.rint(np.log2(np.minimum(counts, _BUDGET / work)))
+        rounded: Floats = np.fmax(np.exp2(powers), self._least)
         return rounded
 
     def _at_least(self, counts: Floats, islands: Rows, wanted: Floats | int) -> Floats:
-        more = np.zeros(len(counts))
-        np.maximum.at(more, islands, wanted)
-        return np.maximum(counts, self._affordable(more * (more > self._least)))
+        counts = counts.copy()
+        np.maximum.at(counts, islands, self._affordable(wanted, self.work[islands]))
+        return counts
 
     def _latest_counts(self) -> Floats | None:
         """For the bodies that are awake now, if any had more than the least in the latest solve."""

@@ -104,13 +104,11 @@ class Landings(Part):
             self._is_clear[row] = not any(self._in_the_way(row, pieces, wide))
             if self._is_clear[row]:
                 return allowed
-        for other in self._in_the_way(
-            row, pieces, swept(around(center, reach), table.linvel.item(row) * dt)
-        ):
+        box = swept(around(center, reach), table.linvel.item(row) * dt)
+        is_in_pile = self.sim.iterations.in_large_islands
+        for other in self._in_the_way(row, pieces, box):
             if (depth := _depth_in(row, pieces, other, dt)) > limit:
-                if islands.is_asleep(other.row) or not self.sim.iterations.in_large_islands(
-                    other.row
-                ):
+                if islands.is_asleep(other.row) or not is_in_pile(other.row):
                     return limit
                 if depth > table.thickness.item(row):
                     allowed = table.thickness.item(row)

@@ -44,12 +44,8 @@ class Motion(Part):
 
     def move(self, dt: float) -> None:
         hooks, awake = self.sim.hooks, self.space.awake()
-        is_plain = not (hooks.before_move or awake.flags & _LOCKS)
-        left = (
-            _scalar.integrate_positions(awake.few, dt)
-            if is_plain and awake.few is not None
-            else None
-        )
+        few = None if hooks.before_move or awake.flags & _LOCKS else awake.few
+        left = None if few is None else _scalar.integrate_positions(few, dt)
         self.sim.index.stale = True
         if left is None or left:
             if awake.flags & _LOCKS:

@@ -71,9 +71,7 @@ class BodyRecord(Record):
     in_space: bool
     colliders: dict[ColliderRecord, None]
     joints: dict[JointRecord, None]
-    apart: dict[
-        BodyRecord | None, int
-    ]  # the bodies that it must not meet, and for how many reasons
+    apart: dict[BodyRecord | None, int]  # those that it must not meet, and for how many reasons
     lock: AxisLock | None
     mass_tree: MassTree | None  # once it has many colliders
     mass: Mass | None  # None until a fixed body's is asked for

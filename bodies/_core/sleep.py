@@ -157,9 +157,8 @@ class Sleep(Islands):
         sleeps only after two checks have found none, and its bodies share their lowest timer.
         """
         space, graph, time = self.space, self.sim.iterations.graph, self.sim.clock.time
-        if (time + dt / 2) // _PERIOD == (
-            time + 1.5 * dt
-        ) // _PERIOD or space.sleep_time == math.inf:
+        is_due = (time + dt / 2) // _PERIOD != (time + 1.5 * dt) // _PERIOD
+        if not is_due or space.sleep_time == math.inf:
             return
         rows, period = graph.bodies, max(_PERIOD, dt)
         timers = islands.timers(rows)

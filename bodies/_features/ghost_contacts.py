@@ -9,8 +9,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
+from .._base.limits import FEW
 from .._core.feature import Feature
 from .._core.records import ColliderRecord, Piece
 from .._geometry.convex import Convex, around, dot
@@ -34,6 +33,10 @@ def _signature(normals: Any) -> Any:
     It is 2 + cos(2 angle + skew). The skew keeps its flat spots away from level floors and walls.
     """
     return (normals * normals * _SKEW).real + 2
+
+
+def _has_turned(normals: Any, memos: Any) -> Any:
+    return abs(_signature(normals) - memos) > _SAME_NORMAL
 
 
 class GhostContactFilter(Feature):
@@ -67,10 +70,12 @@ class GhostContactFilter(Feature):
     def modify_contacts(self) -> None:
         if not len(ids := self.space.manifolds.on_seams):
             return
-        turned = _signature(manifolds.normal.get(ids)) - manifolds.memo.get(ids)
-        for id in ids[np.abs(turned) > _SAME_NORMAL].tolist():
-            arbiter = manifolds.arbiter_of(id)
-            self.correct(arbiter, *arbiters.proxies(arbiter, self.space.proxies))
+        if len(ids) > FEW // 2:
+            ids = ids[_has_turned(manifolds.normal.get(ids), manifolds.memo.get(ids))]
+        for id in ids.tolist():
+            if _has_turned(manifolds.normal.item(id), manifolds.memo.item(id)):
+                arbiter = manifolds.arbiter_of(id)
+                self.correct(arbiter, *arbiters.proxies(arbiter, self.space.proxies))
 
     def correct(self, arbiter: Arbiter, first: Piece, second: Piece) -> None:
         normal, memo = arbiters.normal_of(arbiter), arbiters.memo_of(arbiter)

@@ -54,10 +54,13 @@ class Materials(Feature):
             counts[old] -= 1
             if not counts[old]:
                 del counts[old]
+        new = _material_of(collider)
         if not collider.removed:
-            self._materials[collider] = new = _material_of(collider)
+            self._materials[collider] = new
             counts[new] += 1
-        self.use(self, len(counts) > 1 or any(key[0] == 0 or "multiply" in key for key in counts))
+        if old is not None or counts[new] == 1:
+            odd = (key[0] == 0 or "multiply" in key for key in counts)
+            self.use(self, len(counts) > 1 or any(odd))
 
     def modify_contacts(self) -> None:
         if (found := self.space.manifolds).ids is not self._listed:

@@ -9,9 +9,8 @@ from .._base.rows import Values
 from .._core.feature import Feature
 from .._core.records import JointRecord
 from .._munk import constraints, manifolds, table
-from .._munk.layout import ids_of
 from .active import ActiveLinks
-from .links import CARRIED, read_tags
+from .links import CARRIED, Role
 
 # Shares of a link's size. A gap within the slack is closed only once in a round of so many steps.
 _NEGLIGIBLE, _SLACK, _ROUND = 5e-5, 5e-4, 8
@@ -51,11 +50,12 @@ class JointSolver(Feature):
             springs.prepare(dt, self.sim.iterations)
 
     def _start_cold(self, active: ActiveLinks, rows: Rows) -> None:
-        chosen = active.slots[np.isin(active.ends, rows).any(axis=0)]
-        ids = ids_of(active.key[0])
-        constraints.force.set(read_tags(ids[np.isin(read_tags(ids)[0], chosen)])[-1], 0.0)
+        places = np.flatnonzero(np.isin(active.ends, rows).any(axis=0))
+        pins, others = active.ids[places, Role.PIN], active.ids[places, : Role.MOTOR + 1]
+        pins = pins[pins != 0]
+        constraints.force.set(np.concatenate([pins, pins + 1, others[others != 0]]), 0.0)
         for name in (*CARRIED, "soft_forces"):
-            self.sim.links.table[name][chosen] = 0
+            self.sim.links.table[name][active.slots[places]] = 0
 
     def warm_start(self) -> None:
         if self.active is not None:
