@@ -4,6 +4,7 @@ With BODIES_REQUIRE_GL=1, those fail instead of skipping.
 """
 
 import functools
+import gc
 import os
 import random
 import shutil
@@ -34,6 +35,7 @@ def pytest_collection_modifyitems(config, items):
         dropped.update(random.Random(0).sample(own, max(len(own) - count, 0)))
     config.hook.pytest_deselected(items=list(dropped))
     items[:] = [item for item in items if item not in dropped]
+    gc.freeze()  # or each full collection would walk all that the tests import
 
 
 def missing(reason):

@@ -1,4 +1,7 @@
-"""The order of the features within each hook. It never depends on which got a user first."""
+"""The order of the features within each hook. It never depends on which got a user first.
+
+Importing a feature here is also what makes it a part of every world.
+"""
 
 from .._core.sim import Order
 from .._joints.solve import JointSolver

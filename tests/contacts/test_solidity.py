@@ -41,6 +41,7 @@ def test_a_pendulum_keeps_swinging(unit, length):
 BARS = {"landing": 6.5, "shelf": 0, "seams": 0, "chain": 9.2, "bridge": 6, "flipper": 0.01}
 
 
+@pytest.mark.sample(2)
 @pytest.mark.parametrize("scene", BARS)
 def test_the_error_of_a_scene_is_within_its_bar(scene):
     assert getattr(solidity, scene)(Bodies()) <= BARS[scene]

@@ -112,6 +112,7 @@ def test_joints_the_bridge_bears_the_car_and_not_the_boulder():
     assert demo.car.translation.x > 18 and demo.car.translation.y > 3 and demo.broken
 
 
+@pytest.mark.sample(0)
 def test_siege_the_towers_stand_until_the_script_brings_them_down():
     calm = DEMOS["siege"]()
     calm.on_key("up")

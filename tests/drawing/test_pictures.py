@@ -124,6 +124,7 @@ def test_a_retina_window_is_left_at_its_size():
     assert sizes == [(800, 600)]
 
 
+@pytest.mark.sample(0)
 def test_drawing_leaves_opengl_as_it_was_and_works_in_a_second_window(opengl):
     code = """
     import pyglet

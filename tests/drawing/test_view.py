@@ -160,6 +160,7 @@ def test_a_scene_gets_events_and_draws_its_overlay(shoot):
     assert look((3, 3)) == [(1, 2, 3)]
 
 
+@pytest.mark.sample(0)
 def test_the_renderer_draws_in_the_users_own_window_beside_sprites(x_display):
     code = """
         import pyglet

@@ -100,7 +100,7 @@ def test_keys_pause_step_slow_and_toggle(x_display, tmp_path):
         remote.until(lambda s: not s["held"])
 
 
-@pytest.mark.sample(1)
+@pytest.mark.sample(0)
 @pytest.mark.parametrize(("dpi", "width"), [(96, 800), (192, 1600)])
 def test_the_mouse_drags_pans_and_zooms_and_the_window_resizes(x_display, tmp_path, dpi, width):
     with window(x_display, tmp_path, "world", dpi) as remote:

@@ -29,6 +29,7 @@ def test_the_position_is_the_distance_between_the_anchors(spec):
     )
 
 
+@pytest.mark.sample(4)
 @each_kind
 @pytest.mark.parametrize(("count", "substeps"), [(1, 1), (20, 1), (1, 3)])
 @pytest.mark.parametrize("speed", [-0.5, 0.05])

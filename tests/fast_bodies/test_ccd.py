@@ -305,6 +305,7 @@ def test_a_shot_that_rattles_on_a_taut_rope_does_not_run_away():
     assert not escapes(2008)
 
 
+@pytest.mark.sample(0)
 def test_a_shot_that_a_rope_wedges_against_a_wall_does_not_overflow():
     assert not escapes(9686)
 

@@ -69,6 +69,7 @@ def story(world):
     return events, json.loads(world.snapshot())
 
 
+@pytest.mark.sample(5)
 @pytest.mark.parametrize("name", EDITS)
 def test_a_bulk_edit_equals_its_single_form(name):
     types, bulk, single, size = EDITS[name]

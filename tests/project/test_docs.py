@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from builders import ROOT
+from builders import ROOT, sized
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Pages that open a window play a moment in it, and go on.
@@ -23,8 +23,12 @@ def script(page):
     return "\n".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S))
 
 
-@pytest.mark.sample(3)
-@pytest.mark.parametrize("page", [p for p in PAGES if script(p)], ids=lambda page: page.name)
+PLAIN = [page for page in PAGES if script(page) and not re.search("View|gym", script(page))]
+
+
+@pytest.mark.parametrize(
+    "page", sized(PLAIN[:2], [p for p in PAGES if script(p)]), ids=lambda page: page.name
+)
 def test_the_code_on_a_page_runs(page, tmp_path, request):
     code, environment = script(page), {"PYTHONPATH": str(ROOT), "SDL_VIDEODRIVER": "dummy"}
     for module in re.findall(

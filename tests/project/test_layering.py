@@ -2,6 +2,7 @@
 
 import ast
 import re
+from functools import cache
 from graphlib import TopologicalSorter
 
 from builders import ROOT
@@ -26,11 +27,18 @@ def top_of(module):
     return module.split(".")[0]
 
 
+@cache
+def nodes(path):
+    return list(ast.walk(ast.parse(path.read_text("utf-8"))))
+
+
 def imports(path):
     """Each dotted name that a file imports, but for annotations alone."""
-    package, tree = path.relative_to(ROOT).parts[:-1], ast.parse(path.read_text("utf-8"))
-    guards = [n for n in tree.body if isinstance(n, ast.If) and "TYPE_CHECKING" in ast.dump(n.test)]
-    for node in ast.walk(tree):
+    package, tree = path.relative_to(ROOT).parts[:-1], nodes(path)[0]
+    guards = [
+        n for n in tree.body if isinstance(n, ast.If) and "TYPE_CHECKING" in ast.unparse(n.test)
+    ]
+    for node in nodes(path):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and not any(node in each.body for each in guards):
@@ -75,5 +83,5 @@ def test_only_sim_of_reaches_into_a_world_and_demos_into_nothing():
 def test_the_core_is_short_and_every_class_says_what_it_is_for():
     texts = {name: path.read_text("utf-8") for name, path in SOURCES.items()}
     assert sum(text.count("\n") for name, text in texts.items() if top_of(name) == "_core") <= 2500
-    classes = [n for text in texts.values() for n in ast.walk(ast.parse(text))]
+    classes = [n for path in SOURCES.values() for n in nodes(path)]
     assert [n.name for n in classes if type(n) is ast.ClassDef and not ast.get_docstring(n)] == []

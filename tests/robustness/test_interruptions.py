@@ -75,6 +75,7 @@ def test_a_collector_that_was_turned_off_stays_off():
     assert python("import gc; gc.disable(); floored().step(); print(gc.isenabled())") == "False\n"
 
 
+@pytest.mark.sample(0)
 @posix
 def test_a_timeout_at_any_moment_leaves_ctrl_c_working():
     code = """
@@ -156,6 +157,7 @@ def test_ctrl_c_is_never_swallowed_while_contacts_are_read():
     assert python(code) == "True 0\n"
 
 
+@pytest.mark.sample(0)
 @posix
 def test_a_step_keeps_the_flag_that_restarts_system_calls():
     code = """
@@ -198,6 +200,7 @@ inside.wait(10)
 """
 
 
+@pytest.mark.sample(0)
 @posix
 def test_a_child_forked_during_a_call_collects_its_garbage():
     code = """

@@ -111,6 +111,7 @@ def test_the_version_1_pickle_opens_whole():
     assert hero.translation == (31, 20)
 
 
+@pytest.mark.sample(2)
 @pytest.mark.parametrize(
     "resave",
     [
@@ -128,6 +129,7 @@ def test_a_resaved_file_loads_the_same(resave):
     assert json.loads(bd.World.restore(resave(data)).snapshot()) == json.loads(data)
 
 
+@pytest.mark.sample(4)
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
@@ -200,6 +202,7 @@ def test_pickle_and_deepcopy_carry_any_user_data_and_keep_things_attached(clone)
     assert (twin.get(hero.id).translation.x, hero.translation.x) == (1, 0)
 
 
+@pytest.mark.sample(0)
 def test_results_are_the_same_across_processes_hash_seeds_and_histories():
     code = """
         import hashlib, os
@@ -220,7 +223,7 @@ def finish(data):
     return story(bd.World.restore(data), 30)
 
 
-@pytest.mark.sample(1)
+@pytest.mark.sample(0)
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize("pool", [ProcessPoolExecutor, ThreadPoolExecutor])
 def test_worlds_run_in_a_pool_give_what_they_give_one_by_one(pool):

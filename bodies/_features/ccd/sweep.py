@@ -38,17 +38,8 @@ _SINKING, _ROUNDING = 0.1, 1e-7
 _BALL_DEPTH = 0.02  # skins: how deep a ball is stopped; any deeper would turn the normal
 _LATEST = 1 - 1e-9  # of a move: an impact after this is left to the next
 _FASTEST_ESCAPE = 4  # times its slide: the most that a body speeds up to keep ahead of a push
-
-
 _USUAL_DEPTH, _DEEPEST = 0.4, 0.75  # of its thickness: how far a thin CCD piece may sink
-
-
 _MANY_PAIRS = 12  # from which it pays to rule them out in arrays first
-
-
-def skin_of(thickness: float, unit: float) -> float:
-    """How deep a CCD piece may sink as a rule."""
-    return min(_USUAL_DEPTH * thickness, CCD_SKIN * unit)
 
 
 class _Impact(NamedTuple):
@@ -113,7 +104,8 @@ class Sweep:
         """
         if not table.flags.item(piece.row) & table.CCD:
             return math.inf, math.inf, math.inf
-        skin = skin_of(thickness := piece.local.thickness, self._space.unit)
+        thickness = piece.local.thickness
+        skin = min(_USUAL_DEPTH * thickness, CCD_SKIN * self._space.unit)
         allowed = _USUAL_DEPTH * thickness if piece.row in self._movers.crowded else skin
         return skin, allowed, _DEEPEST * thickness
 
