@@ -399,3 +399,29 @@ def test_a_ball_that_is_batted_back_at_the_wall_it_leaves_stays_on_its_side():
     world.add_body("kinematic_velocity", bd.Cuboid(0.1, 1), translation=(0.6, 0), linvel=(-60, 0))
     world.step()
     assert 0.025 < ball.translation.x < 0.08
+
+
+@pytest.mark.sample(1)
+@pytest.mark.parametrize("seed", range(6))
+def test_none_of_a_stirred_crowd_leaves_a_room_of_no_width(seed):
+    rng, world = np.random.default_rng(seed), bd.World()
+    corners = bd.heading(np.arange(12) * math.tau / 12) * 6
+    room = world.add_body("kinematic_velocity", bd.Polyline(corners, closed=True), angvel=seed % 3)
+    world.add_body("kinematic_velocity", bd.Cuboid(4, 0.05), angvel=-6)
+    dodecagon = bd.Polygon(bd.heading(np.arange(12) * math.tau / 12) * 0.2)
+    shapes = [
+        bd.Ball(0.15),
+        bd.Cuboid(0.2, 0.2),
+        bd.Capsule(0.2, 0.04),
+        bd.Cuboid(0.25, 0.02),
+        dodecagon,
+    ]
+    for i in range(sized(30, 80)):
+        place = (i % 10 * 0.6 - 2.7, (i // 20 * 0.6 + 0.6) * (-1) ** (i // 10))
+        motion = {"linvel": rng.normal(0, 60, 2), "angvel": rng.normal(0, 30)}
+        body = world.add_body("dynamic", translation=place, ccd_enabled=True, **motion)
+        body.add_collider(shapes[i % 5], restitution=0.9)
+    inside = bd.World()
+    inside.add_collider(bd.Polygon(corners))
+    world.run(sized(0.3, 1.5))
+    assert all(inside.intersect_point(room.world_to_local(b.translation)) for b in world.bodies)
