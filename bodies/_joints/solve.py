@@ -14,7 +14,7 @@ from .links import CARRIED, Role
 
 # Shares of a link's size. A gap within the slack is closed only once in a round of so many steps.
 _NEGLIGIBLE, _SLACK, _ROUND = 5e-5, 5e-4, 8
-_ITERATIONS = 16  # at most: what they leave, the next solves close
+_ITERATIONS = 16  # at most, unless the world asks for more: the next solves close what is left
 
 
 class JointSolver(Feature):
@@ -104,7 +104,8 @@ class JointSolver(Feature):
             jointed = np.zeros(len(graph.of_node), bool)
             jointed[graph.of_node[table.node[active.bodies]]] = True
             jointed[0] = False
-            rounds = iterations.rounds_of(jointed.nonzero()[0], _ITERATIONS)
+            most = max(_ITERATIONS, self.sim.settings.iterations)
+            rounds = iterations.rounds_of(jointed.nonzero()[0], most)
             members = graph.bodies[jointed[graph.of_node[1:]]], jointed[graph.of_contact]
             self._jointed = iterations.key, rounds, *members
         _, rounds, bodies, contacts = self._jointed

@@ -70,6 +70,15 @@ def test_a_double_pendulum_keeps_most_of_its_energy(kind, angle):
     assert 0.7 < energy() / before < 1.02
 
 
+def test_the_worlds_iterations_also_go_to_closing_gaps():
+    world = weightless(iterations=1000, max_substeps=1)
+    parts = [world.add_body("fixed"), *(box(world, 2 * i + 0.1, 0) for i in range(1, 11))]
+    for a, b in pairwise(parts):
+        world.add_joint(bd.Rod(2), a, b)
+    world.step()
+    assert [body.translation.x % 2 for body in parts[1:]] == close([0.05] * 10, 1e-4)
+
+
 def test_a_ball_on_a_rope_keeps_swinging():
     world = bd.World()
     bob = world.add_body("dynamic", bd.Ball(0.1), translation=bd.heading(-0.3) * 2)
