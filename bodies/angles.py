@@ -131,11 +131,11 @@ def move_towards(current: Any, target: Any, max_distance: Any) -> Any:
     start, end = _points("current", current), _points("target", target)
     offset = end - start
     distance = np.hypot(offset[..., :1], offset[..., 1:])
-    max_travel = np.minimum(_limit("max_distance", max_distance)[..., None], distance)
+    stride = np.minimum(_limit("max_distance", max_distance)[..., None], distance)
     moved = np.where(
-        max_travel == distance,
+        stride == distance,
         end,
-        start + offset * (max_travel / np.where(distance > 0, distance, 1)),
+        start + offset * (stride / np.where(distance > 0, distance, 1)),
     )
     return Vec2d(*moved.tolist()) if moved.ndim == 1 else moved
 

@@ -190,8 +190,8 @@ class Walk:
             along *= math.copysign(1, dot(along, forward))
             if self._gait.is_walkable(touch.normal):
                 heading, footing = along, touch
-            elif not jumping and (max_travel := self._step_up(touch, forward * left, up, footing)):
-                heading, left, footing = forward, left - max_travel[0], max_travel[1]
+            elif not jumping and (stride := self._step_up(touch, forward * left, up, footing)):
+                heading, left, footing = forward, left - stride[0], stride[1]
             elif dot(touch.normal, up) < -_LEANING and (jumping or not (footing or self._stood)):
                 heading, left = along, left * max(dot(along, heading), 0.0)  # under a ceiling
             else:
