@@ -99,9 +99,11 @@ class Iterations(Part):
         return np.bincount(graph.of_node[is_foot], None, len(is_foot))
 
     def _affordable(self, counts: Floats | int, work: Rows) -> Floats:
+        return self.rounded(np.minimum(counts, _BUDGET / work))
+
+    def rounded(self, counts: Floats) -> Floats:
         """Powers of two make few groups, and hide the rounding of sums."""
-        powers = np.rint(np.log2(np.minimum(counts, _BUDGET / work)))
-        rounded: Floats = np.fmax(np.exp2(powers), self._least)
+        rounded: Floats = np.fmax(np.exp2(np.rint(np.log2(counts))), self._least)
         return rounded
 
     def _at_least(self, counts: Floats, islands: Rows, wanted: Floats | int) -> Floats:
@@ -132,7 +134,7 @@ class Iterations(Part):
         if self._rest:
             self.run(self._rest)
 
-    def rounds_of(self, islands: Rows, most: int = MAX_ITERATIONS) -> list[Round]:
+    def rounds_of(self, islands: Rows, most: Floats | int = MAX_ITERATIONS) -> list[Round]:
         """To iterate some islands once more. They hold for as long as `key` is the same."""
         counts = np.zeros(len(self._counts))
         counts[islands] = own = np.minimum(self._counts[islands], most)

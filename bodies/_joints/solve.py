@@ -14,7 +14,9 @@ from .links import CARRIED, Role
 
 # Shares of a link's size. A gap within the slack is closed only once in a round of so many steps.
 _NEGLIGIBLE, _SLACK, _ROUND = 5e-5, 5e-4, 8
-_ITERATIONS = 16  # at most, unless the world asks for more: the next solves close what is left
+# The position pass gives an island no more iterations than its solve did. Unless the world asks for
+# them, they are also cut to this work, or else to this count: the next solves close what is left.
+_WORK, _ITERATIONS = 1_000, 16
 
 
 class JointSolver(Feature):
@@ -104,8 +106,9 @@ class JointSolver(Feature):
             jointed = np.zeros(len(graph.of_node), bool)
             jointed[graph.of_node[table.node[active.bodies]]] = True
             jointed[0] = False
-            most = max(_ITERATIONS, self.sim.settings.iterations)
-            rounds = iterations.rounds_of(jointed.nonzero()[0], most)
+            islands = jointed.nonzero()[0]
+            most = iterations.rounded(np.maximum(_WORK / iterations.work[islands], _ITERATIONS))
+            rounds = iterations.rounds_of(islands, most)
             members = graph.bodies[jointed[graph.of_node[1:]]], jointed[graph.of_contact]
             self._jointed = iterations.key, rounds, *members
         _, rounds, bodies, contacts = self._jointed

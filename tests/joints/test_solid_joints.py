@@ -79,6 +79,18 @@ def test_the_worlds_iterations_also_go_to_closing_gaps():
     assert [body.translation.x % 2 for body in parts[1:]] == close([0.05] * 10, 1e-4)
 
 
+def test_a_tonne_that_falls_on_light_wheels_ends_on_its_axles():
+    world = floored()
+    cart = world.add_body("dynamic", bd.Cuboid(1, 0.1), translation=(0, 3), mass=1000)
+    axles = []
+    for x in (-0.9, 0.9):
+        wheel = world.add_body("dynamic", bd.Ball(0.1), translation=(x, 2.8), mass=1.5)
+        axles.append(world.add_joint(bd.Revolute(), cart, wheel, at=wheel.translation))
+    world.run(3)
+    assert cart.is_sleeping and cart.translation.y == close(0.3, 0.005)
+    assert max(map(gap, axles)) < 0.001
+
+
 def test_a_ball_on_a_rope_keeps_swinging():
     world = bd.World()
     bob = world.add_body("dynamic", bd.Ball(0.1), translation=bd.heading(-0.3) * 2)
