@@ -2,10 +2,14 @@
 
 A body should move by no more than its `max_travel` in the solve in which it meets something. In a
 large pile only passing through counts, so there its `thickness` is the limit.
+
+Each fast body has a Verlet list: the pieces that it could meet before the `leeway` of travel is
+spent. A piece at the gap g needs no second look until either may have travelled g / 2.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from operator import itemgetter
 
 import numpy as np
@@ -19,7 +23,8 @@ from .records import Piece
 _HOPELESS = 8  # times its reach: a body that moves so far in the shortest solve is a case for CCD
 # With more fast bodies than this number and this share, searching costs as much as solving.
 _FEW_FAST, _SHARE_FAST = 48, 0.05
-_STEPS_AHEAD = 6
+_STEPS_AHEAD = 8
+_LONGEST_LIST = 12  # pieces: among more, a narrow search in each step is quicker
 _way = itemgetter(1)
 
 
@@ -27,7 +32,8 @@ class Landings(Part):
     """Looks ahead of the fast bodies before each step."""
 
     def start_over(self) -> None:
-        self._is_clear: dict[int, bool] = {}  # whether each has nothing to meet within `_leeway`
+        # By row: each piece's key, with the leeway at which it is due. None for a long list.
+        self._lists: dict[int, dict[object, float] | None] = {}
         self._leeway = 0.0  # that any body may yet travel
         self._valid_for: object = None
 
@@ -44,7 +50,9 @@ class Landings(Part):
             if need <= solves or solves == most:
                 break
             if not is_crowd:
-                if self._is_clear.get(row):
+                if (listed := self._lists.get(row)) is not None and (
+                    not listed or max(listed.values()) < self._leeway
+                ):
                     continue
                 need = min(need, way / self._allowed_travel(row, longest, dt))
             solves = max(solves, math.ceil(min(need, most)))
@@ -76,11 +84,10 @@ class Landings(Part):
         )
 
     def _spend(self, way: float, awake: Awake) -> None:
-        """One wide search spares a body in the clear those of the next few steps."""
         now = awake, self.sim.edit_count(), self.sim.clock.ticks
         self._leeway -= way
         if self._leeway < 0 or now != self._valid_for:
-            self._is_clear, self._leeway = {}, _STEPS_AHEAD * way
+            self._lists, self._leeway = {}, _STEPS_AHEAD * way
         self._valid_for = *now[:2], now[2] + 1
 
     def _in_the_way(self, row: int, pieces: list[Piece], box: Box) -> Iterator[Piece]:
@@ -94,20 +101,29 @@ class Landings(Part):
                         yield other
                         break
 
+    def _due(self, row: int, pieces: list[Piece], longest_way: float, dt: float) -> Iterable[Piece]:
+        # What it meets may be on its way too, and the broad phase is a move behind.
+        center, reach = table.center.item(row), table.reach.item(row) + 2 * longest_way
+        if row not in self._lists:
+            wide = around(center, reach + longest_way + 2 * self._leeway)
+            near = list(islice(self._in_the_way(row, pieces, wide), _LONGEST_LIST + 1))
+            is_short = len(near) <= _LONGEST_LIST
+            self._lists[row] = {piece.pointer: math.inf for piece in near} if is_short else None
+        if (listed := self._lists[row]) is None:
+            box = swept(around(center, reach), table.linvel.item(row) * dt)
+            return self._in_the_way(row, pieces, box)
+        there = self.space.proxies
+        return [there[key] for key, due in listed.items() if due >= self._leeway and key in there]
+
     def _allowed_travel(self, row: int, longest_way: float, dt: float) -> float:
         """In one solve, given what lies in its way."""
-        pieces, allowed, center = self.sim.contents.pieces_of(row), math.inf, table.center.item(row)
-        # What it meets may be on its way too, and the broad phase is a move behind.
-        reach, limit = table.reach.item(row) + 2 * longest_way, table.max_travel.item(row)
-        if row not in self._is_clear:
-            wide = around(center, reach + longest_way + 2 * self._leeway)
-            self._is_clear[row] = not any(self._in_the_way(row, pieces, wide))
-            if self._is_clear[row]:
-                return allowed
-        box = swept(around(center, reach), table.linvel.item(row) * dt)
-        is_in_pile = self.sim.iterations.in_large_islands
-        for other in self._in_the_way(row, pieces, box):
-            if (depth := _depth_in(row, pieces, other, dt)) > limit:
+        pieces, allowed = self.sim.contents.pieces_of(row), math.inf
+        limit, is_in_pile = table.max_travel.item(row), self.sim.iterations.in_large_islands
+        for other in self._due(row, pieces, longest_way, dt):
+            gap, depth = _approach(row, pieces, other, dt)
+            if listed := self._lists[row]:
+                listed[other.pointer] = self._leeway + longest_way - gap / 2
+            if depth > limit:
                 if islands.is_asleep(other.row) or not is_in_pile(other.row):
                     return limit
                 if depth > table.thickness.item(row):
@@ -115,19 +131,19 @@ class Landings(Part):
         return allowed
 
 
-def _depth_in(row: int, pieces: list[Piece], other: Piece, dt: float) -> float:
-    """How far a body may pass the plane between it and a piece.
+def _approach(row: int, pieces: list[Piece], other: Piece, dt: float) -> tuple[float, float]:
+    """A body's least gap to a piece, and how far it may pass the plane between them.
 
     So one that rolls along a floor or flies past a wall does not count.
     """
-    center, turn = table.center.item(row), table.turn.item(row)
-    distance, normal = other.placed().distance(center)
+    center, extent = table.center.item(row), table.reach.item(row)
+    turn = table.turn.item(other.row)
+    distance, normal = other.local.distance((center - table.origin.item(other.row)) / turn)
+    normal *= turn
     motion = table.linvel.item(row) - table.velocity_at(other.row, center - normal * distance)
     swing = abs(table.angvel.item(row)) * table.spin_radius.item(row)
-    depth: float = (swing - (motion / normal).real) * dt
-    if depth <= table.max_travel.item(row):
-        return depth
-    extent = table.reach.item(row)
-    if len(pieces) == 1:
-        extent = pieces[0].local.support(-normal / turn) + dot(table.cog.item(row), normal / turn)
-    return depth - max(distance - extent, 0.0)
+    gap, way = distance - extent, (swing - (motion / normal).real) * dt
+    if len(pieces) == 1 and way - max(gap, 0.0) > table.max_travel.item(row):
+        local = normal / table.turn.item(row)
+        extent = pieces[0].local.support(-local) + dot(table.cog.item(row), local)
+    return gap, way - max(distance - extent, 0.0)
