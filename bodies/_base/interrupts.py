@@ -13,6 +13,7 @@ import os
 import threading
 from collections.abc import Callable
 from functools import wraps
+from itertools import compress
 from threading import get_ident
 from typing import Any, ParamSpec, TypeVar
 
@@ -167,6 +168,7 @@ _SIGNALS = [getattr(_signal, name) for name in _NAMES if hasattr(_signal, name)]
 _sigaction = ctypes.PyDLL(None).sigaction if os.name == "posix" else None
 _ENTRY_BYTES = 256  # more than any system's `struct sigaction`
 
+_main_thread = threading.main_thread().ident
 _deferring = False
 _swapped: list["_StandIn"] = []
 _pending: dict[int, tuple[Any, Any]] = {}  # a handler and a frame, by signal
@@ -202,13 +204,11 @@ _latest: dict[int, _StandIn] = {}
 def defer() -> bool:
     """Start deferring, unless that is under way or needless here. If True, call `deliver`."""
     global _deferring
-    if _deferring or threading.get_ident() != threading.main_thread().ident:
+    if _deferring or get_ident() != _main_thread:
         return False
     _swapped.clear()
-    for handler, number in zip(map(_signal.getsignal, _SIGNALS), _SIGNALS, strict=True):
-        if not callable(handler):
-            continue
-        if type(handler) is _StandIn:
+    for number in compress(_SIGNALS, map(callable, map(_signal.getsignal, _SIGNALS))):
+        if type(handler := _signal.getsignal(number)) is _StandIn:
             handler = handler.handler
         stand_in = _latest.get(number)
         if stand_in is None or stand_in.handler is not handler:
@@ -237,6 +237,8 @@ def deliver() -> None:
 
 def after_fork() -> None:
     """The thread that was deferring may be gone, and the signals that came were the parent's."""
+    global _main_thread
+    _main_thread = get_ident()
     _pending.clear()
     if _deferring:
         deliver()

@@ -43,7 +43,7 @@ MANY = Arithmetic(
     attrgetter("get"),
     np.minimum,
     np.maximum,
-    lambda values: float(np.maximum.reduce(values, None)),
+    lambda values: values.item(values.argmax()),  # a quarter of the time of `max`
     lambda truths: bool(np.count_nonzero(truths)),
     np.add.at,
 )

@@ -76,7 +76,7 @@ class Contacts(Part):
             _scalar.prepare_contacts(space, found.few, gravity, bouncing, listed)
             points = Points(*map(np.array, zip(*listed, strict=True))) if listed else None
         if bouncing:
-            self.bouncing = np.unique(bouncing)
+            self.bouncing = np.array(sorted(set(bouncing)))
             self._rough = RoughBounces(self.bouncing, found.ids)
         return points
 
@@ -127,7 +127,7 @@ def prepare_contacts(space: Space[Piece], gravity: complex, bounces: list[int]) 
         parting = speeds > jitter
         manifolds.forces_both_ways.set(points[parting & loaded], 0j)
         loaded &= ~parting
-        lossy = np.clip((1 - restitutions) / NEARLY_ELASTIC, 0, 1)
+        lossy = np.minimum(np.maximum((1 - restitutions) / NEARLY_ELASTIC, 0), 1)
         slowest = np.abs((normals * gravity.conjugate()).real) * SHORTEST_RISE + SLOWEST_BOUNCE
         bouncing = -rebounds > slowest + jitter + loaded * lossy * (BOUNCE_SPEED * unit)
         allowed = np.where(bouncing, rebounds, np.maximum(allowed, speeds * parting))

@@ -69,7 +69,7 @@ class Effort(Part):
         )
         if np.count_nonzero(deep & (sinking > _SINKING * scale)):
             self._verdict = _STRAINED
-        elif np.any(
+        elif np.count_nonzero(
             np.bincount(islands, sinking > _CREEPING * scale) > _MANY * np.bincount(islands)
         ):
             self._verdict = max(self._verdict, _UNSETTLED)

@@ -83,7 +83,7 @@ class GhostContactFilter(Feature):
             return
         memo[0] = signature
         for side, piece, guest in ((1, first, second), (-1, second, first)):
-            if not self._may_be_at_a_seam(arbiter, side, piece, guest):
+            if not self._may_be_at_a_seam(arbiter, normal, piece, guest):
                 continue
             point = arbiters.surface_points(arbiter, first, second)[:2][side < 0]
             outward = normal * side
@@ -104,13 +104,18 @@ class GhostContactFilter(Feature):
             arbiters.rewrite(arbiter, pair, (on_first, on_second), outward * side, dt)
             return
 
-    def _may_be_at_a_seam(self, arbiter: Arbiter, side: int, piece: Piece, guest: Piece) -> bool:
+    def _may_be_at_a_seam(
+        self, arbiter: Arbiter, normal: complex, piece: Piece, guest: Piece
+    ) -> bool:
         """A seam begins at a corner, and the guest is no deeper in it than either is thick."""
         if table.flags.item(piece.row) & table.DYNAMIC and not piece.surface.compound:
             return False
         if self._seen is not None and not piece.surface.compound and self._is_alone(piece):
             return False
-        shape, point = piece.placed(), arbiters.rough_point(arbiter, piece, side > 0)
+        shape = piece.placed()
+        if len(shape.edges) == 2 and abs(dot(normal, shape.edges[0][1])) <= _SAME_NORMAL:
+            return False  # the side of a line, which has no other face to offer
+        point = arbiters.rough_point(arbiter, piece)
         depth = guest.local.thickness if len(shape.points) > 2 else shape.radius
         near = depth + shape.radius + 3 * _SHALLOW * self.space.unit
         return min([abs(corner - point) for corner in shape.points]) < near

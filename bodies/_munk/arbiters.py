@@ -5,12 +5,13 @@ from typing import Any, TypeAlias
 
 from .._geometry.convex import dot
 from . import table
-from .layout import closure, ffi, lib
+from .layout import WORD, closure, ffi, lib
 from .shapes import P, Proxy
 
 Arbiter: TypeAlias = Any
 
-_ARBITER = ffi.typeof("cpArbiter *")
+_ARBITER, _NUMBERS = ffi.typeof("cpArbiter *"), ffi.typeof("double *")
+_MEMO = ffi.offsetof("cpArbiter", "data") // WORD
 
 
 def proxies(arbiter: Arbiter, by_shape: Mapping[Any, P]) -> tuple[P, P]:
@@ -39,9 +40,9 @@ def surface_points(arbiter: Arbiter, first: Proxy, second: Proxy) -> tuple[compl
     return (a1 + a2) / 2, (b1 + b2) / 2, min(dot(b1 - a1, n), dot(b2 - a2, n))
 
 
-def rough_point(arbiter: Arbiter, proxy: Proxy, is_first: bool) -> complex:
+def rough_point(arbiter: Arbiter, proxy: Proxy) -> complex:
     """One of its points on one of its proxies, to within the margin."""
-    arm = arbiter.contacts.r1 if is_first else arbiter.contacts.r2
+    arm = arbiter.contacts.r1 if arbiter.a == proxy.pointer else arbiter.contacts.r2
     return table.center.item(proxy.row) + complex(arm.x, arm.y)
 
 
@@ -84,7 +85,7 @@ def unload(arbiter: Arbiter) -> None:
 
 def memo_of(arbiter: Arbiter) -> Any:
     """A number that stays with it while its shapes meet, as item 0."""
-    return ffi.cast("double *", ffi.addressof(arbiter, "data"))
+    return ffi.cast(_NUMBERS, arbiter) + _MEMO
 
 
 def force_of(arbiter: Arbiter) -> float:
