@@ -49,6 +49,9 @@ STATIC: int = lib.CP_BODY_TYPE_STATIC
 
 _SIMD = ("AVX2", "NEON", "WASM_SIMD") if hasattr(lib, "cpSpaceSetContactSolver") else ()  # from 7.4
 _SHAPE_LINKS = [field(words * WORD, np.intp) for words in SHAPE_WORDS.values()]
+# A point's feature id is a symmetric hash of shapes' ids and corners' numbers. With ids as small as
+# those, a manifold's two points could get the same, and one would start from the other's force.
+_FIRST_SHAPE_ID = 2**20
 _STEPS_BEFORE_SLEEP = 2.5  # at least, or a body could fall asleep before gravity had an effect
 
 
@@ -143,6 +146,7 @@ class Space(Generic[P]):
         lib.cpSpaceSetCollisionSlop(self.pointer, 0)
         lib.cpSpaceSetCollisionBias(self.pointer, 0)
         lib.cpSpaceSetCurrentTimeStep(self.pointer, self.dt)
+        lib.cpSpaceSetShapeIDCounter(self.pointer, _FIRST_SHAPE_ID)
         lib.cpSpaceSetCollisionPersistence(self.pointer, CONTACT_LIFE)
         for name in _SIMD:  # the engine ignores those that this processor lacks
             lib.cpSpaceSetContactSolver(self.pointer, getattr(lib, "CP_CONTACT_SOLVER_" + name))

@@ -51,6 +51,15 @@ def test_a_pyramid_sleeps_at_once(unit, side):
     assert steps_until_asleep(world, 55) < 55
 
 
+@pytest.mark.parametrize(("side", "count", "rise"), [(1, 15, 1), (1, 20, 1.1), (0.25, 8, 1.05)])
+def test_a_column_on_the_first_shape_of_a_world_stops_swaying(side, count, rise):
+    world = bd.World()
+    world.add_collider(bd.Segment((-9, 0), (9, 0)))
+    for level in range(count):
+        cube(world, side, 0.01 * (-1) ** level, 0.5 + rise * level, friction=0.3)
+    assert steps_until_asleep(world, 150) < 150
+
+
 @pytest.mark.parametrize("unit", [1, 100])
 @pytest.mark.parametrize("shape", ["ball", "box"])
 def test_what_is_dropped_stays_on_a_floor_of_no_width(unit, shape):
