@@ -41,7 +41,7 @@ def prepare_contacts(
     """As in `_core/contacts.py`. Each point's part of `Points` goes into `found`."""
     dt, unit, any_restitution = space.dt, space.unit, space.callbacks.any_restitution
     recovery = (OVERLAP_LEFT_AFTER_A_SECOND**dt - 1) / dt
-    overlap, touch = RESTING_OVERLAP * unit, TOUCH * unit
+    overlap, touch, tolerance = RESTING_OVERLAP * unit, TOUCH * unit, JITTER * unit
     for number, (manifold, shape, margin1, margin2) in enumerate(few):
         e, first_shape, count, first, nx, ny = read_manifold(MEMORY, manifold)
         if first_shape != shape:
@@ -58,20 +58,21 @@ def prepare_contacts(
                 bias = -allowed
             else:
                 allowed, bias = 0.0, (gap + overlap) * recovery if gap < -overlap else 0.0
-            if any_restitution:
-                jitter = JITTER * unit if force > 0 else 0.0
+            jitter = tolerance if force > 0 else 0.0
+            if rebound > jitter * e:
+                allowed, force, grip = max(allowed, rebound if jitter else rebound / e), 0.0, 0.0
+            elif any_restitution:
                 slowest = abs(nx * gravity.real + ny * gravity.imag) * SHORTEST_RISE + jitter
                 if force > 0 and e < 1:
                     slowest += min((1 - e) / NEARLY_ELASTIC, 1) * BOUNCE_SPEED * unit
-                if rebound / e > jitter:
-                    allowed, force, grip = max(allowed, rebound / e), 0.0, 0.0
-                elif -rebound > slowest + SLOWEST_BOUNCE:
+                if -rebound > slowest + SLOWEST_BOUNCE:
                     allowed = rebound
                     bounces.append(number)
-                bias = min(bias, max(bias - abs(allowed), 0.0))
-            idle += gap > touch and not force > 0
+            if allowed and bias > 0:
+                bias = max(bias - abs(allowed), 0.0)
+            idle += gap > touch and not jitter
             if found is not None:
-                found.append((gap, force > 0, rebound / e, place // WORD, number))
+                found.append((gap, jitter > 0, rebound / e, place // WORD, number))
             x1, y1 = x1 - nx * margin1, y1 - ny * margin1
             x2, y2 = x2 + nx * margin2, y2 + ny * margin2
             write_point(

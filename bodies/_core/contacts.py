@@ -11,6 +11,10 @@ impulse P. So no point may be made to leave with u + v > 0:
     closing, and fast enough to bounce    v >= -e u
     parting                               v >= -u     a third body may push it back
     at rest                               v >= 0
+
+A loaded point that parts has lost its support or overshot. It gets v >= -e u, and no warm start,
+or the force that stopped a heavy load would go on to throw it back. A pile that is starved of
+iterations could not rebuild its forces, so there only a true bounce starts cold.
 """
 
 from typing import Any, NamedTuple
@@ -33,9 +37,9 @@ from .._base.limits import (
 from .._munk import arbiters, contact_graph, manifolds, table
 from .._munk.arbiters import Arbiter
 from .._munk.layout import Ids, ids_of
-from .._munk.manifolds import Manifolds
 from .._munk.space import Space
 from .feature import Part
+from .iterations import Iterations
 from .records import Piece
 
 
@@ -65,12 +69,14 @@ class Contacts(Part):
         found = space.manifolds
         bouncing: list[int] = []
         points = self.bouncing = self.cold = self._rough = None
-        if cold_starts:
-            start_contacts_cold(cold := cold_starts.array(), found)
-            self.cold = cold
+        if cold_starts:  # the forces of a teleported or reweighed body say nothing about its next
+            self.cold = cold_starts.array()
+            found.scale_forces(self.cold, 0.0)
             cold_starts.clear()
+        if space.stretch > 1:  # an impact must keep its impulse, as a load keeps its force
+            found.scale_forces(found.rows_in_impact(JITTER * space.unit), 1 / space.stretch)
         if found.few is None:
-            points = prepare_contacts(space, gravity, bouncing)
+            points = prepare_contacts(space, gravity, bouncing, self.sim.iterations)
         elif found.any:
             listed: list[Any] | None = [] if self.sim.hooks.see_contacts else None
             _scalar.prepare_contacts(space, found.few, gravity, bouncing, listed)
@@ -105,7 +111,9 @@ class Contacts(Part):
                 hook(arbiter, first, second)
 
 
-def prepare_contacts(space: Space[Piece], gravity: complex, bounces: list[int]) -> Points:
+def prepare_contacts(
+    space: Space[Piece], gravity: complex, bounces: list[int], islands: Iterations
+) -> Points:
     """Runs in the hook. It adds the places of the manifolds that bounce to `bounces`."""
     found, dt, unit = space.manifolds, space.dt, space.unit
     points = found.points
@@ -120,20 +128,20 @@ def prepare_contacts(space: Space[Piece], gravity: complex, bounces: list[int]) 
     biases = np.minimum(gaps + RESTING_OVERLAP * unit, 0.0)
     biases *= (OVERLAP_LEFT_AFTER_A_SECOND**dt - 1) / dt
     apart = gaps > TOUCH * unit
-    allowed = gaps * apart / dt
-    biases -= allowed
+    allowed = room = gaps * apart / dt
+    jitter = loaded * (JITTER * unit)
+    if np.count_nonzero(parting := speeds > jitter):
+        starved = islands.is_starved[islands.graph.of_contact[found.owners]]
+        manifolds.forces_both_ways.set(points[np.where(starved, rebounds, speeds) > jitter], 0j)
+        allowed = np.maximum(allowed, np.where(loaded, rebounds, speeds) * parting)
     if space.callbacks.any_restitution:
-        jitter = loaded * (JITTER * unit)
-        parting = speeds > jitter
-        manifolds.forces_both_ways.set(points[parting & loaded], 0j)
-        loaded &= ~parting
         lossy = np.minimum(np.maximum((1 - restitutions) / NEARLY_ELASTIC, 0), 1)
         slowest = np.abs((normals * gravity.conjugate()).real) * SHORTEST_RISE + SLOWEST_BOUNCE
         bouncing = -rebounds > slowest + jitter + loaded * lossy * (BOUNCE_SPEED * unit)
-        allowed = np.where(bouncing, rebounds, np.maximum(allowed, speeds * parting))
-        # What leaves by itself needs no push out of an overlap.
-        biases = np.minimum(biases, np.maximum(biases - np.abs(allowed), 0))
+        allowed = np.where(bouncing, rebounds, allowed)
         bounces += found.owners[bouncing].tolist()
+    # What leaves by itself needs no push out of an overlap.
+    biases = np.maximum(biases - np.abs(allowed), 0) - room
     if np.count_nonzero(apart):
         manifolds.normal_mass.set(points[found.for_all_points(apart > loaded)], 0.0)
     manifolds.closing_speed.set(points, allowed)
@@ -178,10 +186,3 @@ class RoughBounces:
             aims = (self._tangents * self._slips)[pushing] * shares
             manifolds.surface_velocity.set(ids, manifolds.surface_velocity.get(ids) + aims)
         return rough
-
-
-def start_contacts_cold(rows: Rows, found: Manifolds) -> None:
-    """The forces of a body that was teleported or reweighed say nothing about its next ones."""
-    if found.any:
-        chosen = np.isin(found.rows(), rows).any(axis=0)
-        manifolds.forces_both_ways.set(found.points[chosen.take(found.owners)], 0j)

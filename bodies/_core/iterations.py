@@ -46,16 +46,20 @@ class Iterations(Part):
     def _solver(self) -> SecondSolver:
         return SecondSolver(self.space)
 
-    def choose(self, bounces: Rows | None) -> None:
+    def survey(self) -> None:
+        """Find the islands, and what they need."""
         graph, least = self.graph, self.sim.settings.iterations
         is_new = graph.awake is not self.space.awake()
         earlier = self._latest_counts() if is_new else None
         if graph.update() or least != self._least:
             self._least = least
             self._needs = self._estimate()
-        counts = self._needs
+        self._wanted = self._needs
         if earlier is not None:  # the warm start may still hold a load that has been taken off
-            counts = self._at_least(counts, graph.of_node[1:], earlier)
+            self._wanted = self._at_least(self._needs, graph.of_node[1:], earlier)
+
+    def choose(self, bounces: Rows | None) -> None:
+        graph, counts = self.graph, self._wanted
         if bounces is not None:
             counts = self._at_least(counts, graph.of_contact[bounces], _FOR_A_BOUNCE)
         if counts is not self._counts or graph.of_contact is not self._scheduled:

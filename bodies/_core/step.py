@@ -46,6 +46,7 @@ def prepare_solve(sim: Sim) -> None:
     sim.space.manifolds.find()
     for hook in hooks.modify_contacts:
         hook()
+    sim.iterations.survey()
     points = sim.contacts.prepare()
     sim.iterations.choose(sim.contacts.bouncing)
     if points is not None:

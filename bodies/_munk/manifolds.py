@@ -207,6 +207,23 @@ class Manifolds:
         forces = force.get(self.points)
         return np.bincount(self.owners, forces)  # type: ignore[return-value]
 
+    def rows_in_impact(self, speed: float) -> Rows:
+        """The dynamic bodies with a loaded point that still closes or parts faster than this."""
+        if not self.any:
+            return self.ids
+        speeds = closing_speed.get(self.points) / restitution.get(self.owner_ids)
+        places = self.owners[(np.abs(speeds) > speed) & (force.get(self.points) > 0)]
+        rows = self.rows().take(places, axis=1)
+        hit: Rows = rows[table.flags[rows] & table.DYNAMIC != 0]
+        return hit
+
+    def scale_forces(self, rows: Rows, factor: float) -> None:
+        """Those from which the contacts of some bodies start."""
+        if self.any and len(rows):
+            chosen = np.isin(self.rows(), rows).any(axis=0)
+            points = self.points[chosen.take(self.owners)]
+            forces_both_ways.set(points, forces_both_ways.get(points) * factor if factor else 0j)
+
     def set_seams(self, proxy: Proxy, has_seams: bool) -> None:
         write_notes(proxy, has_seams)
         self.forget()

@@ -121,7 +121,7 @@ class Space(Generic[P]):
         self._all_rows: Rows | None = None
         self._new_rows: dict[int, None] = {}
         self._new_proxies: dict[P, None] = {}
-        self.dt = 1.0  # of the latest solve
+        self.dt = self.stretch = 1.0  # the latest solve's length, and that over the one before's
         owned = (self.pointer, self._removals.shapes, self.constraints, self.rows)
         # The collector calls back on what it tracks before it runs finalisers, which may still use
         # this space. It does not track arrays, so this one dies only when the space is truly gone.
@@ -342,6 +342,7 @@ class Space(Generic[P]):
 
     def solve(self, dt: float) -> None:
         """Find contacts, test for sleep, call the hook and solve velocities. Nothing moves."""
+        self.stretch = dt / self.dt
         if dt != self.dt:
             self.set_solve_length(dt)
         self.solves += 1

@@ -1,5 +1,7 @@
 """Light things bear heavy ones, and each pile gets the iterations that it needs."""
 
+import math
+
 import pytest
 from builders import box, close, floored, play
 
@@ -59,3 +61,29 @@ def test_nothing_jumps_when_a_load_is_taken_off(crowd):
     world.remove(column.pop())
     world.step()
     assert column[-1].linvel.length < 0.01
+
+
+@pytest.mark.parametrize(
+    ("half", "count", "mass", "speed"), [(0.5, 6, 1000, 8), (0.05, 3, 100, 8), (0.01, 15, 6, 4)]
+)
+def test_a_pile_does_not_throw_back_a_heavy_box(half, count, mass, speed):
+    world, rises = floored(), []
+    for level in range(count):
+        world.add_body("dynamic", bd.Cuboid(0.5, half), translation=(0, half * (2 * level + 1)))
+    load = box(world, 0, 2 * half * count + 0.8, linvel=(0, -speed))
+    load.mass = mass
+    play(world, 60, lambda _: rises.append(load.linvel.y))
+    assert max(rises) ** 2 < 0.1 * speed**2
+
+
+def test_a_crate_rides_a_lift_alike_whether_or_not_anything_else_is_bouncy():
+    sinks = []
+    for restitution in (0, 0.5):
+        world = floored({"restitution": restitution})
+        lift, crate, lowest = box(world, 0, 5, "kinematic_velocity"), box(world, 0, 6), 1
+        for step in range(200):
+            lift.linvel = (0, 3 * math.sin(step / 30))
+            world.step()
+            lowest = min(lowest, crate.translation.y - lift.translation.y)
+        sinks.append(1 - lowest)
+    assert sinks[0] == sinks[1] < 0.002
