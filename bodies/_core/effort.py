@@ -23,10 +23,11 @@ _PATIENCE = 30  # calm steps, after which the effort is halved
 
 # A loaded contact is strained if it is this much too deep, in metres, and sinks at this speed.
 _DEPTH, _SINKING = 0.0005, 0.005
-# Contacts are unsettled while this share of them sinks at this speed.
+# Contacts are unsettled while this share of them sinks or rises at this speed.
 _MANY, _CREEPING = 0.05, 0.0002
-# Above this many contacts, those figures grow in step with them, as the cost of a solve does.
-_FEW_CONTACTS = 80
+# Above this many contacts, those figures grow in step with them, as the cost of a solve does. From
+# so many times as many, it takes more strained contacts instead, since one slip is no sinking.
+_FEW_CONTACTS, _LARGEST = 80, 4
 _STIRRED = 0.5  # m/s: the spread of velocities from which a pile is not at rest
 _OPEN, _AJAR = 0.04, 0.011  # of its size: gaps at which a joint is strained, and unsettled
 
@@ -60,18 +61,18 @@ class Effort(Part):
             return
         found, unit = self.space.manifolds, self.space.unit
         islands = iterations.graph.of_contact[found.owners]
-        scale = (np.maximum(iterations.contacts / _FEW_CONTACTS, 1) * unit)[islands]
+        sizes = np.maximum(iterations.contacts / _FEW_CONTACTS, 1)
+        scale = (np.minimum(sizes, _LARGEST) * unit)[islands]
         deep = points.gaps < -RESTING_OVERLAP * unit - _DEPTH * scale
         if self._solves == 1 and not np.count_nonzero(deep):
             return
-        sinking = -points.speeds * (
-            points.loaded & (iterations.is_starved & self._are_quiet())[islands]
-        )
-        if np.count_nonzero(deep & (sinking > _SINKING * scale)):
+        watched = points.loaded & (iterations.is_starved & self._are_quiet())[islands]
+        strained = watched & deep & (points.speeds < -_SINKING * scale)
+        creeping = watched & (np.abs(points.speeds) > (_CREEPING * unit * sizes)[islands])
+        spared = np.maximum(iterations.contacts - _LARGEST * _FEW_CONTACTS, 0) * _MANY
+        if np.count_nonzero(np.bincount(islands, strained, len(sizes)) > spared):
             self._verdict = _STRAINED
-        elif np.count_nonzero(
-            np.bincount(islands, sinking > _CREEPING * scale) > _MANY * np.bincount(islands)
-        ):
+        elif np.count_nonzero(np.bincount(islands, creeping) > _MANY * np.bincount(islands)):
             self._verdict = max(self._verdict, _UNSETTLED)
 
     def _are_quiet(self) -> NDArray[np.bool_]:

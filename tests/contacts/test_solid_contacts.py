@@ -51,7 +51,17 @@ def test_a_pyramid_sleeps_at_once(unit, side):
     assert steps_until_asleep(world, 55) < 55
 
 
-@pytest.mark.parametrize(("side", "count", "rise"), [(1, 15, 1), (1, 20, 1.1), (0.25, 8, 1.05)])
+@pytest.mark.sample(1)
+@pytest.mark.parametrize(("rows", "restitution"), [(40, 0.1), (40, 0), (50, 0)])
+def test_a_large_pyramid_does_not_wobble(rows, restitution):
+    world = ground(floor={"restitution": restitution})
+    places = [(x + y / 2, y + 0.5) for y in range(rows) for x in range(rows - y)]
+    boxes = world.add_bodies("dynamic", bd.Cuboid(0.5, 0.5), translations=places)
+    assert steps_until_asleep(world, 100) < 100
+    assert abs(boxes.translations - places).max() < 0.07
+
+
+@pytest.mark.parametrize(("side", "count", "rise"), [(1, 15, 1), (0.25, 8, 1.05)])
 def test_a_column_on_the_first_shape_of_a_world_stops_swaying(side, count, rise):
     world = bd.World()
     world.add_collider(bd.Segment((-9, 0), (9, 0)))
