@@ -9,6 +9,7 @@ from .bounds import WorldBounds
 from .breaking import Breaking
 from .ccd.ccd import Ccd
 from .conveyor import Conveyors
+from .depenetration import Depenetration
 from .events import CollisionEvents
 from .ghost_contacts import GhostContactFilter
 from .ignoring import Ignoring
@@ -26,7 +27,14 @@ ORDER: Order = {
     "modify_contacts": (Materials, GhostContactFilter, CollisionEvents),
     "see_contacts": (Ccd, Impacts),
     "modify_velocities": (MaxSpeed,),
-    "after_solve": (RollingResistance, OneWay, Impacts, CollisionEvents, JointSolver),
+    "after_solve": (
+        Depenetration,
+        RollingResistance,
+        OneWay,
+        Impacts,
+        CollisionEvents,
+        JointSolver,
+    ),
     "after_move": (Projectiles, Ccd, WorldBounds),
     "end_step": (CollisionEvents, Impacts, Breaking, Kinematic),
 }

@@ -63,6 +63,11 @@ class Trees:
         places = table.origin[rows] + table.turn[rows] * corners
         if max(_count_beyond(places), _count_beyond(places[::-1])) < _SORTED * len(proxies):
             return False
+        self.refile(proxies)
+        return True
+
+    def refile(self, proxies: list[Proxy]) -> None:
+        """It also makes the engine forget the features that it found nearest in their pairs."""
         dice = random.Random(0)
         for proxy in reversed(proxies):  # the latest is the nearest to the root
             origin = table.origin.item(proxy.row)
@@ -72,7 +77,6 @@ class Trees:
         dice.shuffle(proxies)
         for proxy in proxies:
             lib.cpSpaceReindexShape(self._space, proxy.pointer)
-        return True
 
 
 # The order in which things enter the engine's trees, which a sorted row would degenerate.
