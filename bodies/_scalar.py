@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 from ._base.limits import (
     BOUNCE_SPEED,
+    DEEP,
     JITTER,
     MAX_COORDINATE,
     MAX_SPEED,
@@ -37,8 +38,9 @@ def prepare_contacts(
     gravity: complex,
     bounces: list[int],
     found: list[Any] | None,
-) -> None:
-    """As in `_core/contacts.py`. Each point's part of `Points` goes into `found`."""
+) -> list[int]:
+    """As in `_core/contacts.py`. Return the deep ones. Each part of `Points` goes into `found`."""
+    deep = []
     dt, unit, any_restitution = space.dt, space.unit, space.callbacks.any_restitution
     recovery = (OVERLAP_LEFT_AFTER_A_SECOND**dt - 1) / dt
     overlap, touch, tolerance = RESTING_OVERLAP * unit, TOUCH * unit, JITTER * unit
@@ -56,8 +58,12 @@ def prepare_contacts(
             if gap > touch:
                 allowed = gap / dt
                 bias = -allowed
+            elif gap < -overlap:
+                allowed, bias = 0.0, (gap + overlap) * recovery
+                if gap < -DEEP * unit:
+                    deep.append(number)
             else:
-                allowed, bias = 0.0, (gap + overlap) * recovery if gap < -overlap else 0.0
+                allowed = bias = 0.0
             jitter = tolerance if force > 0 else 0.0
             if rebound > jitter * e:
                 allowed, force, grip = max(allowed, rebound if jitter else rebound / e), 0.0, 0.0
@@ -80,6 +86,7 @@ def prepare_contacts(
             )
         for place in places if idle == count else ():
             manifolds.normal_mass.set(place // WORD, 0.0)
+    return deep
 
 
 # Integration, as in `_core/integrate.py` and `_core/motion.py`

@@ -31,6 +31,7 @@ MAX_SNAPSHOT_BYTES = 512 * 2**20
 SLOP = 0.005  # shapes this close count as in contact, once they have touched
 TOUCH = 1e-7  # a gap that only rounding has left
 RESTING_OVERLAP = 0.001  # that the solver leaves alone; to correct it would make stacks sway
+DEEP = 0.01  # an overlap that may be more than the trace of a landing
 MARGIN = 0.002  # the most by which a shape is grown in the engine
 BOUNCE_SPEED = 1.0  # a contact that bears a load does not bounce from anything slower
 SHORTEST_RISE = 0.03  # seconds: a bounce that gravity would end sooner is none, so heaps settle

@@ -26,6 +26,7 @@ from .. import _scalar
 from .._base.checks import Floats, Rows
 from .._base.limits import (
     BOUNCE_SPEED,
+    DEEP,
     JITTER,
     NEARLY_ELASTIC,
     OVERLAP_LEFT_AFTER_A_SECOND,
@@ -59,6 +60,7 @@ class Contacts(Part):
     def start_over(self) -> None:
         self.bouncing: Rows | None = None  # the places of the manifolds that bounce in this solve
         self.cold: Rows | None = None  # the bodies that start it from no forces
+        self.deep: Rows | list[int] = []  # the places of the manifolds that overlap deeply
         self._rough: RoughBounces | None = None
 
     def prepare(self) -> Points | None:
@@ -77,9 +79,10 @@ class Contacts(Part):
             found.scale_forces(found.rows_in_impact(JITTER * space.unit), 1 / space.stretch)
         if found.few is None:
             points = prepare_contacts(space, gravity, bouncing, self.sim.iterations)
+            self.deep = found.owners[points.gaps < -DEEP * space.unit]
         elif found.any:
             listed: list[Any] | None = [] if self.sim.hooks.see_contacts else None
-            _scalar.prepare_contacts(space, found.few, gravity, bouncing, listed)
+            self.deep = _scalar.prepare_contacts(space, found.few, gravity, bouncing, listed)
             points = Points(*map(np.array, zip(*listed, strict=True))) if listed else None
         if bouncing:
             self.bouncing = np.array(sorted(set(bouncing)))

@@ -1,21 +1,28 @@
-"""Part bodies that lie deep in each other, as those made at one spawn point do.
+"""Part bodies that lie deep in each other, as those made on one spawn point or crushed do.
 
 The engine's search for a normal starts along the line between two centres. Where there is no such
 line it finds 0, and its next search starts where that one ended; between balls it takes (1, 0),
 which lines them all up. So the two are moved a hair apart, and their search is begun anew.
 
 Overlaps add up along a heap, so the push out of them could carry a body through a wall in one move.
-It is therefore limited, and the contacts with what cannot yield are then solved once more, last.
+It is therefore limited. And where contacts ask for more than can be had, the last one solved wins.
+So those with what cannot yield are solved once more.
 """
+
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._base.checks import Rows
+from .._base.limits import JITTER
 from .._core.feature import Feature
 from .._core.records import ColliderRecord
-from .._munk import islands, manifolds, table
+from .._munk import contact_graph, islands, manifolds, table
+from .._munk.layout import Ids
 from .._munk.second_solver import round_of
+
+Mask: TypeAlias = NDArray[np.bool_]
 
 _NUDGE = 1e-6  # metres
 _GOLDEN_ANGLE = 2.4  # radians from one nudge to the next, so that no two are alike
@@ -24,55 +31,83 @@ _ITERATIONS = 4  # enough for the two points of a manifold, and for a corner bet
 _OUTWARD = 0.3  # the mean cosine from which pushes count as leading away from their island's middle
 
 
-def _is_swelling(rows: Rows, island_of: Rows) -> NDArray[np.bool_]:
+def _is_swelling(rows: Rows, island_of: Rows) -> Mask:
     """Whether each body's island is still being pushed apart. One that is jammed may sleep."""
     centers, middles = table.center[rows], np.zeros(len(rows) + 1, complex)
     np.add.at(middles, island_of, centers / np.bincount(island_of)[island_of])
     products = table.bias[rows] * (centers - middles[island_of]).conj()
     outward = np.bincount(island_of, products.real - _OUTWARD * np.abs(products))
-    swelling: NDArray[np.bool_] = outward[island_of] > 0
+    swelling: Mask = outward[island_of] > 0
     return swelling
 
 
 class Depenetration(Feature):
-    """Looks at a solve whose list of contacts is new, and goes on for as long as it has to act."""
+    """Acts on the islands that have a deep overlap, and looks over each new list of contacts."""
 
     follows = ColliderRecord
 
     def start_over(self) -> None:
-        self._sound: object = None  # the latest list that needed nothing
+        self._sound: object = None  # the latest list in which all had a normal
 
     def follow(self, _collider: ColliderRecord) -> None:
         self.use(self, len(self.sim.contents.colliders) > 1)
 
     def after_solve(self) -> None:
-        if (ids := self.space.manifolds.ids) is not self._sound and len(ids):
-            is_limited = self._limit_pushes()
-            self._sound = None if self._part_concentric(is_limited) or is_limited else ids
+        if not (found := self.space.manifolds).any:
+            return
+        limited = None
+        if len(deep := self.sim.contacts.deep) and len(found.ids) > 1:
+            graph = self.sim.iterations.graph
+            rows, island_of = graph.bodies, graph.of_node[1:]
+            is_deep = np.zeros(len(graph.of_node), bool)
+            is_deep[graph.of_contact[deep]] = True
+            limited = self._limit_pushes(rows, island_of, is_deep)
+            first, second = graph.contact_ends
+            self._solve_walls(graph.contacts[is_deep[graph.of_contact] & (first * second == 0)])
+            if limited is not None:
+                islands.restart_timers(rows, limited & _is_swelling(rows, island_of))
+        if limited is not None or found.ids is not self._sound:
+            self._sound = None if self._part_concentric(limited is not None) else found.ids
 
-    def _limit_pushes(self) -> bool:
-        graph = self.sim.iterations.graph
-        rows, island_of = graph.bodies, graph.of_node[1:]
+    def _limit_pushes(self, rows: Rows, island_of: Rows, is_deep: Mask) -> Mask | None:
+        """Return which were too long, if any."""
         ways = np.abs(table.bias[rows]) * (self.space.dt / _LONGEST_PUSH)
         if not np.count_nonzero(ways > table.thickness[rows]):
-            return False
-        thickest = np.zeros(len(graph.of_node))
+            return None
+        thickest = np.zeros(len(is_deep))
         np.maximum.at(thickest, island_of, np.minimum(table.thickness[rows], table.reach[rows]))
-        limits = thickest[island_of]
-        if not len(over := ((ways > limits) & (limits > 0)).nonzero()[0]):
-            return False
+        limits = (thickest * is_deep)[island_of]
+        over: Mask = (ways > limits) & (limits > 0)
         for column in (table.bias, table.angular_bias):
             column[rows[over]] *= limits[over] / ways[over]
-        on_ground = graph.contact_ends[0] * graph.contact_ends[1] == 0
-        contacts = graph.contacts[on_ground & np.isin(graph.of_contact, island_of[over])]
-        self.sim.iterations.run([round_of(_ITERATIONS, contacts, contacts[:0])])
-        islands.restart_timers(rows, (ways > limits) & _is_swelling(rows, island_of))
-        return True
+        return over if over.any() else None
 
-    def _part_concentric(self, is_deep: bool) -> bool:
+    def _solve_walls(self, ids: Ids) -> None:
+        """Moving, then parked, then fixed: a door may crush a body, but not through a floor."""
+        ends = contact_graph.ends_of(ids)
+        if not np.count_nonzero(kinematic := table.flags[ends] & table.KINEMATIC):
+            self._iterate(ids)
+            return
+        is_fixed, is_still = ~kinematic.any(axis=0), islands.is_static(ends).any(axis=0)
+        self._iterate(ids[~is_still])
+        pressed = ends[:, ~is_still].ravel()
+        linvels = table.linvel[pressed]
+        self._iterate(ids[is_still > is_fixed])
+        self._iterate(ids[is_fixed])
+        # No force resolves a crush, so the warm start would grow for as long as it lasts.
+        if len(
+            crushed := pressed[np.abs(table.linvel[pressed] - linvels) > JITTER * self.space.unit]
+        ):
+            self.sim.edits.cold_starts.add(crushed)
+
+    def _iterate(self, ids: Ids) -> None:
+        if len(ids):
+            self.sim.iterations.run([round_of(_ITERATIONS, ids, ids[:0])])
+
+    def _part_concentric(self, are_deep: bool) -> bool:
         found = self.space.manifolds
         normals = manifolds.normal.get(found.ids)
-        if np.count_nonzero(normals) == len(normals) and not is_deep:
+        if np.count_nonzero(normals) == len(normals) and not are_deep:
             return False
         ends = found.rows()
         lost = (normals == 0) | (normals == 1) & np.equal(*table.center[ends])

@@ -1,10 +1,10 @@
-"""Bodies that are made on one spawn point come apart, and stay on their side of every wall."""
+"""Bodies that are made in each other or crushed come apart, and stay on their side of a wall."""
 
 import itertools
 import math
 
 import pytest
-from builders import BOX, box, close, play, weightless
+from builders import BOX, DT, box, close, play, weightless
 
 import bodies as bd
 
@@ -98,3 +98,63 @@ def test_a_heap_parts_in_the_same_way_after_a_rewind():
         world.rewind(mark)
     assert ends[0] == ends[1]
     assert len(set(ends[0])) == 10
+
+
+def wire_floor():
+    world = bd.World()
+    world.add_collider(bd.Segment((-50, 0), (50, 0)))
+    return world
+
+
+@pytest.mark.parametrize("name", SHAPES)
+@pytest.mark.parametrize("floor", ["fixed", "kinematic_velocity"])
+@pytest.mark.parametrize("speed", [0.3, 3])
+def test_a_door_crushes_bodies_but_not_through_the_floor(name, floor, speed):
+    world = bd.World()
+    world.add_body(floor, bd.Segment((-50, 0), (50, 0)))
+    crushed = [world.add_body("dynamic", SHAPES[name](1), translation=(x, 0.5)) for x in (-2, 0, 2)]
+    world.run(1)
+    door = world.add_body("kinematic_velocity", bd.Cuboid(5, 1), translation=(0, 2.1))
+    for way in (-1, 1):
+        door.linvel = 0, way * speed
+        for _ in range(round(1 / speed / DT)):
+            world.step()
+            assert all(body.translation.y > 0.45 * WIDTHS[name] for body in crushed)
+    world.run(1)
+    assert [body.translation.y for body in crushed] == close([WIDTHS[name] / 2] * 3, 0.005)
+    assert [body.translation.x for body in crushed] == close([-2, 0, 2], 0.15)
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_a_door_that_stops_on_a_body_leaves_it_on_the_floor(name):
+    world = wire_floor()
+    crushed = [world.add_body("dynamic", SHAPES[name](1), translation=(x, 0.5)) for x in (-2, 0, 2)]
+    door = world.add_body("kinematic_velocity", bd.Cuboid(5, 1), translation=(0, 2.1))
+    door.linvel = 0, -1
+    world.run(1)
+    door.linvel = 0, 0
+    world.run(2)
+    assert [body.translation.y for body in crushed] == close([WIDTHS[name] / 2] * 3, 0.02)
+
+
+def test_a_block_made_in_sand_pushes_no_grain_through_the_floor():
+    world = wire_floor()
+    for x in (-3, 3):
+        world.add_collider(bd.Segment((x, 0), (x, 9)))
+    places = [
+        (0.21 * i - 2.8 + 0.03 * (j % 2), 0.1 + 0.21 * j) for i in range(27) for j in range(10)
+    ]
+    sand = [world.add_body("dynamic", bd.Ball(0.1), translation=place) for place in places]
+    world.run(1)
+    world.add_body("dynamic", translation=(0, 1)).add_collider(bd.Cuboid(1, 1), density=5)
+    world.run(0.5)
+    assert min(grain.translation.y for grain in sand) > 0.05
+
+
+def test_a_fountain_of_bouncy_balls_presses_none_through_the_floor():
+    world, balls = wire_floor(), []
+    for _ in range(100):
+        balls.append(world.add_body("dynamic", translation=(0, 3)))
+        balls[-1].add_collider(bd.Ball(0.2), restitution=0.8, restitution_combine="max")
+        world.step()
+    assert min(ball.translation.y for ball in balls) > 0.1
