@@ -31,12 +31,14 @@ from ._queries.search import MISS, Found, Line, cast_at
 
 # Contacts
 
+Parting: TypeAlias = tuple[int, int, float]  # a point, the place of its manifold, and its speed
+
 
 def prepare_contacts(
     space: Space[Piece],
-    few: list[tuple[int, int, float, float]],
     gravity: complex,
     bounces: list[int],
+    partings: list[Parting],
     found: list[Any] | None,
 ) -> list[int]:
     """As in `_core/contacts.py`. Return the deep ones. Each part of `Points` goes into `found`."""
@@ -44,7 +46,7 @@ def prepare_contacts(
     dt, unit, any_restitution = space.dt, space.unit, space.callbacks.any_restitution
     recovery = (OVERLAP_LEFT_AFTER_A_SECOND**dt - 1) / dt
     overlap, touch, tolerance = RESTING_OVERLAP * unit, TOUCH * unit, JITTER * unit
-    for number, (manifold, shape, margin1, margin2) in enumerate(few):
+    for number, (manifold, shape, margin1, margin2) in enumerate(space.manifolds.few or ()):
         e, first_shape, count, first, nx, ny = read_manifold(MEMORY, manifold)
         if first_shape != shape:
             margin1, margin2 = margin2, margin1
@@ -65,17 +67,20 @@ def prepare_contacts(
             else:
                 allowed = bias = 0.0
             jitter = tolerance if force > 0 else 0.0
+            leaving = 0.0
             if rebound > jitter * e:
-                allowed, force, grip = max(allowed, rebound if jitter else rebound / e), 0.0, 0.0
+                leaving, force, grip = rebound if jitter else rebound / e, 0.0, 0.0
+                if leaving > allowed:
+                    partings.append((place // WORD, number, leaving))
             elif any_restitution:
                 slowest = abs(nx * gravity.real + ny * gravity.imag) * SHORTEST_RISE + jitter
                 if force > 0 and e < 1:
                     slowest += min((1 - e) / NEARLY_ELASTIC, 1) * BOUNCE_SPEED * unit
                 if -rebound > slowest + SLOWEST_BOUNCE:
-                    allowed = rebound
+                    allowed, leaving = rebound, -rebound
                     bounces.append(number)
-            if allowed and bias > 0:
-                bias = max(bias - abs(allowed), 0.0)
+            if leaving and bias > 0:
+                bias = max(bias - leaving, 0.0)
             idle += gap > touch and not jitter
             if found is not None:
                 found.append((gap, jitter > 0, rebound / e, place // WORD, number))

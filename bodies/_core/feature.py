@@ -28,6 +28,7 @@ class Hooks:
     prepare_constraints: Hook
     modify_velocities: Hook  # rows, linvels: of the forced bodies, after their forces
     warm_start: Hook  # last before the solver
+    finish_solve: Hook  # it may have the engine iterate further
     after_solve: Hook
     before_move: Hook  # travel
     correct_move: Hook

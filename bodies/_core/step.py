@@ -80,7 +80,8 @@ def _solve(sim: Sim, plan: Plan) -> None:
 def run_engine(sim: Sim, dt: float) -> None:
     sim.space.solve(dt)
     sim.iterations.finish()
-    sim.contacts.finish_bounces()
+    for hook in sim.hooks.finish_solve:
+        hook()
     sim.index.solved()
 
 

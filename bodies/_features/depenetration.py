@@ -52,7 +52,7 @@ class Depenetration(Feature):
     def follow(self, _collider: ColliderRecord) -> None:
         self.use(self, len(self.sim.contents.colliders) > 1)
 
-    def after_solve(self) -> None:
+    def finish_solve(self) -> None:
         if not (found := self.space.manifolds).any:
             return
         limited = None

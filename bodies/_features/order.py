@@ -5,6 +5,7 @@ Importing a feature here is also what makes it a part of every world.
 
 from .._core.sim import Order
 from .._joints.solve import JointSolver
+from .bounces import Bounces
 from .bounds import WorldBounds
 from .breaking import Breaking
 from .ccd.ccd import Ccd
@@ -27,14 +28,8 @@ ORDER: Order = {
     "modify_contacts": (Materials, GhostContactFilter, CollisionEvents),
     "see_contacts": (Ccd, Impacts),
     "modify_velocities": (MaxSpeed,),
-    "after_solve": (
-        Depenetration,
-        RollingResistance,
-        OneWay,
-        Impacts,
-        CollisionEvents,
-        JointSolver,
-    ),
+    "finish_solve": (Bounces, Depenetration),
+    "after_solve": (RollingResistance, OneWay, Impacts, CollisionEvents, JointSolver),
     "after_move": (Projectiles, Ccd, WorldBounds),
     "end_step": (CollisionEvents, Impacts, Breaking, Kinematic),
 }

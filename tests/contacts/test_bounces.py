@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from builders import close, floored, weightless
+from builders import box, close, floored, weightless
 
 import bodies as bd
 
@@ -28,6 +28,28 @@ def test_a_pair_that_is_parting_may_be_pushed_back(middle, mass):
     world.run(0.5)
     assert energy(world) / before < 1 + 1e-6
     assert middle < 1 or energy(world) / before == close(1, 1e-6)
+
+
+@pytest.mark.parametrize(("restitution", "deepest"), [(0, 0.01), (0.5, 0.11), (1, 0.11)])
+@pytest.mark.parametrize("pairs", [1, 10])
+@pytest.mark.parametrize("wall", ["fixed", "dynamic"])
+def test_a_body_that_is_driven_off_a_wall_is_not_shoved_into_it(restitution, deepest, pairs, wall):
+    """A bounce parts the two, and they meet again at 6 m/s, which is 0.1 m in a step."""
+    world, rows = weightless(), []
+    for y in range(0, 3 * pairs, 3):
+        world.add_collider(bd.Segment((-1, y - 1), (-1, y + 1)))
+        types = (wall, "dynamic", "dynamic")
+        rows.append([box(world, x - 0.5, y, kind) for x, kind in enumerate(types)])
+        rows[-1][1].colliders[0].restitution = restitution
+        rows[-1][1].colliders[0].restitution_combine = "max"
+        rows[-1][2].colliders[0].density = 5
+    for _ in range(60):
+        for _, light, heavy in rows:
+            light.linvel, heavy.linvel = (3, 0), (-3, 0)
+        world.step()
+        for back, light, _ in rows:
+            assert back.translation.x > -0.5 - deepest
+            assert light.translation.x - back.translation.x > 1 - deepest
 
 
 @pytest.mark.sample(1)

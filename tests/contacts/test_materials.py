@@ -1,5 +1,6 @@
 """How two materials combine."""
 
+import gc
 import itertools
 import math
 import sys
@@ -47,6 +48,7 @@ def python_calls(floor, materials):
     for i, material in enumerate(materials):
         world.add_body("dynamic", translation=(2 * i - 60, 0.5)).add_collider(BOX, **material)
     play(world, 40)
+    gc.collect()  # or the finalisers of older worlds might be counted
     sys.setprofile(lambda frame, event, _: calls.append(event))
     world.step()
     sys.setprofile(None)

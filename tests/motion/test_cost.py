@@ -1,5 +1,6 @@
 """What a step costs, without a clock: the calls that it makes, and its solves."""
 
+import gc
 import sys
 
 import pytest
@@ -19,6 +20,7 @@ def calls_in_a_step(world, steps=64):
             counts[event] += 1
             counts["solves"] += event == "call" and frame.f_code.co_name == "prepare_solve"
 
+    gc.collect()  # or the finalisers of older worlds might be counted
     sys.setprofile(count)
     try:
         for _ in range(steps):

@@ -1,0 +1,90 @@
+"""Keep a bounce from adding energy through friction, or through a third body.
+
+An impulse P does the work P (u + v) / 2 at a point whose speed is u before and v after.
+
+A bounce may drive a body back against another that it is leaving. To stop it there at v = 0 would
+do work, so in an island with a bounce a parting point may close at v = -u. It then gets a bias of
+as much, or a body whose velocity is set in every step would sink in further each time.
+
+A bounce off a corner can reverse the slip there. Friction stops the slip that the solve ends with,
+so it then pushes along the one that the bodies came with. Where that has happened, the solve goes
+on with friction aiming at v = -e u instead of 0, as the normal does.
+"""
+
+import numpy as np
+
+from .._base.checks import Rows, Vectors
+from .._base.limits import JITTER
+from .._core.feature import Feature
+from .._core.records import ColliderRecord
+from .._munk import contact_graph, manifolds, table
+from .._munk.layout import Ids, ids_of
+
+_NEGLIGIBLE = 1e-3  # of the normal force
+
+
+def _velocities(ids: Ids, points: Ids) -> Vectors:
+    """The relative ones, at a point of each manifold: along its normal, and across."""
+    rows = contact_graph.ends_of(ids)
+    first, second = table.linvel[rows] + 1j * table.angvel[rows] * contact_graph.arms_of(points)
+    relative = second - first + manifolds.surface_velocity.get(ids)
+    velocities: Vectors = relative * manifolds.normal.get(ids).conj()
+    return velocities
+
+
+class Bounces(Feature):
+    """Its users are the colliders that have a restitution."""
+
+    follows = ColliderRecord
+
+    def follow(self, collider: ColliderRecord) -> None:
+        self.use(collider, collider.restitution and not collider.removed)
+
+    def prepare_constraints(self) -> None:
+        """Before gravity."""
+        if (places := self.sim.contacts.bouncing) is None:
+            return
+        self._ids = ids = self.space.manifolds.ids[places]
+        self._firsts = ids_of(manifolds.first_point.get(ids))
+        self._slips = _velocities(ids, self._firsts).imag
+        self._returning: tuple[Ids, Rows] | None = None  # points, and the places of their manifolds
+        if parting := self.sim.contacts.parting:
+            points, owners, speeds = map(np.array, zip(*parting, strict=True))
+            graph = self.sim.iterations.graph
+            has_bounce = np.zeros(len(graph.of_node), bool)
+            has_bounce[graph.of_contact[places]] = True
+            if len(chosen := has_bounce[graph.of_contact[owners]].nonzero()[0]):
+                manifolds.closing_speed.set(points[chosen], speeds[chosen])
+                self._returning = points[chosen], owners[chosen]
+
+    def finish_solve(self) -> None:
+        if (places := self.sim.contacts.bouncing) is None:
+            return
+        changed = self._aim_friction(places)
+        if self._returning is not None:
+            changed = np.concatenate([changed, self._hold_off(*self._returning)])
+        if len(changed):
+            iterations = self.sim.iterations
+            iterations.run(iterations.rounds_of(iterations.graph.of_contact[changed]))
+
+    def _aim_friction(self, places: Rows) -> Rows:
+        """Return the places of the manifolds whose friction has a new aim."""
+        ids, firsts = self._ids, self._firsts
+        lasts = firsts + (manifolds.point_count.get(ids) - 1) * manifolds.POINT_WORDS
+        forces = manifolds.forces_both_ways.get(firsts) + manifolds.forces_both_ways.get(lasts)
+        pushing = forces.imag * np.sign(self._slips) > _NEGLIGIBLE * forces.real
+        if len(ids := ids[pushing]):
+            slips = manifolds.normal.get(ids) * 1j * self._slips[pushing]
+            aims = slips * manifolds.restitution.get(ids).clip(0, 1)
+            manifolds.surface_velocity.set(ids, manifolds.surface_velocity.get(ids) + aims)
+        rough: Rows = places[pushing]
+        return rough
+
+    def _hold_off(self, points: Ids, places: Rows) -> Rows:
+        """Return the places of the manifolds that have a new bias."""
+        speeds = _velocities(self.space.manifolds.ids[places], points).real
+        biases = manifolds.separating_bias.get(points)  # below 0, it is the room that is left
+        sinking = speeds - np.minimum(biases, 0) < -JITTER * self.space.unit
+        manifolds.separating_bias.set(points[sinking], (biases - speeds)[sinking])
+        held: Rows = places[sinking]
+        return held
