@@ -9,20 +9,17 @@ It is therefore limited. And where contacts ask for more than can be had, the la
 So those with what cannot yield are solved once more.
 """
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base.checks import Rows
+from .._base.checks import Floats, Rows
 from .._base.limits import JITTER
 from .._core.feature import Feature
 from .._core.records import ColliderRecord
 from .._munk import contact_graph, islands, manifolds, table
+from .._munk.island_graph import IslandGraph
 from .._munk.layout import Ids
 from .._munk.second_solver import round_of
-
-Mask: TypeAlias = NDArray[np.bool_]
 
 _NUDGE = 1e-6  # metres
 _GOLDEN_ANGLE = 2.4  # radians from one nudge to the next, so that no two are alike
@@ -31,13 +28,24 @@ _ITERATIONS = 4  # enough for the two points of a manifold, and for a corner bet
 _OUTWARD = 0.3  # the mean cosine from which pushes count as leading away from their island's middle
 
 
-def _is_swelling(rows: Rows, island_of: Rows) -> Mask:
+def _limit_pushes(rows: Rows, island_of: Rows, ways: Floats) -> Rows:
+    """Return the places of those whose way was more than their island's greatest thickness."""
+    thickest = np.zeros(len(rows) + 1)
+    np.maximum.at(thickest, island_of, np.minimum(table.thickness[rows], table.reach[rows]))
+    limits = thickest[island_of]
+    over = ((ways > limits) & (limits > 0)).nonzero()[0]
+    for column in (table.bias, table.angular_bias):
+        column[rows[over]] *= limits[over] / ways[over]
+    return over
+
+
+def _is_swelling(rows: Rows, island_of: Rows) -> NDArray[np.bool_]:
     """Whether each body's island is still being pushed apart. One that is jammed may sleep."""
     centers, middles = table.center[rows], np.zeros(len(rows) + 1, complex)
     np.add.at(middles, island_of, centers / np.bincount(island_of)[island_of])
     products = table.bias[rows] * (centers - middles[island_of]).conj()
     outward = np.bincount(island_of, products.real - _OUTWARD * np.abs(products))
-    swelling: Mask = outward[island_of] > 0
+    swelling: NDArray[np.bool_] = outward[island_of] > 0
     return swelling
 
 
@@ -55,32 +63,29 @@ class Depenetration(Feature):
     def finish_solve(self) -> None:
         if not (found := self.space.manifolds).any:
             return
-        limited = None
+        is_limited = False
         if len(deep := self.sim.contacts.deep) and len(found.ids) > 1:
-            graph = self.sim.iterations.graph
-            rows, island_of = graph.bodies, graph.of_node[1:]
-            is_deep = np.zeros(len(graph.of_node), bool)
-            is_deep[graph.of_contact[deep]] = True
-            limited = self._limit_pushes(rows, island_of, is_deep)
-            first, second = graph.contact_ends
-            self._solve_walls(graph.contacts[is_deep[graph.of_contact] & (first * second == 0)])
-            if limited is not None:
-                islands.restart_timers(rows, limited & _is_swelling(rows, island_of))
-        if limited is not None or found.ids is not self._sound:
-            self._sound = None if self._part_concentric(limited is not None) else found.ids
+            is_limited = self._contain(self.sim.iterations.graph, deep)
+        if is_limited or found.ids is not self._sound:
+            self._sound = None if self._part_concentric(is_limited) else found.ids
 
-    def _limit_pushes(self, rows: Rows, island_of: Rows, is_deep: Mask) -> Mask | None:
-        """Return which were too long, if any."""
+    def _contain(self, graph: IslandGraph, deep: Rows | list[int]) -> bool:
+        """Keep the islands of these manifolds out of walls. Return whether any push was limited."""
+        rows, island_of = graph.bodies, graph.of_node[1:]
         ways = np.abs(table.bias[rows]) * (self.space.dt / _LONGEST_PUSH)
-        if not np.count_nonzero(ways > table.thickness[rows]):
-            return None
-        thickest = np.zeros(len(is_deep))
-        np.maximum.at(thickest, island_of, np.minimum(table.thickness[rows], table.reach[rows]))
-        limits = (thickest * is_deep)[island_of]
-        over: Mask = (ways > limits) & (limits > 0)
-        for column in (table.bias, table.angular_bias):
-            column[rows[over]] *= limits[over] / ways[over]
-        return over if over.any() else None
+        may_be_long = np.count_nonzero(ways > table.thickness[rows])
+        is_wall = graph.contact_ends[0] * graph.contact_ends[1] == 0
+        if not (may_be_long or np.count_nonzero(is_wall.take(deep))):
+            return False
+        is_chosen = np.zeros(len(graph.of_node), bool)
+        over = _limit_pushes(rows, island_of, ways) if may_be_long else rows[:0]
+        is_chosen[island_of[over]] = is_chosen[graph.of_contact.take(deep)[is_wall.take(deep)]] = (
+            True
+        )
+        self._solve_walls(graph.contacts[is_chosen[graph.of_contact] & is_wall])
+        if len(over):
+            islands.restart_timers(rows[over], _is_swelling(rows, island_of)[over])
+        return len(over) > 0
 
     def _solve_walls(self, ids: Ids) -> None:
         """Moving, then parked, then fixed: a door may crush a body, but not through a floor."""
