@@ -11,6 +11,7 @@ from operator import attrgetter, getitem
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+import numpy.ma  # or the first `np.unique` would import it, and stall a frame for 20 ms
 from numpy.typing import NDArray
 
 from .checks import Rows

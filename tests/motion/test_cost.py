@@ -4,7 +4,7 @@ import gc
 import sys
 
 import pytest
-from builders import box, floored
+from builders import box, floored, python
 
 import bodies as bd
 from benchmarks import machines
@@ -90,3 +90,19 @@ def test_a_crowded_row_that_bears_nothing_takes_one_solve():
     world = floored(allow_sleep=False)
     world.add_bodies("dynamic", bd.Ball(0.4), translations=[(0.7 * i, 0.4) for i in range(100)])
     assert calls_in_a_step(world)[2] == 1
+
+
+def test_no_frame_stalls_to_import_a_module():
+    code = """
+    import sys
+    known = set(sys.modules)
+    world = floored()
+    for i in range(5):  # fast balls, that wake sleepers in the middle of a step
+        box(world, 2 * i)
+        world.add_body("dynamic", bd.Ball(0.1), translation=(2 * i, 10 + i))
+    world.run(2)
+    world.rewind(world.checkpoint())
+    world.step()
+    print(sorted(set(sys.modules) - known))
+    """
+    assert python(code) == "[]\n"
