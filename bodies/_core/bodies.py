@@ -110,7 +110,7 @@ class Bodies(Part):
             kind = engine.STATIC if name == "fixed" else engine.KINEMATIC
         if body.in_space and (kind != body.kind or not body.enabled):
             self._leave_space(body)
-        self._unlink(body)
+        self._unlock(body)
 
         linvel, angvel = table.linvel.item(row), table.angvel.item(row)
         if kind != body.kind:
@@ -199,7 +199,9 @@ class Bodies(Part):
     def _leave_space(self, body: BodyRecord, for_good: bool = False) -> None:
         """The engine survives only this order: joints, shapes, body."""
         self.sim.sleep.wake_around_body(body)
-        self._unlink(body)
+        for joint in body.joints:
+            self.sim.joints.unlink(joint)
+        self._unlock(body)
         for collider in body.colliders:
             self.sim.colliders.drop_retired(collider)
             for hook in self.sim.hooks.left_space:
@@ -207,9 +209,7 @@ class Bodies(Part):
         self.space.detach(body.row, body.pieces(), for_good)
         body.in_space = False
 
-    def _unlink(self, body: BodyRecord) -> None:
-        for joint in body.joints:
-            self.sim.joints.unlink(joint)
+    def _unlock(self, body: BodyRecord) -> None:
         if body.lock is not None:
             body.lock.destroy()
             body.lock = None

@@ -73,7 +73,7 @@ class Contacts(Part):
         bouncing: list[int] = []
         points = self.bouncing = self.cold = None
         self.parting = []
-        if cold_starts:  # the forces of a teleported or reweighed body say nothing about its next
+        if cold_starts:  # the forces of a turned or reweighed body say nothing about its next
             self.cold = cold_starts.array()
             found.scale_forces(self.cold, 0.0)
             cold_starts.clear()

@@ -54,10 +54,10 @@ class Edits(Part):
             return
         if origins is not places:
             self.space.admit(*moved[:2])
-        radii = read(table.reach, rows) + self.space.unit
-        ways = abs(origins - places) + abs(angles - turns) * radii
-        if cold_starts := where((ways > self.space.slop) & (read(table.inv_mass, rows) > 0), rows):
-            self.cold_starts.add(*cold_starts)
+        # The forces of the warm start hold through a shift, as of a world that scrolls: not a turn.
+        swings = abs(angles - turns) * (read(table.reach, rows) + self.space.unit)
+        if turned := where((swings > self.space.slop) & (read(table.inv_mass, rows) > 0), rows):
+            self.cold_starts.add(*turned)
         rows, origins, angles = moved
         kinds = read(table.flags, rows)
         kinds = kinds if isinstance(kinds, int) else int(np.bitwise_or.reduce(kinds))

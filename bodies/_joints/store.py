@@ -85,11 +85,8 @@ class Joints(Part):
         if joint.link and isinstance(spec, Rope | Rod) and anchors_of(spec) == anchors_of(old):
             self.sim.sleep.wake_ends(joint)
             joint.link.set_rest(ALONG, spec.length)
-            return
-        forces = joint.link and joint.link.dump()
-        self.relink(joint)
-        if joint.link and forces:  # it may be given a new spec in every step, and must not slip
-            joint.link.carry_on(forces)
+        else:
+            self.relink(joint)
 
     def update_filter(self, joint: JointRecord) -> None:
         """Follow a change of whether its bodies can touch."""
@@ -111,7 +108,11 @@ class Joints(Part):
             joint.link = None
 
     def relink(self, joint: JointRecord) -> None:
-        """Build its constraints anew, if it has something to move."""
+        """Build its constraints anew, if it has something to move.
+
+        It keeps its warm start: a spec or a mass may change in every step, and nothing must slip.
+        """
+        forces = joint.link and joint.link.dump()
         self.unlink(joint)
         first, second = joint.ends
         if not ((first.is_movable or second.is_movable) and first.in_space and second.in_space):
@@ -124,6 +125,8 @@ class Joints(Part):
         link.set_rest(ANGLE, joint.angle)
         kind_of(joint).build(joint.spec, link, joint)
         link.equip()
+        if forces:
+            link.carry_on(forces)
         self.update_breakable(joint)
 
     def _note_colliders(self, joint: JointRecord) -> None:

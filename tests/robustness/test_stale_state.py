@@ -1,5 +1,6 @@
 """Nothing that the solver carries outlives the edit that ends it."""
 
+import math
 import pickle
 import random
 
@@ -132,6 +133,54 @@ def test_a_reset_by_teleport_is_like_a_new_world():
     for world in worlds:
         play(world, 2)
     assert used.linvels == close(fresh.linvels, 1e-6)
+
+
+def hanging_chain(world, links=20, load=100):
+    parts = [world.add_body("fixed")]
+    for i in range(links):
+        parts.append(box(world, 0, -0.5 - i, additional_mass=load * (i == links - 1)))
+        world.add_joint(bd.Revolute((0, -0.5 * (i > 0)), (0, 0.5)), *parts[-2:])
+    return world.group(parts[1:])
+
+
+def test_a_chain_that_is_laid_out_anew_has_lost_its_tension():
+    spins = []
+    for seconds in (0, 2):
+        world = bd.World(allow_sleep=False, max_substeps=1)
+        chain = hanging_chain(world)
+        world.run(seconds)
+        chain.translations, chain.rotations = [(0.5 + i, 0) for i in range(20)], math.pi / 2
+        chain.linvels, chain.angvels = (0, 0), 0
+        world.step()
+        spins.append(chain.angvels)
+    assert spins[1] == close(spins[0], 1e-9)
+
+
+@pytest.mark.parametrize("filled", [[0], [-1], range(20)])
+def test_a_chain_does_not_stretch_while_its_masses_change_in_every_step(filled):
+    world = bd.World(allow_sleep=False)
+    chain = hanging_chain(world)
+    world.run(3)
+    start = chain.translations
+    for _ in range(60):
+        for i in filled:
+            chain[i].mass *= 1.001
+        world.step()
+        assert chain.translations == close(start, 0.003)
+    assert world.joints[0].force == pytest.approx(9.81 * sum(link.mass for link in chain), 0.01)
+
+
+def test_a_tower_stands_in_a_world_that_is_scrolled_in_every_step():
+    world = bd.World(allow_sleep=False)
+    floor = world.add_body("fixed", bd.Cuboid(50, 0.5), translation=(0, -0.5))
+    tower = [box(world, 0, 0.5 + y) for y in range(10)]
+    everything = world.group([floor, *tower])
+    world.run(2)
+    start = everything.translations
+    for step in range(1, 121):
+        everything.translations += (-0.05, 0)
+        world.step()
+        assert everything.translations == close(start + (-0.05 * step, 0), 0.001)
 
 
 def test_a_load_that_is_made_light_is_not_thrown_off():
