@@ -138,6 +138,11 @@ def read_tags(ids: Ids) -> tuple[Ids, Ids, Ids, Ids]:
     return slots, roles, ids, np.concatenate([firsts, ids[roles == Role.PIN] + 1])
 
 
+def locks_angle(ids: Ids) -> NDArray[np.bool_]:
+    locks: NDArray[np.bool_] = constraints.tag.get(ids) % len(Role) == Role.LOCK_ANGLE.value
+    return locks
+
+
 def force_ids(rows: list[Any]) -> Ids:
     """The ids of the constraints, among these, that the engine starts from their latest force."""
     return read_tags(ids_of_pointers(rows))[-1] if rows else np.empty(0, np.intp)

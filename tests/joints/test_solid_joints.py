@@ -70,6 +70,20 @@ def test_a_double_pendulum_keeps_most_of_its_energy(kind, angle):
     assert 0.7 < energy() / before < 1.02
 
 
+@pytest.mark.parametrize("parts", [3, 4, 6, 8])
+def test_a_welded_cantilever_is_as_good_as_rigid(parts):
+    world = bd.World()
+    tip = world.add_body("fixed")
+    for i in range(parts):
+        part = world.add_body("dynamic", bd.Cuboid(0.5, 0.25), translation=(i + 0.5, 0))
+        world.add_joint(bd.Weld(), tip, part, at=(i, 0))
+        tip = part
+    for _ in range(150):
+        world.step()
+        assert abs(tip.translation.y) < 0.005 * parts
+    assert tip.is_sleeping
+
+
 def test_the_worlds_iterations_also_go_to_closing_gaps():
     world = weightless(iterations=1000, max_substeps=1)
     parts = [world.add_body("fixed"), *(box(world, 2 * i + 0.1, 0) for i in range(1, 11))]
