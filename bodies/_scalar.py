@@ -24,7 +24,7 @@ from ._base.limits import (
 )
 from ._core.records import Piece
 from ._munk import manifolds, table
-from ._munk.layout import MEMORY, WORD
+from ._munk.layout import BELOW, MEMORY, WORD
 from ._munk.manifolds import POINT_BYTES, read_manifold, read_point, write_point
 from ._munk.space import Space
 from ._queries.search import MISS, Found, Line, cast_at
@@ -50,7 +50,7 @@ def prepare_contacts(
         e, first_shape, count, first, nx, ny = read_manifold(MEMORY, manifold)
         if first_shape != shape:
             margin1, margin2 = margin2, margin1
-        places = (first - WORD,) if count == 1 else (first - WORD, first - WORD + POINT_BYTES)
+        places = (first + BELOW,) if count == 1 else (first + BELOW, first + BELOW + POINT_BYTES)
         idle, margins = 0, margin1 + margin2
         for place in places:
             x1, y1, x2, y2, mass, slip_mass, rebound, force, grip, _, bias = read_point(

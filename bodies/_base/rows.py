@@ -38,7 +38,15 @@ def _add_at(column: NDArray[Any], row: int, value: complex) -> None:
     column[row] = column.item(row) + value
 
 
-ONE = Arithmetic(np.ndarray.item, attrgetter("item"), min, max, float, bool, _add_at)
+ONE = Arithmetic(
+    np.ndarray.item,
+    attrgetter("item"),
+    lambda a, b: b if b < a else a,  # a third of the time of `min`, before Python 3.13
+    lambda a, b: b if b > a else a,
+    float,
+    bool,
+    _add_at,
+)
 MANY = Arithmetic(
     getitem,
     attrgetter("get"),

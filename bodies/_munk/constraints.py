@@ -20,7 +20,6 @@ from .layout import (
     Field,
     Ids,
     ffi,
-    field,
     ids_of,
     lib,
 )
@@ -29,7 +28,7 @@ _FAR = 1e30  # a rod to a point this far away always has the same direction
 
 
 def _of(words: dict[str, int], name: str, dtype: Any = float, shift: int = 0) -> Any:
-    return field((words[name] + shift) * WORD, dtype)
+    return Field((words[name] + shift) * WORD, dtype)
 
 
 # Of any constraint.

@@ -9,13 +9,13 @@ import numpy as np
 from .._base.checks import Floats, Rows, Vectors
 from .._base.limits import FEW
 from . import arbiters, manifolds, table
-from .layout import MEMORY, WORD, Ids, address, ffi, field, ids_of
+from .layout import BELOW, MEMORY, Field, Ids, address, ffi, ids_of
 from .manifolds import Manifolds
 from .shapes import SPECIAL, P, notes
 
-_next1 = field(ffi.offsetof("cpArbiter", "thread_a", "next"), np.intp)
-_next2 = field(ffi.offsetof("cpArbiter", "thread_b", "next"), np.intp)
-_ENDS, _read_ends = ffi.offsetof("cpArbiter", "a") - WORD, Struct("4q").unpack_from
+_next1 = Field(ffi.offsetof("cpArbiter", "thread_a", "next"), np.intp)
+_next2 = Field(ffi.offsetof("cpArbiter", "thread_b", "next"), np.intp)
+_ENDS, _read_ends = ffi.offsetof("cpArbiter", "a") + BELOW, Struct("4q").unpack_from
 
 
 def points_of(rows: Rows) -> tuple[Ids, Ids]:

@@ -5,7 +5,9 @@ The layouts are those of Pymunk 7.2 to 7.4. `verify` checks them in the loaded l
 
 import ctypes
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from operator import setitem
+from types import MethodType
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -102,33 +104,39 @@ def array_at(header: Any, field: str) -> Any:
 
 # Fields of the engine's structs as NumPy columns, wherever the engine has put the structs.
 #
-# A field is an array laid over the whole address space, and a struct's `Ids` entry is its address
-# in words, less one. So one indexing call reads or writes the field of any number of structs. The
+# A field is an array laid over the whole address space, and a struct's `Ids` entry is its place
+# there in words. So one indexing call reads or writes the field of any number of structs. The
 # arrays stay hidden, because even printing one would read memory that is not there.
+#
+# They start `BELOW` address 0, and so wrap around. NumPy then takes them to overlap nothing, where
+# it would else copy the ids and the values of every write.
 
 
 Ids: TypeAlias = NDArray[np.intp]
 
 WORD = 8  # bytes; every struct starts at a multiple
-_SHIFT = 3
+BELOW = 4096
+_SHIFT, _FIRST_ID = 3, BELOW // WORD
 _WORDS = 2**53
-MEMORY = ffi.buffer(ffi.cast("char *", WORD), WORD * _WORDS)
-"""For `struct` to read and write one struct at a time. An address, less `WORD`, is an offset."""
+MEMORY = ffi.buffer(ffi.cast("char *", -BELOW), WORD * _WORDS)
+"""For `struct` to read and write one struct at a time. An address, plus `BELOW`, is an offset."""
 
 
-class Field(NamedTuple):
-    """One field of a kind of struct. Only ids of live structs of that kind may be used."""
-
-    get: Callable[[Any], Any]
-    set: Callable[[Any, Any], None]
-    item: Callable[[int], Any]
+class _Unprintable(np.ndarray[Any, Any]):
+    __repr__ = __str__ = object.__repr__
 
 
-def field(offset: int, dtype: DTypeLike = float) -> Field:
-    """The field at `offset` bytes."""
-    memory = ffi.buffer(ffi.cast("char *", offset + WORD), WORD * (_WORDS + 2))
-    column: NDArray[Any] = np.ndarray(_WORDS, dtype, memory, strides=(WORD,))
-    return Field(column.__getitem__, column.__setitem__, column.item)
+class Field:
+    """One field of a kind of struct, at `offset` bytes. Only ids of live ones may be used."""
+
+    __slots__ = ("get", "item", "set")
+
+    def __init__(self, offset: int, dtype: DTypeLike = float) -> None:
+        memory = ffi.buffer(ffi.cast("char *", offset - BELOW), WORD * (_WORDS + 2))
+        column: NDArray[Any] = np.ndarray(_WORDS, dtype, memory, strides=(WORD,))
+        self.get: Callable[[Any], Any] = column.__getitem__
+        self.item: Callable[[int], Any] = column.item
+        self.set: Callable[[Any, Any], None] = MethodType(setitem, column.view(_Unprintable))
 
 
 def listed_in(array: Any) -> bytes:
@@ -141,7 +149,7 @@ def ids_of(addresses: Any) -> Any:
     """For one address, an array of them or their bytes."""
     if isinstance(addresses, bytes):
         addresses = np.frombuffer(addresses, np.intp)
-    return (addresses >> _SHIFT) - 1
+    return (addresses >> _SHIFT) + _FIRST_ID
 
 
 def ids_of_pointers(pointers: list[Any]) -> Ids:
@@ -150,11 +158,11 @@ def ids_of_pointers(pointers: list[Any]) -> Ids:
 
 
 def addresses_of(ids: Ids) -> Ids:
-    return (ids + 1) << _SHIFT
+    return (ids - _FIRST_ID) << _SHIFT
 
 
 def pointer_to(kind: Any, id: int) -> Any:
-    return ffi.cast(kind, (id + 1) << _SHIFT)
+    return ffi.cast(kind, (id - _FIRST_ID) << _SHIFT)
 
 
 # C pointers to Python functions, even where no memory may be both writable and executable.

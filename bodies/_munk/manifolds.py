@@ -16,6 +16,7 @@ from .._base.rows import MANY, ONE, Selection, Values
 from . import table
 from .arbiters import Arbiter
 from .layout import (
+    BELOW,
     MEMORY,
     SHAPE_NOTES,
     WORD,
@@ -24,7 +25,6 @@ from .layout import (
     array_at,
     closure,
     ffi,
-    field,
     ids_of,
     lib,
     listed_in,
@@ -34,11 +34,11 @@ from .shapes import SEAMS, WATCHED, Proxy, impact_speed_note, notes, write_notes
 
 
 def _of_arbiter(name: str, dtype: Any = float) -> Field:
-    return field(ffi.offsetof("cpArbiter", name), dtype)
+    return Field(ffi.offsetof("cpArbiter", name), dtype)
 
 
 def _of_point(name: str, dtype: Any = float) -> Field:
-    return field(ffi.offsetof("struct cpContact", name), dtype)
+    return Field(ffi.offsetof("struct cpContact", name), dtype)
 
 
 first_point = _of_arbiter("contacts", np.intp)
@@ -105,7 +105,7 @@ class Manifolds:
         if len(listed) <= limits.FEW * WORD:
             # The engine often reorders them, or swaps their two shapes. The kernel minds neither.
             pairs = {
-                at: prod(_read_shapes(MEMORY, at + _SHAPES - WORD))
+                at: prod(_read_shapes(MEMORY, at + _SHAPES + BELOW))
                 for at in memoryview(listed).cast("P")
             }
             if pairs != self._key:
@@ -151,11 +151,11 @@ class Manifolds:
         self._counts = b""
         self.few, ids, firsts, seconds, on_seams, watched = [], [], [], [], [], []
         for arbiter in memoryview(listed).cast("P"):
-            first, second = _read_shapes(MEMORY, arbiter + _SHAPES - WORD)
-            margin1, marks1 = _read_notes(MEMORY, first + SHAPE_NOTES - WORD)
-            margin2, marks2 = _read_notes(MEMORY, second + SHAPE_NOTES - WORD)
-            self.few.append((arbiter - WORD, first, margin1, margin2))
-            ids.append(id := arbiter // WORD - 1)
+            first, second = _read_shapes(MEMORY, arbiter + _SHAPES + BELOW)
+            margin1, marks1 = _read_notes(MEMORY, first + SHAPE_NOTES + BELOW)
+            margin2, marks2 = _read_notes(MEMORY, second + SHAPE_NOTES + BELOW)
+            self.few.append((arbiter + BELOW, first, margin1, margin2))
+            ids.append(id := (arbiter + BELOW) // WORD)
             firsts.append(first)
             seconds.append(second)
             if (marks := int(marks1) | int(marks2)) & SEAMS:
@@ -284,5 +284,5 @@ def rows_in_contact(row: int) -> list[int]:
 
 
 def marks_of(shape: int) -> float:
-    marks: float = _read_notes(MEMORY, shape + SHAPE_NOTES - WORD)[1]
+    marks: float = _read_notes(MEMORY, shape + SHAPE_NOTES + BELOW)[1]
     return marks

@@ -11,7 +11,7 @@ from .._base.limits import MARGIN
 from .._base.rows import ONE, Arithmetic, Selection, Values
 from .._geometry.convex import Convex
 from . import table
-from .layout import SHAPE_AREA, SHAPE_NOTES, SHAPE_ROOTS, address, closure, ffi, field, ids_of, lib
+from .layout import SHAPE_AREA, SHAPE_NOTES, SHAPE_ROOTS, Field, address, closure, ffi, ids_of, lib
 
 _MARGIN_SHARE = 0.005  # of a shape's length, so that small things get small margins
 _SLIVER = 0.001  # of the margin: half the width of a capsule's core
@@ -28,9 +28,9 @@ def _sliver(a: complex, b: complex, half_width: float) -> list[complex]:
     return [a - along * (1 + 1j), b + along * (1 - 1j), b + along * (1 + 1j), a - along * (1 - 1j)]
 
 
-notes = field(SHAPE_NOTES, complex)
-impact_speed_note = field(SHAPE_AREA)
-_roots = field(SHAPE_ROOTS, complex)  # of its restitution and its friction
+notes = Field(SHAPE_NOTES, complex)
+impact_speed_note = Field(SHAPE_AREA)
+_roots = Field(SHAPE_ROOTS, complex)  # of its restitution and its friction
 SEAMS, WATCHED, _RULES_SHIFT, SPECIAL = 1, 2, 2, 256  # marks in the notes; two rules take six bits
 # At 0 the engine would work out neither a contact's speed nor the mass for its friction.
 LEAST_ROOT = 1e-50

@@ -29,10 +29,10 @@ from .layout import (
     SHAPE_WORDS,
     SPACE_FIELDS,
     WORD,
+    Field,
     address,
     array_at,
     ffi,
-    field,
     ids_of_pointers,
     lib,
     listed_in,
@@ -48,7 +48,7 @@ KINEMATIC: int = lib.CP_BODY_TYPE_KINEMATIC
 STATIC: int = lib.CP_BODY_TYPE_STATIC
 
 _SIMD = ("AVX2", "NEON", "WASM_SIMD") if hasattr(lib, "cpSpaceSetContactSolver") else ()  # from 7.4
-_SHAPE_LINKS = [field(words * WORD, np.intp) for words in SHAPE_WORDS.values()]
+_SHAPE_LINKS = [Field(words * WORD, np.intp) for words in SHAPE_WORDS.values()]
 # A point's feature id is a symmetric hash of shapes' ids and corners' numbers. With ids as small as
 # those, a manifold's two points could get the same, and one would start from the other's force.
 _FIRST_SHAPE_ID = 2**20
