@@ -1,19 +1,16 @@
-"""The scalar kernels: contacts, integration and rays, for a dozen of each or fewer.
+"""The scalar kernels: contacts, forces and rays, for a dozen of each or fewer.
 
 A NumPy call costs as much as a loop over so few. Each kernel does what its original does, and
 `tests/motion/test_small_worlds.py` holds the two together. A feature has no twin here: a hook that
-changes velocities or moves turns the kernel for those off, and all others run beside the kernels.
+changes velocities turns the kernel for forces off, and all others run beside the kernels.
 """
 
-from math import cos, sin
-from struct import Struct
 from typing import Any, TypeAlias
 
 from ._base.limits import (
     BOUNCE_SPEED,
     DEEP,
     JITTER,
-    MAX_COORDINATE,
     MAX_SPEED,
     NEARLY_ELASTIC,
     OVERLAP_LEFT_AFTER_A_SECOND,
@@ -94,19 +91,9 @@ def prepare_contacts(
     return deep
 
 
-# Integration, as in `_core/integrate.py` and `_core/motion.py`
+# Forces, as in `_core/integrate.py`
 
 Kicked: TypeAlias = list[tuple[int, complex, float | None]]  # rows, velocities and changed spins
-
-# To read and write a row's neighbouring fields in one call.
-_memory = table.MEMORY
-_COG, _CENTER, _ANGLE, _BIAS, _INDEXED = (
-    table.OFFSETS[name] for name in ("cog", "center", "angle", "bias", "indexed_center")
-)
-_read_motion = Struct(f"6d{_ANGLE - _COG - 48}x2d{_BIAS - _ANGLE - 16}x3d").unpack_from
-# From the centre to the biases. It zeroes what it skips: the biases, and fields that we never use.
-_write_motion, _write_pose = Struct("4d16x2d8x6d32x").pack_into, Struct("3d").pack_into
-_SAFE = (MAX_COORDINATE / 2) ** 2
 
 
 def integrate_velocities(rows: list[int], gravity: complex, dt: float) -> Kicked:
@@ -139,23 +126,6 @@ def note_constraint_accels(kicked: Kicked, dt: float) -> None:
         table.constraint_accel[row] = (table.linvel.item(row) - linvel) * rate
         if spin is not None:
             table.angular_constraint_accel[row] = (table.angvel.item(row) - spin) * rate
-
-
-def integrate_positions(rows: list[int], dt: float) -> list[int]:
-    """Move bodies by their velocities and biases. Return those left, which are near a limit."""
-    left = []
-    for row in rows:
-        place = row * table.ROW_SIZE
-        cx, cy, x0, y0, vx, vy, a0, spin, bx, by, bw = _read_motion(_memory, place + _COG)
-        x, y, a = x0 + (vx + bx) * dt, y0 + (vy + by) * dt, a0 + (spin + bw) * dt
-        if not x * x + y * y + a * a + vx * vx + vy * vy + spin * spin + cx * cx + cy * cy < _SAFE:
-            left.append(row)
-            continue
-        c, s = cos(a), sin(a)
-        ox, oy = x - (c * cx - s * cy), y - (c * cy + s * cx)
-        _write_pose(_memory, place + _INDEXED, x0, y0, a0)
-        _write_motion(_memory, place + _CENTER, x, y, vx, vy, a, spin, c, s, -s, c, ox, oy)
-    return left
 
 
 # Rays

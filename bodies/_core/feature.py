@@ -30,7 +30,7 @@ class Hooks:
     warm_start: Hook  # last before the solver
     finish_solve: Hook  # it may have the engine iterate further
     after_solve: Hook
-    before_move: Hook  # travel
+    before_move: Hook  # dt
     correct_move: Hook
     after_move: Hook
     end_step: Hook  # dt

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .. import _scalar
 from .._base.checks import Floats, Rows, Vectors
 from .._base.limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED
 from .._base.rows import RowSet, where
-from .._geometry.impact import Path
-from .._munk import table
+from .._munk import mover, table
 from .feature import Part
 from .records import by_id
 
@@ -23,16 +21,8 @@ _LOCKS = table.LOCK_X | table.LOCK_Y
 _ROUNDING = 1e-13  # of a pose
 
 
-class Travel(NamedTuple):
-    """How far each awake body's centre is about to move and turn."""
-
-    rows: Rows
-    motions: Vectors
-    spins: Floats
-
-
 class Motion(Part):
-    """Works out the coming move, which other stages may then adjust, and makes it."""
+    """Makes each move, and catches what leaves the range of valid numbers."""
 
     def __init__(self, sim: Sim) -> None:
         self.unreported: list[Any] = []  # the handles of those that overflowed
@@ -44,40 +34,30 @@ class Motion(Part):
 
     def move(self, dt: float) -> None:
         hooks, awake = self.sim.hooks, self.space.awake()
-        few = None if hooks.before_move or awake.flags & _LOCKS else awake.few
-        left = None if few is None else _scalar.integrate_positions(few, dt)
+        if not len(rows := awake.rows):
+            return
+        if awake.flags & _LOCKS:
+            locked = awake.having(_LOCKS)
+            table.linvel[locked] = table.unlocked(locked, table.linvel[locked])
+            table.bias[locked] = table.unlocked(locked, table.bias[locked])
+        # The origin ends within |x| + (|v| + |bias|) dt + |cog| of zero.
+        if may_overflow := not table.largest_in_motion(rows) * (3 + 2 * dt) < MAX_COORDINATE:
+            for linear, angular in ((table.linvel, table.angvel), (table.bias, table.angular_bias)):
+                linvels, angvels = linear[rows], angular[rows]
+                stop_too_fast(rows, linvels, angvels, self.sim.edits.overflowed)
+                linear[rows], angular[rows] = linvels, angvels
+        for hook in hooks.before_move:
+            hook(dt)
+        table.indexed_center[rows] = table.center[rows]
+        table.indexed_angle[rows] = table.angle[rows]
+        mover.move(rows, dt, awake.pointers)
         self.sim.index.stale = True
-        if left is None or left:
-            if awake.flags & _LOCKS:
-                locked = awake.having(_LOCKS)
-                table.linvel[locked] = table.unlocked(locked, table.linvel[locked])
-                table.bias[locked] = table.unlocked(locked, table.bias[locked])
-            travel = self._travel(awake.rows if left is None else np.array(left), dt)
-            for hook in hooks.before_move:
-                hook(travel)
-            self._advance(travel)
-            for hook in hooks.correct_move:
-                hook()
+        if may_overflow:
+            self._mark_too_far(rows)
+        for hook in hooks.correct_move:
+            hook()
         if self.sim.edits.overflowed:
             self.disable_overflowed()
-
-    def _travel(self, rows: Rows, dt: float) -> Travel:
-        linvels, angvels = table.linvel[rows], table.angvel[rows]
-        stop_too_fast(rows, linvels, angvels, self.sim.edits.overflowed)
-        linvels += table.bias[rows]
-        angvels += table.angular_bias[rows]
-        table.bias[rows] = table.angular_bias[rows] = 0
-        if self.sim.hooks.before_move:  # else a bad bias shows in the place that it leads to
-            stop_too_fast(rows, linvels, angvels, self.sim.edits.overflowed)
-        return Travel(rows, linvels * dt, angvels * dt)
-
-    def _advance(self, travel: Travel) -> None:
-        rows = travel.rows
-        centers, angles = table.center[rows], table.angle[rows]
-        table.indexed_center[rows], table.indexed_angle[rows] = centers, angles
-        centers += travel.motions
-        angles += travel.spins
-        self.place(rows, centers, angles)
 
     def begin_substep(self) -> None:
         if self.sim.plan.solves > 1:
@@ -89,13 +69,14 @@ class Motion(Part):
         if self.sim.plan.solves == 1:
             return
         (rows, centers, angles), dt = self._starts, self.sim.plan.substep_dt
-        centers += table.linvel[rows] * dt
-        angles += table.angvel[rows] * dt
-        off, turned = centers - table.center[rows], angles - table.angle[rows]
-        errors = abs(off.real) + abs(off.imag) + abs(turned)
-        sizes = abs(centers.real) + abs(centers.imag) + abs(angles) + dt
-        if chosen := where((errors > 0) & (errors <= _ROUNDING * sizes), rows, centers, angles):
-            self.place(*chosen)
+        now, angles_now = table.center[rows], table.angle[rows]
+        motions, spins = table.linvel[rows] * dt, table.angvel[rows] * dt
+        errors = abs(centers + motions - now) + abs(angles + spins - angles_now)
+        flying = errors <= _ROUNDING * (abs(now) + abs(angles_now) + dt)
+        if chosen := where(flying & np.logical_or(motions, spins), rows, centers, angles):
+            rows, table.center[rows], table.angle[rows] = chosen
+            mover.move(rows, dt)
+            self.sim.index.stale = True
 
     def disable_overflowed(self) -> None:
         """Put back and disable the bodies that have left the range of valid numbers."""
@@ -115,17 +96,14 @@ class Motion(Part):
             self.unreported.append(body.handle)
 
     def place(self, rows: Rows, centers: Vectors, angles: Floats) -> None:
-        origins = table.place_centers(rows, centers, angles)
+        table.place_centers(rows, centers, angles)
         self.sim.index.stale = True
-        if (bad := beyond(origins, MAX_COORDINATE, angles, MAX_ANGLE)) is not None:
+        self._mark_too_far(rows)
+
+    def _mark_too_far(self, rows: Rows) -> None:
+        bad = beyond(table.origin[rows], MAX_COORDINATE, table.angle[rows], MAX_ANGLE)
+        if bad is not None:
             self.sim.edits.overflowed.add(rows[bad])
-
-
-def latest_path(row: int) -> Path:
-    """The straight way from where a body was before the latest move to where it is."""
-    center, angle = table.indexed_center.item(row), table.indexed_angle.item(row)
-    motion, spin = table.center.item(row) - center, table.angle.item(row) - angle
-    return Path(center, angle, motion, spin, table.cog.item(row))
 
 
 _ONE_THREAD = 10_000  # `dot` is the quickest test, but for more numbers it may start threads

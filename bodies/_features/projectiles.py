@@ -5,12 +5,12 @@ import numpy as np
 from .._base.checks import vec2d
 from .._base.limits import MAX_COORDINATE, MAX_SPEED
 from .._core.feature import Feature
-from .._core.motion import latest_path
 from .._core.records import Piece, ProjectileRecord
 from .._geometry.convex import EPSILON, Convex, cross, separation
 from .._geometry.impact import Approach, Path
 from .._geometry.pairs import boxes_along
 from .._munk import table
+from .._queries.reading import latest_path
 from ..events import Hit, ProjectileHit
 
 _SPINNING_TOLERANCE = 100 * EPSILON  # of a hit on a target that turns

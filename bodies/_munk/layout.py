@@ -116,13 +116,15 @@ Ids: TypeAlias = NDArray[np.intp]
 
 WORD = 8  # bytes; every struct starts at a multiple
 BELOW = 4096
-_SHIFT, _FIRST_ID = 3, BELOW // WORD
+_BELOW, _SHIFT = np.array(BELOW, np.intp), np.array(3, np.intp)  # NumPy converts a number anew
 _WORDS = 2**53
 MEMORY = ffi.buffer(ffi.cast("char *", -BELOW), WORD * _WORDS)
 """For `struct` to read and write one struct at a time. An address, plus `BELOW`, is an offset."""
 
 
 class _Unprintable(np.ndarray[Any, Any]):
+    """For a debugger that looks at a `Field.set`."""
+
     __repr__ = __str__ = object.__repr__
 
 
@@ -147,9 +149,11 @@ def listed_in(array: Any) -> bytes:
 
 def ids_of(addresses: Any) -> Any:
     """For one address, an array of them or their bytes."""
+    if isinstance(addresses, int):
+        return (addresses + BELOW) // WORD
     if isinstance(addresses, bytes):
         addresses = np.frombuffer(addresses, np.intp)
-    return (addresses >> _SHIFT) + _FIRST_ID
+    return (addresses + _BELOW) >> _SHIFT
 
 
 def ids_of_pointers(pointers: list[Any]) -> Ids:
@@ -158,11 +162,11 @@ def ids_of_pointers(pointers: list[Any]) -> Ids:
 
 
 def addresses_of(ids: Ids) -> Ids:
-    return (ids - _FIRST_ID) << _SHIFT
+    return (ids << _SHIFT) - _BELOW
 
 
 def pointer_to(kind: Any, id: int) -> Any:
-    return ffi.cast(kind, (id - _FIRST_ID) << _SHIFT)
+    return ffi.cast(kind, id * WORD - BELOW)
 
 
 # C pointers to Python functions, even where no memory may be both writable and executable.

@@ -73,6 +73,7 @@ class Awake:
         "limited",
         "max_travels",
         "plain",
+        "pointers",
         "rows",
         "spin_radii",
     )
@@ -81,7 +82,7 @@ class Awake:
         self.key = key
         self.rows = np.sort(table.rows_at(np.frombuffer(key, np.intp))[1:])  # less the hook body
         self.few: list[int] | None = self.rows.tolist() if len(self.rows) <= limits.FEW else None
-        self.count = len(self.rows) + 1
+        self.count, self.pointers = len(self.rows) + 1, table.pointers(self.rows)
         flags = table.flags[self.rows]
         self.flags = int(np.bitwise_or.reduce(flags))
         self.plain = self.rows[flags & (table.DYNAMIC | table.FORCED) == table.DYNAMIC]

@@ -71,10 +71,11 @@ _ROW = np.dtype(BODY_FIELDS + _OWN_FIELDS, align=True)
 _table = np.zeros(MAX_BODIES_IN_PROCESS, _ROW)
 _bytes = _table.view(np.uint8).reshape(len(_table), -1)
 _base = _table.ctypes.data
-ROW_SIZE = _ROW.itemsize
-OFFSETS: dict[str, int] = {name: field[1] for name, field in (_ROW.fields or {}).items()}
-MEMORY = _table.view(np.uint8).data  # for `struct`
-_POINTERS = slice(OFFSETS["space"], OFFSETS["idle"])
+_ROW_SIZE = _ROW.itemsize
+_OFFSETS: dict[str, int] = {name: field[1] for name, field in (_ROW.fields or {}).items()}
+_POINTERS = slice(_OFFSETS["space"], _OFFSETS["idle"])
+_MOTION = _bytes[:, _OFFSETS["cog"] : _OFFSETS["space"]]
+_motion = _MOTION.view(f"V{_MOTION.shape[1]}")[:, 0]  # poses, velocities and biases, in one item
 
 
 mass: Floats = _table["mass"]
@@ -123,6 +124,7 @@ node: Rows = _table["node"]
 
 # These hold pointers and sentinels, so only this package uses them.
 velocity_func: Rows = _table["velocity_func"]
+position_func: Rows = _table["position_func"]
 solver_inv_mass: Floats = _table["solver_inv_mass"]
 solver_inv_inertia: Floats = _table["solver_inv_inertia"]
 space: Rows = _table["space"]
@@ -135,32 +137,32 @@ idle: Floats = _table["idle"]
 
 
 def pointer(row: int) -> Any:
-    return ffi.cast(_BODY_POINTER, _base + row * ROW_SIZE)
+    return ffi.cast(_BODY_POINTER, _base + row * _ROW_SIZE)
 
 
 def pointers(rows: Rows) -> Any:
-    return ffi.from_buffer("cpBody *[]", rows.astype(np.uintp) * ROW_SIZE + _base)
+    return ffi.from_buffer("cpBody *[]", rows.astype(np.uintp) * _ROW_SIZE + _base)
 
 
 def rows_at(addresses: Rows) -> Rows:
-    rows: Rows = (addresses - _base) // ROW_SIZE
+    rows: Rows = (addresses - _base) // _ROW_SIZE
     return rows
 
 
 def row_at(address: int) -> int:
-    row: int = (address - _base) // ROW_SIZE
+    row: int = (address - _base) // _ROW_SIZE
     return row
 
 
 def addresses(rows: Selection) -> Values:
-    return rows * ROW_SIZE + _base
+    return rows * _ROW_SIZE + _base
 
 
 _BODY_POINTER = ffi.typeof("cpBody *")
 
 # Row 0 is the pattern for new rows. The engine only solves: it must neither push nor move bodies.
 lib.cpBodyInit(pointer(0), 1.0, 1.0)
-_table["position_func"][0] = velocity_func[0] = DO_NOTHING
+position_func[0] = velocity_func[0] = DO_NOTHING
 gravity_scale[0] = 1
 _pattern = _bytes[0]
 _unused = itertools.count(1)
@@ -219,6 +221,12 @@ def lag(row: int) -> float:
     return motion + spin * spin_radius.item(row) if spin else motion
 
 
+def largest_in_motion(rows: Rows) -> float:
+    """The greatest size of any number in the poses and velocities of some bodies, or NaN."""
+    numbers = np.frombuffer(_motion[rows])
+    return numbers.item(np.abs(numbers, numbers).argmax())
+
+
 def turns(angles: Floats) -> Vectors:
     result = np.empty(len(angles), complex)
     np.cos(angles, out=result.real)
@@ -242,12 +250,11 @@ def place(rows: Selection, origins: Values, angles: Values) -> None:
     origin[rows], center[rows] = origins, origins + turned * cog[rows]
 
 
-def place_centers(rows: Rows, centers: Vectors, angles: Floats) -> Vectors:
-    """Set poses by their centres of mass, and return the origins."""
+def place_centers(rows: Rows, centers: Vectors, angles: Floats) -> None:
+    """Set poses by their centres of mass."""
     turned = turns(angles)
     angle[rows], turn[rows], quarter_turn[rows] = angles, turned, turned * 1j
-    center[rows], origin[rows] = centers, (origins := centers - turned * cog[rows])
-    return origins
+    center[rows], origin[rows] = centers, centers - turned * cog[rows]
 
 
 def teleport(rows: Selection, origins: Values, angles: Values) -> None:

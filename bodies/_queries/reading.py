@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from .._base.checks import Floats, Rows, Vectors
 from .._core.records import ColliderRecord
+from .._geometry.impact import Path
 from .._munk import islands, table
 
 T = TypeVar("T", bound=np.generic)
@@ -46,6 +47,13 @@ def frame_of(collider: ColliderRecord) -> tuple[complex, complex]:
     """The origin and the turn of its shape in the world."""
     row = collider.row
     return to_world(row, collider.translation), turn(row) * rect(1, collider.rotation)
+
+
+def latest_path(row: int) -> Path:
+    """The straight way from where a body was before the latest move to where it is."""
+    center, angle = table.indexed_center.item(row), table.indexed_angle.item(row)
+    motion, spin = table.center.item(row) - center, table.angle.item(row) - angle
+    return Path(center, angle, motion, spin, table.cog.item(row))
 
 
 def first_not_position_based(rows: Rows) -> int | None:

@@ -3,12 +3,12 @@
 import itertools
 from collections.abc import Collection, Iterable
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..._base.checks import Floats, Rows, Vectors
-from ..._core.motion import Travel
 from ..._core.records import Piece
 from ..._geometry.convex import EPSILON, Box, dot, swept
 from ..._geometry.impact import Path
@@ -18,6 +18,14 @@ from ..._munk.broadphase import Broadphase
 from ..._munk.space import Space
 
 _OUTNUMBER = 8  # subjects for each standing piece, from which comparing all is quicker
+
+
+class Travel(NamedTuple):
+    """How far some bodies' centres are about to move and turn."""
+
+    rows: Rows
+    motions: Vectors
+    spins: Floats
 
 
 class CcdCandidates:

@@ -14,15 +14,15 @@ from ..._base.rows import where
 from ..._core.contacts import Points
 from ..._core.feature import Feature
 from ..._core.mass import parts_of
-from ..._core.motion import Travel, latest_path
 from ..._core.records import BodyRecord
 from ..._geometry.convex import dot, touch_point
 from ..._geometry.impact import Approach
 from ..._munk import islands, table
+from ..._queries.reading import latest_path
 from ...bounds import Bounds
 from ..bounds import ways_in
 from ..events import CollisionEvents
-from .candidates import CcdCandidates, Movers
+from .candidates import CcdCandidates, Movers, Travel
 from .sweep import Sweep
 
 _UNSWEPT = 0.1  # of its thinnest piece: a shorter move cannot pass anything, and is left alone
@@ -50,8 +50,11 @@ class Ccd(Feature):
         for row in self._jammed:
             self.sim.edits.cold_starts.add(row)
 
-    def before_move(self, travel: Travel) -> None:
-        self._shorten(travel)
+    def before_move(self, dt: float) -> None:
+        rows = self.space.awake().rows
+        spins = (table.angvel[rows] + table.angular_bias[rows]) * dt
+        travel = Travel(rows, (table.linvel[rows] + table.bias[rows]) * dt, spins)
+        self._shorten(travel, dt)
         self._latest = self._sweep(travel)
 
     def correct_move(self) -> None:
@@ -71,7 +74,7 @@ class Ccd(Feature):
         self._candidates: CcdCandidates | None = None
         self._jammed: set[int] = set()  # the rows that the latest sweep held against a force
 
-    def _shorten(self, travel: Travel) -> None:
+    def _shorten(self, travel: Travel, dt: float) -> None:
         """End the moves of swept bodies inside the bounds, so that no later clamp moves them."""
         bounds = self.sim.settings.bounds
         if bounds is None or bounds.wrap:
@@ -84,7 +87,9 @@ class Ccd(Feature):
         travel.motions[places] += ways
         linvels = xy(table.linvel[rows])
         linvels[linvels * xy(ways) < 0] = 0
-        table.linvel[rows] = linvels.view(np.complex128)[:, 0]
+        kept = linvels.view(np.complex128)[:, 0]
+        table.bias[rows] += (table.linvel[rows] - kept) + ways / dt
+        table.linvel[rows] = kept
 
     def _sweep_past_the_seam(self, bounds: Bounds, dt: float) -> None:
         """A body that has left a wrapping world makes its move again, from the other side."""

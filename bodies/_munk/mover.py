@@ -1,0 +1,48 @@
+"""Have the engine move bodies: x <- x + (v + bias) dt, and the same for angles. It clears biases.
+
+Every move of a step is made here, so all round alike, also where a compiler has fused the two.
+"""
+
+import threading
+from collections import deque
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+
+from .._base import limits
+from .._base.checks import Rows
+from . import table
+from .layout import DO_NOTHING, SPACE_FIELDS, address, array_at, ffi, lib, record_at
+
+_MOVE, _STAY = np.array([address(ffi.addressof(lib, "cpBodyUpdatePosition")), DO_NOTHING], np.uintp)
+_POINTERS = ffi.typeof("void **")
+
+
+class _Spare(threading.local):
+    """An empty space for each thread. Its step moves the bodies that it has borrowed."""
+
+    def __init__(self) -> None:
+        self.space = ffi.gc(lib.cpSpaceNew(), lib.cpSpaceFree)
+        self.bodies = array_at(record_at(self.space, SPACE_FIELDS), "awake")
+
+
+_spare = _Spare()
+
+
+def move(rows: Rows, dt: float, pointers: Any = None) -> None:
+    """For awake bodies. Their `pointers` may be given, if they are at hand."""
+    if pointers is None:
+        pointers = table.pointers(rows)
+    if len(rows) <= limits.FEW:
+        deque(map(lib.cpBodyUpdatePosition, pointers, repeat(dt)), 0)
+        return
+    listed = _spare.bodies
+    own = listed.arr
+    try:
+        table.position_func[rows] = _MOVE
+        listed.arr, listed.num = ffi.cast(_POINTERS, pointers), len(rows)
+        lib.cpSpaceStep(_spare.space, dt)
+    finally:
+        listed.arr, listed.num = own, 0
+        table.position_func[rows] = _STAY
