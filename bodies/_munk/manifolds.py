@@ -3,7 +3,6 @@
 The engine has prepared them by the time it calls the hook, and solves what the hook leaves.
 """
 
-from math import prod
 from struct import Struct
 from typing import Any
 
@@ -48,7 +47,6 @@ body1, body2 = _of_arbiter("body_a", np.intp), _of_arbiter("body_b", np.intp)
 _stamp = _of_arbiter("stamp", np.uintc)  # of the latest solve that found it
 _read_notes = Struct("2d").unpack_from
 _SHAPES = ffi.offsetof("cpArbiter", "a")
-_read_shapes = Struct(f"n{ffi.offsetof('cpArbiter', 'b') - _SHAPES - WORD}xn").unpack_from
 POINT_BYTES = ffi.sizeof("struct cpContact")
 POINT_WORDS = POINT_BYTES // WORD
 _ARBITER = ffi.typeof("cpArbiter *")
@@ -85,39 +83,29 @@ class Manifolds:
 
     def start_over(self, header: Any) -> None:
         self._array = array_at(header, "arbiters")
-        self._listed = self._counts = b""
-        self._key: object = None  # of what the arrays were made for
+        self._listed: bytes | None = None  # what the arrays were made for
         self._points: Ids | None = None
+        self._counts: bytes | None = None
         self.any = False
-        self._list_few(b"")
+        self._list(b"")
 
     def forget(self) -> None:
         """Shapes have changed, so the same addresses may mean other pairs."""
-        self._key = None
+        self._listed = None
 
     def listed_now(self) -> bytes:
         return listed_in(self._array)
 
     def find(self) -> None:
-        """Look at the solve under way."""
-        self._points, listed = None, listed_in(self._array)
-        self.any = bool(listed)
-        if len(listed) <= limits.FEW * WORD:
-            # The engine often reorders them, or swaps their two shapes. The kernel minds neither.
-            pairs = {
-                at: prod(_read_shapes(MEMORY, at + _SHAPES + BELOW))
-                for at in memoryview(listed).cast("P")
-            }
-            if pairs != self._key:
-                self._key = pairs
-                self._list_few(listed)
-        elif self._key != (
-            listed,
-            shape1.get(self.ids).tobytes() if listed == self._listed else b"",
-        ):
+        """Look at the solve under way.
+
+        An address that two solves in a row list is the same pair. The engine often reorders them or
+        swaps their shapes, and then `ids` and `shapes` keep the order that they had.
+        """
+        before, self._listed = self._listed, (listed := listed_in(self._array))
+        self._points, self.any = None, bool(listed)
+        if listed != before and not (before and _is_reordering(listed, before)):
             self._list(listed)
-            self._key = listed, self.shapes[0].tobytes()
-        self._listed = listed
 
     @property
     def points(self) -> Ids:
@@ -127,54 +115,40 @@ class Manifolds:
         return self._points
 
     def _find_points(self) -> Ids:
-        counts = point_count.get(self.ids)
+        counts, firsts = point_count.get(self.ids), shape1.get(self.ids)
         if (key := counts.tobytes()) != self._counts:
-            self._counts = key
-            self._count(counts)
+            self._counts, self._firsts = key, b""
+            self.doubles: Ids = (counts == 2).nonzero()[0]  # the places of those with two points
+            self.owners: Ids = np.concatenate([np.arange(len(counts)), self.doubles])
+            self.owner_ids: Ids = self.ids.take(self.owners)
+            self._steps = np.zeros(len(self.owners), np.intp)
+            self._steps[len(counts) :] = POINT_WORDS
+        if self.few is None and (key := firsts.tobytes()) != self._firsts:
+            self._firsts, (one, two) = key, self._shape_margins
+            if len(swapped := (firsts != self.shapes[0]).nonzero()[0]):
+                one, two = one.copy(), two.copy()
+                one[swapped], two[swapped] = two[swapped], one[swapped]
+            one, two = one.take(self.owners), two.take(self.owners)
+            self.margins: Floats = one + two  # of each point's two shapes
+            self._inward = one.astype(complex), two.astype(complex)
         points: Ids = ids_of(first_point.get(self.owner_ids)) + self._steps
         return points
 
     def _list(self, listed: bytes) -> None:
-        self._counts = b""
-        # While they are few: the offset of each in `MEMORY`, one shape, its margin and the other's.
-        self.few: list[tuple[int, int, float, float]] | None = None
+        self._counts = None
         self.ids: Ids = ids_of(listed)
         self.shapes: Ids = np.array([shape1.get(self.ids), shape2.get(self.ids)])
         both = notes.get(ids_of(self.shapes))
-        self._shape_margins: Floats = both.real
-        first, second = both.imag.astype(np.intp)
+        self._shape_margins: Floats = both.real.copy()
+        first, second = both.imag.astype(np.uint16)
         marks = first | second
-        self.on_seams: Ids = self.ids[marks & SEAMS != 0]  # with a shape that may have any
-        self.watched: Ids = self.ids[marks & WATCHED != 0]
-
-    def _list_few(self, listed: bytes) -> None:
-        self._counts = b""
-        self.few, ids, firsts, seconds, on_seams, watched = [], [], [], [], [], []
-        for arbiter in memoryview(listed).cast("P"):
-            first, second = _read_shapes(MEMORY, arbiter + _SHAPES + BELOW)
-            margin1, marks1 = _read_notes(MEMORY, first + SHAPE_NOTES + BELOW)
-            margin2, marks2 = _read_notes(MEMORY, second + SHAPE_NOTES + BELOW)
-            self.few.append((arbiter + BELOW, first, margin1, margin2))
-            ids.append(id := (arbiter + BELOW) // WORD)
-            firsts.append(first)
-            seconds.append(second)
-            if (marks := int(marks1) | int(marks2)) & SEAMS:
-                on_seams.append(id)
-            if marks & WATCHED:
-                watched.append(id)
-        self.ids, self.shapes = np.array(ids, np.intp), np.array([firsts, seconds], np.intp)
-        self.on_seams, self.watched = np.array(on_seams, np.intp), np.array(watched, np.intp)
-
-    def _count(self, counts: Any) -> None:
-        self.doubles: Ids = (counts == 2).nonzero()[0]  # the places of those with two points
-        self.owners: Ids = np.concatenate([np.arange(len(counts)), self.doubles])
-        self.owner_ids: Ids = self.ids.take(self.owners)
-        self._steps = np.zeros(len(self.owners), np.intp)
-        self._steps[len(counts) :] = POINT_WORDS
-        margins = self._shape_margins if self.few is None else np.array(self.few).T[2:]
-        margins = margins.take(self.owners, axis=1)
-        self.margins: Floats = margins[0] + margins[1]  # of each point's two shapes
-        self._inward = -margins[0] + 0j, margins[1] + 0j
+        self.on_seams: Ids = self.ids[(marks & SEAMS).nonzero()]  # with a shape that may have any
+        self.watched: Ids = self.ids[(marks & WATCHED).nonzero()]
+        # While they are few: the offset of each in `MEMORY`, one shape, its margin and the other's.
+        self.few: list[tuple[int, int, float, float]] | None = None
+        if len(self.ids) <= limits.FEW:
+            columns = self.ids * WORD, self.shapes[0], *self._shape_margins
+            self.few = list(zip(*[column.tolist() for column in columns], strict=True))
 
     def impact_speeds(self) -> Floats:
         """For each manifold, the speed from which either shape wants a hit reported."""
@@ -188,8 +162,9 @@ class Manifolds:
 
     def move_to_true_surfaces(self, normals: Vectors) -> None:
         """Take the points off the margins, which would give friction too long a lever."""
-        arm1.set(self.points, arm1.get(self.points) + normals * self._inward[0])
-        arm2.set(self.points, arm2.get(self.points) + normals * self._inward[1])
+        points, (first, second) = self.points, self._inward
+        arm1.set(points, arm1.get(points) - normals * first)
+        arm2.set(points, arm2.get(points) + normals * second)
 
     def for_all_points(self, truths: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """For each point, whether something holds for it and for the other of its manifold."""
@@ -227,6 +202,12 @@ class Manifolds:
     def set_seams(self, proxy: Proxy, has_seams: bool) -> None:
         write_notes(proxy, has_seams)
         self.forget()
+
+
+def _is_reordering(listed: bytes, before: bytes) -> bool:
+    if len(listed) != len(before):
+        return False
+    return set(memoryview(listed).cast("P")).issuperset(memoryview(before).cast("P"))
 
 
 def set_materials(ids: Selection, frictions: Values, restitutions: Values) -> None:
