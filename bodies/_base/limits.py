@@ -50,3 +50,4 @@ INDEX_LAG = 0.25  # a body that outruns the engine's index by more is looked up 
 
 # Up to this many awake bodies, manifolds, joints or rays, a Python loop beats NumPy's calls.
 FEW = 12
+ONE_THREAD = 10_000  # `dot` is the quickest test of range, but for more it may start threads

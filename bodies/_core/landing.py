@@ -23,7 +23,7 @@ from .records import Piece
 _HOPELESS = 8  # times its reach: a body that moves so far in the shortest solve is a case for CCD
 # With more fast bodies than this number and this share, searching costs as much as solving.
 _FEW_FAST, _SHARE_FAST = 48, 0.05
-_STEPS_AHEAD = 8
+_STEPS_AHEAD = 8, 64  # that the lists are made for: the more while they stay short
 _LONGEST_LIST = 12  # pieces: among more, a narrow search in each step is quicker
 _way = itemgetter(1)
 
@@ -34,7 +34,9 @@ class Landings(Part):
     def start_over(self) -> None:
         # By row: each piece's key, with the leeway at which it is due. None for a long list.
         self._lists: dict[int, dict[object, float] | None] = {}
+        self._due: dict[int, float] = {}  # the earliest of each list
         self._leeway = 0.0  # that any body may yet travel
+        self._ahead = 0
         self._valid_for: object = None
 
     def solves(self, dt: float, solves: int, most: int) -> int:
@@ -45,14 +47,12 @@ class Landings(Part):
         is_crowd = len(fast) > _FEW_FAST + len(awake.rows) * _SHARE_FAST
         longest = max(fast, key=_way)[1]
         self._spend(longest * self.sim.settings.substeps, awake)
-        fast.sort(reverse=True)
-        for need, way, row in fast:
+        due, leeway = self._due.get, self._leeway
+        for need, way, row in sorted(fast, reverse=True):
             if need <= solves or solves == most:
                 break
             if not is_crowd:
-                if (listed := self._lists.get(row)) is not None and (
-                    not listed or max(listed.values()) < self._leeway
-                ):
+                if due(row, leeway) < leeway:
                     continue
                 need = min(need, way / self._allowed_travel(row, longest, dt))
             solves = max(solves, math.ceil(min(need, most)))
@@ -87,7 +87,10 @@ class Landings(Part):
         now = awake, self.sim.edit_count(), self.sim.clock.ticks
         self._leeway -= way
         if self._leeway < 0 or now != self._valid_for:
-            self._lists, self._leeway = {}, _STEPS_AHEAD * way
+            lists, (least, most) = self._lists.values(), _STEPS_AHEAD
+            is_sparse = all(own is not None and len(own) <= _LONGEST_LIST // 4 for own in lists)
+            self._ahead = min(max(2 * self._ahead * is_sparse, least), most)
+            self._lists, self._due, self._leeway = {}, {}, self._ahead * way
         self._valid_for = *now[:2], now[2] + 1
 
     def _in_the_way(self, row: int, pieces: list[Piece], box: Box) -> Iterator[Piece]:
@@ -101,49 +104,68 @@ class Landings(Part):
                         yield other
                         break
 
-    def _due(self, row: int, pieces: list[Piece], longest_way: float, dt: float) -> Iterable[Piece]:
+    def _to_check(self, body: "_Body", pieces: list[Piece], way: float) -> Iterable[Piece]:
         # What it meets may be on its way too, and the broad phase is a move behind.
-        center, reach = table.center.item(row), table.reach.item(row) + 2 * longest_way
+        row, reach = body.row, body.reach + 2 * way
         if row not in self._lists:
-            wide = around(center, reach + longest_way + 2 * self._leeway)
+            wide = around(body.center, reach + way + 2 * self._leeway)
             near = list(islice(self._in_the_way(row, pieces, wide), _LONGEST_LIST + 1))
             is_short = len(near) <= _LONGEST_LIST
             self._lists[row] = {piece.pointer: math.inf for piece in near} if is_short else None
         if (listed := self._lists[row]) is None:
-            box = swept(around(center, reach), table.linvel.item(row) * dt)
+            box = swept(around(body.center, reach), body.linvel * body.dt)
             return self._in_the_way(row, pieces, box)
         there = self.space.proxies
         return [there[key] for key, due in listed.items() if due >= self._leeway and key in there]
 
     def _allowed_travel(self, row: int, longest_way: float, dt: float) -> float:
         """In one solve, given what lies in its way."""
-        pieces, allowed = self.sim.contents.pieces_of(row), math.inf
-        limit, is_in_pile = table.max_travel.item(row), self.sim.iterations.in_large_islands
-        for other in self._due(row, pieces, longest_way, dt):
-            gap, depth = _approach(row, pieces, other, dt)
-            if listed := self._lists[row]:
+        pieces, allowed, body = self.sim.contents.pieces_of(row), math.inf, _Body(row, dt)
+        others, listed = self._to_check(body, pieces, longest_way), self._lists[row]
+        for other in others:
+            gap, depth = body.approach(pieces, other)
+            if listed:
                 listed[other.pointer] = self._leeway + longest_way - gap / 2
-            if depth > limit:
-                if islands.is_asleep(other.row) or not is_in_pile(other.row):
-                    return limit
+            if depth > body.limit:
+                is_in_pile = self.sim.iterations.in_large_islands(other.row)
+                if not is_in_pile or islands.is_asleep(other.row):
+                    return body.limit
                 if depth > table.thickness.item(row):
                     allowed = table.thickness.item(row)
+        if listed is not None:
+            self._due[row] = max(listed.values()) if listed else -math.inf
         return allowed
 
 
-def _approach(row: int, pieces: list[Piece], other: Piece, dt: float) -> tuple[float, float]:
-    """A body's least gap to a piece, and how far it may pass the plane between them.
+class _Body:
+    """A fast one, before a substep of `dt` seconds."""
 
-    So one that rolls along a floor or flies past a wall does not count.
-    """
-    center, extent = table.center.item(row), table.reach.item(row)
-    turn = table.turn.item(other.row)
-    distance, normal = other.local.distance((center - table.origin.item(other.row)) / turn)
-    normal *= turn
-    motion = table.linvel.item(row) - table.velocity_at(other.row, center - normal * distance)
-    swing = abs(table.angvel.item(row)) * table.spin_radius.item(row)
-    gap, way = distance - extent, (swing - (motion / normal).real) * dt
-    if len(pieces) == 1 and way - max(gap, 0.0) > table.max_travel.item(row):
-        local = normal / table.turn.item(row)
-        extent = pieces[0].local.support(-local) + dot(table.cog.item(row), local)
-    return gap, way - max(distance - extent, 0.0)
+    def __init__(self, row: int, dt: float) -> None:
+        self.row, self.dt, self.limit = row, dt, table.max_travel.item(row)
+        self.center, self.reach = table.center.item(row), table.reach.item(row)
+        self.linvel = table.linvel.item(row)
+        self.swing = abs(table.angvel.item(row)) * table.spin_radius.item(row)
+
+    def approach(self, pieces: list[Piece], other: Piece) -> tuple[float, float]:
+        """Its least gap to a piece, and how far it may pass the plane between them.
+
+        So one that rolls along a floor or flies past a wall does not count. Of two that move
+        alike, the circles around them tell enough.
+        """
+        center, extent, row = self.center, self.reach, other.row
+        offset, spin = center - table.center.item(row), table.angvel.item(row)
+        motion = self.linvel - table.linvel.item(row)
+        if reach := table.reach.item(row):  # which a fixed body lacks
+            gap = abs(offset) - extent - reach
+            depth = (abs(motion) + self.swing + abs(spin) * reach) * self.dt - (gap > 0) * gap
+            if depth <= self.limit:
+                return gap, depth
+        turn = table.turn.item(row)
+        distance, normal = other.local.distance((center - table.origin.item(row)) / turn)
+        normal *= turn
+        way = (self.swing - ((motion - 1j * spin * offset) / normal).real) * self.dt
+        gap = distance - extent
+        if len(pieces) == 1 and way - (gap > 0) * gap > self.limit:
+            local = normal / table.turn.item(self.row)
+            extent = pieces[0].local.support(-local) + dot(table.cog.item(self.row), local)
+        return gap, way - (distance > extent) * (distance - extent)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._base.checks import Floats, Rows, Vectors
-from .._base.limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED
+from .._base.limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED, ONE_THREAD
 from .._base.rows import RowSet, where
 from .._munk import mover, table
 from .feature import Part
@@ -106,13 +106,10 @@ class Motion(Part):
             self.sim.edits.overflowed.add(rows[bad])
 
 
-_ONE_THREAD = 10_000  # `dot` is the quickest test, but for more numbers it may start threads
-
-
 def beyond(vectors: Vectors, limit: float, numbers: Floats, number_limit: float) -> Rows | None:
     """The indices of values that are too large or NaN, or None if all are sound."""
     parts = vectors.view(np.float64)
-    if len(parts) < _ONE_THREAD and parts.dot(parts) + numbers.dot(numbers) < limit * limit:
+    if len(parts) < ONE_THREAD and parts.dot(parts) + numbers.dot(numbers) < limit * limit:
         return None
     sound = np.abs(parts) <= limit
     sound = sound[::2] & sound[1::2] & (np.abs(numbers) <= number_limit)

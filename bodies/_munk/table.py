@@ -9,6 +9,7 @@ Row numbers depend on what else the process did, so no result may depend on thei
 
 import gc
 import itertools
+import math
 from cmath import rect
 from typing import Any
 
@@ -16,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.checks import Floats, Rows, Vectors
-from .._base.limits import MAX_BODIES_IN_PROCESS
+from .._base.limits import MAX_BODIES_IN_PROCESS, ONE_THREAD
 from .._base.rows import Selection, Values, read
 from .layout import BODY_FIELDS, DO_NOTHING, ffi, lib
 
@@ -222,8 +223,10 @@ def lag(row: int) -> float:
 
 
 def largest_in_motion(rows: Rows) -> float:
-    """The greatest size of any number in the poses and velocities of some bodies, or NaN."""
+    """A bound on the numbers in the poses and velocities of some bodies, or NaN."""
     numbers = np.frombuffer(_motion[rows])
+    if len(numbers) < ONE_THREAD:
+        return math.sqrt(numbers.dot(numbers))
     return numbers.item(np.abs(numbers, numbers).argmax())
 
 
