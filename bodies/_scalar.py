@@ -147,7 +147,8 @@ def cast_rays(lines: list[Line], near: list[Piece], ground: int) -> list[Found]:
             if aside * aside <= square:
                 shape, piece = target
                 x, y = x - start.real, y - start.imag
-                if x * x + y * y > square and not shape.radius:
+                is_outside = x * x + y * y > square or shape.distance(start)[0] > TOUCH
+                if is_outside and not shape.radius:
                     hit = shape.crossing(start, back)
                 else:
                     find = cast_at(piece, None, start, way, length)
