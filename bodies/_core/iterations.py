@@ -20,7 +20,7 @@ import numpy as np
 from .._base.checks import Floats, Rows
 from .._base.limits import MAX_ITERATIONS
 from .._base.rows import Selection, Values, read
-from .._joints.links import locks_angle
+from .._joints.links import Role, has_role
 from .._munk import manifolds, table
 from .._munk.island_graph import IslandGraph
 from .._munk.second_solver import Round, SecondSolver, round_of
@@ -109,7 +109,7 @@ class Iterations(Part):
     def _count_welds(self) -> Rows:
         """The joints of each island that lock the angle between two of its bodies."""
         graph, (first, second) = self.graph, self.graph.row_ends
-        welds = locks_angle(graph.rows) & (first * second != 0)
+        welds = has_role(graph.rows, Role.LOCK_ANGLE) & (first * second != 0)
         return np.bincount(graph.of_row[welds], None, len(graph.of_node))
 
     def _affordable(self, counts: Floats | int, work: Rows) -> Floats:
@@ -141,18 +141,20 @@ class Iterations(Part):
             self._counts, self._tiers = counts, sorted(set(used.tolist())) or [self._least]
             self._shared, self._most = int(self._tiers[0]), int(self._tiers[-1])
         self._scheduled, self.key = self.graph.of_contact, object()
-        self._rest = self._rounds(counts, self._shared, self._tiers[1:])
+        self._rest = self._rounds(counts, self._shared, self._tiers[1:], True)
 
     def finish(self) -> None:
         """After the solve: go on with the islands that need more than all got."""
         if self._rest:
             self.run(self._rest)
 
-    def rounds_of(self, islands: Rows, most: Floats | int = MAX_ITERATIONS) -> list[Round]:
-        """To iterate some islands once more. They hold for as long as `key` is the same."""
+    def rounds_of(
+        self, islands: Rows, most: Floats | int = MAX_ITERATIONS, rows: Values = True
+    ) -> list[Round]:
+        """To iterate some islands, and chosen `rows`, once more. They hold while `key` does."""
         counts = np.zeros(len(self._counts))
         counts[islands] = own = np.minimum(self._counts[islands], most)
-        return self._rounds(counts, 0, sorted(set(own.tolist())))
+        return self._rounds(counts, 0, sorted(set(own.tolist())), rows)
 
     def run(self, rounds: list[Round]) -> None:
         for each in rounds:
@@ -167,12 +169,13 @@ class Iterations(Part):
     def of_bodies(self, rows: Selection) -> Values:
         return read(self._counts, read(self.graph.of_node, read(table.node, rows)))
 
-    def _rounds(self, counts: Floats, done: float, tiers: list[float]) -> list[Round]:
+    def _rounds(self, counts: Floats, done: float, tiers: list[float], rows: Values) -> list[Round]:
         """Those that bring each island from `done` iterations to its count, one of `tiers`."""
         graph, rounds = self.graph, []
         for until in tiers:
             going = counts > done
             contacts = graph.contacts[going[graph.of_contact]]
-            rounds.append(round_of(int(until - done), contacts, graph.rows[going[graph.of_row]]))
+            chosen = graph.rows[going[graph.of_row] & rows]
+            rounds.append(round_of(int(until - done), contacts, chosen))
             done = until
         return rounds

@@ -22,6 +22,7 @@ _SHARE = 0.5  # of a gap that one position pass closes
 _SIZES = 0.375, 2.0  # metres: the least and the most that a gap is set against
 _OVERSHOOT = 0.25  # sizes: the gap that shows as much as a radian past a limit
 _LONGEST_WAY = 0.5  # metres or radians in one pass
+_FAR = 0.25  # metres or radians: a limit with more room takes no part in that
 
 
 class Jacobian:
@@ -85,6 +86,7 @@ class Batch:
         span = abs(arms[0]) + abs(arms[1]) + (self.length if Role.BRACE in ids else 0.0)
         self.size = ops.min(ops.max(span / links.space.unit, _SIZES[0]), _SIZES[1])
         self._limit_weight = self.size * _OVERSHOOT if self.free == ANGLE else 1 / links.space.unit
+        self._far = _FAR * self.unit_of(self.free)
         self._drives_read: object = None
         self.jacobians: dict[int, Jacobian] = {}  # by coordinate
         # A load above 1 / (frailty dt²) may need geometric stiffness. A rope's goes by its length.
@@ -211,7 +213,7 @@ class Batch:
         return errors
 
     def close_gaps(self, dt: float, errors: Values) -> Values:
-        """Aim at J v = -rate C, on top of the targets so far, and return that rate. Motors rest."""
+        """Aim at J v = -rate C, on top of the targets so far, and return that rate."""
         ops, set_target = self.ops, constraints.target.set
         rate = ops.min(_LONGEST_WAY / (errors + TINY), _SHARE) / dt
         for coordinate, ids in self.locks:
@@ -219,16 +221,13 @@ class Batch:
             set_target(ids, row.centripetal - row.gap * rate)
         if self._has_limits:
             row = self.jacobians[self.free]
-            sides = (
-                (self._lower, -1, self._below, self._least),
-                (self._upper, 1, self._above, self._most),
-            )
-            for limit, sign, room, speed in sides:
+            lower = self._lower, -row.direction, -self._below, -(row.centripetal + self._least)
+            upper = self._upper, row.direction, self._above, row.centripetal + self._most
+            for (limit, direction, room, target), way in ((lower, row.gap), (upper, -row.gap)):
                 if limit is not None:
                     # One that has room must not count on its link's other gaps, which may stay.
-                    passed, way = ops.min(room * sign, 0.0), row.gap * -sign
-                    way = passed + ops.max(way, way * (passed < 0))
-                    set_target(limit, (row.centripetal + speed) * sign + way * rate)
-        if self._motor is not None:
-            constraints.mass.set(self._motor, 0.0)
+                    way = ops.min(room, 0.0) + ops.max(way, way * (room < 0))
+                    set_target(limit, target + way * rate)
+                    # The engine skips a limit that has no direction.
+                    constraints.direction.set(limit, direction * (room < self._far))
         return rate

@@ -138,9 +138,9 @@ def read_tags(ids: Ids) -> tuple[Ids, Ids, Ids, Ids]:
     return slots, roles, ids, np.concatenate([firsts, ids[roles == Role.PIN] + 1])
 
 
-def locks_angle(ids: Ids) -> NDArray[np.bool_]:
-    locks: NDArray[np.bool_] = constraints.tag.get(ids) % len(Role) == Role.LOCK_ANGLE.value
-    return locks
+def has_role(ids: Ids, role: Role) -> NDArray[np.bool_]:
+    truths: NDArray[np.bool_] = constraints.tag.get(ids) % len(Role) == role.value
+    return truths
 
 
 def force_ids(rows: list[Any]) -> Ids:

@@ -10,7 +10,7 @@ from .._core.feature import Feature
 from .._core.records import JointRecord
 from .._munk import constraints, manifolds, table
 from .active import ActiveLinks
-from .links import CARRIED, Role
+from .links import CARRIED, Role, has_role
 
 # Shares of a link's size. A gap within the slack is closed only once in a round of so many steps.
 _NEGLIGIBLE, _SLACK, _ROUND = 5e-5, 5e-4, 8
@@ -98,7 +98,7 @@ class JointSolver(Feature):
 
         A gap closed with real velocity feeds back, and a bridge shakes itself apart. So the engine
         solves the joints' rows once more, and its result counts for this move only. The contacts of
-        jointed bodies take part, or a joint would pull a light foot into the ground.
+        jointed bodies take part, or a joint would pull a light foot into the ground. Motors rest.
         """
         ids, iterations, found = active.force_ids, self.sim.iterations, self.space.manifolds
         if self._jointed[0] is not iterations.key:
@@ -108,7 +108,7 @@ class JointSolver(Feature):
             jointed[0] = False
             islands = jointed.nonzero()[0]
             most = iterations.rounded(np.maximum(_WORK / iterations.work[islands], _ITERATIONS))
-            rounds = iterations.rounds_of(islands, most)
+            rounds = iterations.rounds_of(islands, most, ~has_role(graph.rows, Role.MOTOR))
             members = graph.bodies[jointed[graph.of_node[1:]]], jointed[graph.of_contact]
             self._jointed = iterations.key, rounds, *members
         _, rounds, bodies, contacts = self._jointed
