@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._base import checks as check
-from ._base.checks import Floats, Rows
+from ._base.checks import Floats
 from ._base.interrupts import gc_paused, gc_paused_calls, uninterrupted
 from ._base.limits import MAX_ANGLE, MAX_MASS, MAX_SPEED
+from ._joints.arrays import JointArrays
 from ._joints.store import motor, servo
 from ._members import Members
 from .joints import Joint
@@ -25,36 +26,38 @@ class JointGroup(Members[Joint]):
     """
 
     _noun, _place = "joints", "slot"
+    _kept: JointArrays | None = None
 
     @property
     @gc_paused
     def positions(self) -> Floats:
         """(N,) angles in radians, or travels and distances in metres."""
-        return self._sim.joints.arrays.positions(self._able("positions"))
+        return self._able("positions").positions()
 
     @property
     @gc_paused
     def velocities(self) -> Floats:
         """(N,) rates of `positions`."""
-        return self._sim.joints.arrays.velocities(self._able("velocities"))
+        return self._able("velocities").velocities()
 
     @property
+    @gc_paused
     def forces(self) -> Floats:
         """(N,) mean loads on the anchors, in newtons."""
-        return self._sim.joints.arrays.forces(self._rows())
+        return self._arrays().forces()
 
     @property
+    @gc_paused
     def torques(self) -> Floats:
         """(N,) mean torques on the second bodies, motors included, in N·m."""
-        return self._sim.joints.arrays.torques(self._rows())
+        return self._arrays().torques()
 
     @uninterrupted
     def set_motors(self, velocities: ArrayLike, max_forces: ArrayLike) -> None:
         """Drive each at a velocity in rad/s or m/s, with at most a force in N·m or N."""
-        slots = self._able("set_motors", "takes_motor")
-        speeds = check.scalars("velocities", velocities, len(slots), MAX_SPEED)
-        drives = motor(speeds, self._amounts("max_forces", max_forces, math.inf))
-        self._sim.joints.arrays.set_drives(slots, drives)
+        arrays = self._able("set_motors", "takes_motor")
+        speeds = check.scalars("velocities", velocities, len(self), MAX_SPEED)
+        arrays.set_drives(motor(speeds, self._amounts("max_forces", max_forces, math.inf)))
 
     @uninterrupted
     def set_servos(
@@ -65,24 +68,29 @@ class JointGroup(Members[Joint]):
         max_forces: ArrayLike = math.inf,
     ) -> None:
         """Pull each toward a position with a spring, as `Joint.set_servo` does."""
-        slots = self._able("set_servos", "takes_servo")
+        arrays = self._able("set_servos", "takes_servo")
         drives = servo(
-            check.scalars("positions", positions, len(slots), MAX_ANGLE),
+            check.scalars("positions", positions, len(self), MAX_ANGLE),
             self._amounts("stiffnesses", stiffnesses, MAX_MASS),
             self._amounts("dampings", dampings, MAX_MASS),
             self._amounts("max_forces", max_forces, math.inf),
         )
-        self._sim.joints.arrays.set_drives(slots, drives)
+        arrays.set_drives(drives)
 
     def _amounts(self, name: str, values: ArrayLike, limit: float) -> Floats:
         amounts = check.scalars(name, values, len(self), limit)
-        if (negative := amounts < 0).any():
+        if np.count_nonzero(negative := amounts < 0):
             row = int(np.argmax(negative))
             raise ValueError(f"{name} must be 0 or more, but row {row} is {amounts[row]}")
         return amounts
 
-    def _able(self, name: str, ability: str = "has_position") -> Rows:
-        slots = self._rows()
-        if (row := self._sim.joints.arrays.first_unable(slots, ability)) is not None:
+    def _arrays(self) -> JointArrays:
+        slots, kept = self._rows(), self._kept
+        if kept is None or kept.slots is not slots or kept.revision != self._sim.links.revision:
+            kept = self._kept = JointArrays(self._sim, slots)
+        return kept
+
+    def _able(self, name: str, ability: str = "has_position") -> JointArrays:
+        if (row := (arrays := self._arrays()).first_unable(ability)) is not None:
             self._handles[row]._able(f"row {row}: {name}", ability)
-        return slots
+        return arrays

@@ -6,18 +6,13 @@ import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
-
-from .._base.checks import Floats, Rows, Vectors
 from .._base.interrupts import completed
 from .._base.rows import Values
 from .._core.feature import Part
 from .._core.records import JointRecord
-from .._munk import table
 from ..joint_specs import JointSpec, Rod, Rope
 from .kinds import anchors_of, kind_of
-from .links import ALONG, ANGLE, DRIVES, Link
+from .links import ALONG, ANGLE, Link
 
 if TYPE_CHECKING:
     from .._core.sim import Sim
@@ -39,7 +34,6 @@ class Joints(Part):
 
     def __init__(self, sim: Sim) -> None:
         self.by_slot: dict[int, JointRecord] = {}
-        self.arrays = JointArrays(sim)
         super().__init__(sim)
 
     def add(self, values: Mapping[str, Any], id: int | None = None) -> JointRecord:
@@ -76,7 +70,8 @@ class Joints(Part):
         self.sim.links.drives[joint.slot] = drive
         self.sim.links.drive_revision += 1
         if joint.link is not None:
-            self.sim.sleep.wake_ends(joint)
+            self.sim.sleep.rouse(joint.body1.row)
+            self.sim.sleep.rouse(joint.body2.row)
             joint.link.equip()
 
     def set_spec(self, joint: JointRecord, spec: JointSpec) -> None:
@@ -136,89 +131,3 @@ class Joints(Part):
         self.sim.follow(joint)
         fewer = min(joint.body1.colliders, joint.body2.colliders, key=len)
         self.sim.colliders.retouch(fewer)
-
-
-# Many joints at once, by their slots in the table of links.
-
-
-class JointArrays(Part):
-    """Python runs for idle joints and distances, or for a first motor or servo."""
-
-    def first_unable(self, slots: Rows, ability: str) -> int | None:
-        """The place of the first whose kind lacks an ability."""
-        links = self.sim.links.table
-        able = links["driven"][slots] >= 0
-        if ability == "takes_servo":
-            able &= links["driven"][slots] == links["free"][slots]
-        for place in np.flatnonzero(~able).tolist():
-            if not getattr(kind_of(self.sim.joints.by_slot[slots.item(place)]), ability):
-                return int(place)
-        return None
-
-    def forces(self, slots: Rows) -> Floats:
-        loads = self.sim.links.table["load"][slots]
-        forces: Floats = np.hypot(loads.real, loads.imag)
-        return forces
-
-    def torques(self, slots: Rows) -> Floats:
-        torques: Floats = self.sim.links.table["torque"][slots]
-        return torques
-
-    def _slides(self, slots: Rows) -> tuple[Rows, Vectors, Vectors]:
-        """The bodies, the anchors and the axes."""
-        links = self.sim.links.table
-        ends = links["ends"][slots].T
-        turns = table.turn[ends]
-        return (
-            ends,
-            table.center[ends] + turns * links["arms"][slots].T,
-            turns[0] * links["axis"][slots],
-        )
-
-    def positions(self, slots: Rows) -> Floats:
-        links = self.sim.links.table
-        first, second = table.angle[links["ends"][slots].T]
-        values: Floats = second - first - links["rest"][slots, ANGLE]
-        if (sliding := links["free"][slots] != ANGLE).any():
-            _, anchors, axes = self._slides(slots[sliding])
-            values[sliding] = ((anchors[1] - anchors[0]) * axes.conj()).real
-        return self._with_others(values, slots, "position")
-
-    def velocities(self, slots: Rows) -> Floats:
-        links = self.sim.links.table
-        first, second = table.angvel[links["ends"][slots].T]
-        values: Floats = second - first
-        if (sliding := links["free"][slots] != ANGLE).any():
-            ends, anchors, axes = self._slides(slots[sliding])
-            speeds = table.linvel[ends] + 1j * table.angvel[ends] * (
-                anchors[1] - table.center[ends]
-            )
-            values[sliding] = ((speeds[1] - speeds[0]) * axes.conj()).real
-        return self._with_others(values, slots, "velocity")
-
-    def _with_others(self, values: Floats, slots: Rows, reading: str) -> Floats:
-        """Fill in those that have no driven coordinate in the table: idle ones, and distances."""
-        for place in np.flatnonzero(self.sim.links.table["driven"][slots] < 0).tolist():
-            joint = self.sim.joints.by_slot[slots.item(place)]
-            values[place] = getattr(kind_of(joint), reading)(joint.spec, joint)
-        return values
-
-    def set_drives(self, slots: Rows, columns: Drive) -> None:
-        links, drives = self.sim.links, np.empty((len(slots), len(columns)))
-        for number, column in enumerate(columns):
-            drives[:, number] = column
-        self._write_drives(slots, drives, (links.drives[slots] != drives).any(axis=1))
-
-    @completed
-    def _write_drives(self, slots: Rows, drives: Floats, changed: NDArray[np.bool_]) -> None:
-        links = self.sim.links
-        links.drives[slots[changed]] = drives[changed]
-        links.drive_revision += 1
-        rows = links.table["rows"][slots] * changed
-        self.sim.sleep.wake(links.table["ends"][slots[rows != 0]].ravel())
-        for role, force in DRIVES:
-            for slot in slots[
-                (rows != 0) & (rows >> role & 1 == 0) & (drives[:, force] != 0)
-            ].tolist():
-                if (link := self.sim.joints.by_slot[slot].link) is not None:
-                    link.equip()

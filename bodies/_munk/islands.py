@@ -113,6 +113,11 @@ class Islands:
         if len(touching) and lib.cpSpaceGetSleepTimeThreshold(self.space.pointer) < math.inf:
             deque(map(lib.cpBodyActivate, table.pointers(touching)), 0)
 
+    def rouse(self, rows: Selection) -> None:
+        """`wake`, for an edit that moves nothing by itself. What is moving anyway is left alone."""
+        if resting := where(read(table.idle, rows) != 0, rows):
+            self.wake(*resting)
+
     @uninterrupted
     def _wake_sleepers(self, rows: list[int]) -> None:
         for row in rows:
