@@ -41,11 +41,11 @@ class Motion(Part):
             table.linvel[locked] = table.unlocked(locked, table.linvel[locked])
             table.bias[locked] = table.unlocked(locked, table.bias[locked])
         # The origin ends within |x| + (|v| + |bias|) dt + |cog| of zero.
-        if may_overflow := not table.largest_in_motion(rows) * (3 + 2 * dt) < MAX_COORDINATE:
+        if may_overflow := not table.bound_on_motion(rows) * (3 + 2 * dt) < MAX_COORDINATE:
             for linear, angular in ((table.linvel, table.angvel), (table.bias, table.angular_bias)):
                 linvels, angvels = linear[rows], angular[rows]
-                stop_too_fast(rows, linvels, angvels, self.sim.edits.overflowed)
-                linear[rows], angular[rows] = linvels, angvels
+                if stop_too_fast(rows, linvels, angvels, self.sim.edits.overflowed):
+                    linear[rows], angular[rows] = linvels, angvels
         for hook in hooks.before_move:
             hook(dt)
         table.indexed_center[rows] = table.center[rows]
@@ -116,8 +116,9 @@ def beyond(vectors: Vectors, limit: float, numbers: Floats, number_limit: float)
     return None if sound.all() else np.flatnonzero(~sound)
 
 
-def stop_too_fast(rows: Rows, linvels: Vectors, angvels: Floats, overflowed: RowSet) -> None:
-    """Zero the velocities that are out of range, and mark their rows."""
+def stop_too_fast(rows: Rows, linvels: Vectors, angvels: Floats, overflowed: RowSet) -> bool:
+    """Zero the velocities that are out of range, and mark their rows. Return whether any was."""
     if (bad := beyond(linvels, MAX_SPEED, angvels, MAX_SPEED)) is not None:
         linvels[bad] = angvels[bad] = 0
         overflowed.add(rows[bad])
+    return bad is not None

@@ -222,12 +222,12 @@ def lag(row: int) -> float:
     return motion + spin * spin_radius.item(row) if spin else motion
 
 
-def largest_in_motion(rows: Rows) -> float:
-    """A bound on the numbers in the poses and velocities of some bodies, or NaN."""
+def bound_on_motion(rows: Rows) -> float:
+    """On every number in their poses and velocities, or NaN. For a crowd it does not pay."""
+    if len(rows) * _motion.itemsize > ONE_THREAD * 8:
+        return math.inf
     numbers = np.frombuffer(_motion[rows])
-    if len(numbers) < ONE_THREAD:
-        return math.sqrt(numbers.dot(numbers))
-    return numbers.item(np.abs(numbers, numbers).argmax())
+    return math.sqrt(numbers.dot(numbers))
 
 
 def turns(angles: Floats) -> Vectors:
