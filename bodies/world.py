@@ -827,7 +827,7 @@ class World(HasOptions):
     def checkpoint(self) -> Checkpoint:
         """Keep this moment in memory, for `rewind`. It may change the last bits of what follows."""
         past = Past(self._sim)
-        past.put_back()
+        past.start_from()
         return Checkpoint(past)
 
     @uninterrupted

@@ -48,10 +48,11 @@ class RollingResistance(Feature):
     def _find(self) -> None:
         """The contacts that resist, and all that has to be solved along with them."""
         found, graph, pieces = self.space.manifolds, self.sim.iterations.graph, self.space.proxies
-        both: Any = [list(map(pieces.__getitem__, s)) for s in contact_graph.shapes_of(found.ids)]
-        coefficients = np.array([[p.collider.rolling_resistance for p in side] for side in both])
-        radii = np.array([[piece.local.radius for piece in side] for side in both])
-        levers = coefficients.max(axis=0) * radii.max(axis=0)
+        shapes, ends = contact_graph.shapes_of(found.ids)
+        own: Any = list(map(pieces.__getitem__, shapes))
+        coefficients = np.array([piece.collider.rolling_resistance for piece in own])
+        radii = np.array([piece.local.radius for piece in own])
+        levers = coefficients[ends].max(axis=0) * radii[ends].max(axis=0)
         self._places = places = levers.nonzero()[0]
         self._levers, self._rows = levers[places], constraints.LooseRows(found.rows()[:, places])
         chosen = np.zeros(len(graph.of_node), bool)

@@ -3,8 +3,10 @@
 import math
 from collections.abc import Callable, Iterator
 from itertools import product
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._base import checks as check
 from .._base.checks import Floats, Rows, Vectors
@@ -17,7 +19,7 @@ _SPARSE = 16  # candidates for each box, up to which the other axis is not worth
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
-def _ranges(starts: Rows, stops: Rows) -> Iterator[tuple[Rows, Rows]]:
+def ranges(starts: Rows, stops: Rows) -> Iterator[tuple[Rows, Rows]]:
     """Every (i, k) with starts[i] <= k < stops[i], a batch at a time. No range is reversed."""
     counts = stops - starts
     ends = counts.cumsum()
@@ -28,6 +30,15 @@ def _ranges(starts: Rows, stops: Rows) -> Iterator[tuple[Rows, Rows]]:
         owners = np.arange(first, last).repeat(counts[first:last])
         yield owners, np.arange(done, done + len(owners)) + shifts[owners]
         first, done = last, done + len(owners)
+
+
+def least_of_each(groups: Rows, *values: NDArray[Any]) -> Rows:
+    """The index of the least value in each group. Further values settle ties, and then order."""
+    order = np.lexsort((*values[::-1], groups))
+    is_first, ranked = np.ones(len(order), bool), groups[order]
+    is_first[1:] = ranked[1:] != ranked[:-1]
+    least: Rows = order[is_first]
+    return least
 
 
 def joined(parts: list[tuple[Rows, Rows]]) -> tuple[Rows, Rows]:
@@ -65,7 +76,7 @@ def overlapping(a: Floats, b: Floats) -> tuple[Rows, Rows]:
         starts = lows.searchsorted(outer[:, x], "right" if found else "left")
         parts = []
         stops = np.maximum(lows.searchsorted(outer[:, x + 2], "right"), starts)
-        for i, k in _ranges(starts, stops):
+        for i, k in ranges(starts, stops):
             j = order[k]
             keep = (outer[i, y] <= inner[j, y + 2]) & (inner[j, y] <= outer[i, y + 2])
             parts.append((i[keep], j[keep]))
@@ -88,7 +99,7 @@ def overlapping_among(boxes: Floats) -> tuple[Rows, Rows]:
             break
     _, _, order, stops, lows, highs = min(tries)
     parts = []
-    for i, j in _ranges(starts, stops):
+    for i, j in ranges(starts, stops):
         keep = ((lows[i] <= highs[j]) & (lows[j] <= highs[i])).nonzero()[0]
         parts.append((order[i[keep]], order[j[keep]]))
     return joined(parts)
@@ -130,7 +141,7 @@ def close_points(points: Vectors, radius: float, period: complex | None) -> tupl
     check.room("pairs to compare", sum(int((b - a).sum()) for a, b in spans), MAX_PAIRS)
     parts = []
     for starts, stops in spans:
-        for i, j in _ranges(starts, stops):
+        for i, j in ranges(starts, stops):
             keep = np.abs(shortest(points[j] - points[i], period)) <= radius
             parts.append((order[i[keep]], order[j[keep]]))
     i, j = joined(parts)

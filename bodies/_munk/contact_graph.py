@@ -34,13 +34,11 @@ def points_of(rows: Rows) -> tuple[Ids, Ids]:
     return np.concatenate([points, seconds]), np.concatenate([ids, ids[doubles]])
 
 
-def shapes_of(ids: Ids) -> tuple[list[object], list[object]]:
-    """The two shapes of each manifold, as keys of `Space.proxies`."""
-    first, second = (
-        list(ffi.from_buffer("cpShape *[]", column.get(ids)))
-        for column in (manifolds.shape1, manifolds.shape2)
-    )
-    return first, second
+def shapes_of(ids: Ids) -> tuple[list[object], Rows]:
+    """The shapes of some manifolds, as keys of `Space.proxies`, and the (2, N) places of theirs."""
+    both = np.concatenate([manifolds.shape1.get(ids), manifolds.shape2.get(ids)])
+    shapes, places = np.unique(both, return_inverse=True)
+    return list(ffi.from_buffer("cpShape *[]", shapes)), places.reshape(2, -1)
 
 
 def ends_of(ids: Ids) -> Rows:

@@ -12,6 +12,7 @@ from .. import _scalar
 from .._base.checks import Floats, Rows, Vectors
 from .._core.records import BodyRecord, Piece
 from .._geometry.convex import EPSILON, Box, Convex
+from .._geometry.pairs import least_of_each
 from .._munk import table
 from .._munk.broadphase import Broadphase
 from .._munk.space import Space
@@ -66,8 +67,7 @@ def _cast_pairs(
             if find := cast_at(pieces[number.item(i)], None, *line):
                 distances[i], normals[i] = find.distance, find.normal
         order = np.flatnonzero((distances < finds.distances[ray]) & (distances <= lengths))
-        order = order[np.lexsort((number[order], distances[order], ray[order]))]
-        best = order[np.diff(ray[order], prepend=-1) != 0]
+        best = order[least_of_each(ray[order], distances[order], number[order])]
         finds.distances[ray[best]], finds.normals[ray[best]] = distances[best], normals[best]
         chosen = map(pieces.__getitem__, number[best].tolist())
         deque(map(finds.pieces.__setitem__, ray[best].tolist(), chosen), 0)

@@ -28,7 +28,8 @@ from .._core.sim import Sim
 from .._features.projectiles import Projectiles
 from .._joints.links import CARRIED, force_ids
 from .._munk import constraints, contact_graph, islands, manifolds, table
-from .solver_state import WarmStartCache, find_contacts
+from .solver_state import find_contacts
+from .warm_start import WarmStartCache
 
 _row, _slot = attrgetter("row"), attrgetter("slot")
 _SOLVED = (*CARRIED, "soft_forces")  # what steps change in the table of links
@@ -67,7 +68,7 @@ class Past:
         self._table = table.copy(rows)
         self._asleep = islands.is_asleep(rows)
         self._timers = islands.timers(rows)
-        self._marks = [np.isin(rows, marked.array()) for marked in edits.marks]
+        self._marks = [np.isin(rows, marked.array()) if marked else None for marked in edits.marks]
         self._drives, self._links = links.drives[slots], links.table[slots]
         self._joint_forces = constraints.force.get(force_ids(self._constraints()))
         self._revision = links.revision
@@ -84,8 +85,12 @@ class Past:
         return found + [row for lock in locks if lock is not None for row in lock.rows]
 
     def put_back(self) -> None:
+        self._roster.put_back(self.sim)
+        self.start_from()
+
+    def start_from(self) -> None:
+        """In a world whose contents are as they were."""
         sim = self.sim
-        self._roster.put_back(sim)
         sim.set_length_unit(self._unit)
         _assign(sim.clock, self._clock)
         _assign(sim.settings, self._settings)
@@ -96,7 +101,7 @@ class Past:
             setattr(owner, name, value)
         for marked, chosen in zip(sim.edits.marks, self._marks, strict=True):
             marked.clear()
-            if chosen.any():
+            if chosen is not None:
                 marked.add(rows[chosen])
         sim.contents.characters.clear()
         sim.contents.characters.update(dict.fromkeys(self._characters))
@@ -136,9 +141,9 @@ class Past:
         islands.set_timers(rows[~self._asleep], self._timers[~self._asleep])
         space.impulses.begin_step(self._lengths[1], 1)
         constraints.force.set(force_ids(rods), self._joint_forces)
-        points, _ = contact_graph.points_of(rows)
+        points, owners = contact_graph.points_of(rows)
         if self._forces is None or len(self._forces) != len(points):
-            sim.feature(WarmStartCache).hand_out(self._pushes, rows)
+            sim.feature(WarmStartCache).hand_out(self._pushes, points, owners)
             self._forces = manifolds.forces_both_ways.get(points)
         manifolds.forces_both_ways.set(points, self._forces)
 
