@@ -78,6 +78,14 @@ def where(chosen: Values, rows: Selection, *values: Values) -> tuple[Any, ...] |
     return tuple(v[chosen] if isinstance(v, np.ndarray) else v for v in (rows, *values))
 
 
+def is_in(values: Rows, chosen: Rows) -> NDArray[np.bool_]:
+    """`np.isin`, in a fifth of its time for small arrays."""
+    if not len(ranked := np.sort(chosen, axis=None)):
+        return np.zeros(values.shape, bool)
+    found: NDArray[np.bool_] = ranked.take(ranked.searchsorted(values), mode="clip") == values
+    return found
+
+
 def saturated(values: Values) -> Values:
     """Finite values: infinity becomes the largest float, and NaN zero."""
     finite = np.isfinite(values).all() if type(values) is np.ndarray else cmath.isfinite(values)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from .. import _scalar
 from .._base.checks import Floats, Rows, Vectors
 from .._base.clock import Plan
+from .._base.rows import is_in
 from .._munk import table
 from .._munk.space import Awake
 from .feature import Part
@@ -65,7 +66,7 @@ class Forces(Part):
             rows = awake.having(table.FORCED)
             linvels, angvels = table.linvel[rows], table.angvel[rows]
             kicked, spun = self._forced(rows, linvels, angvels, plan.substep_dt)
-            pushed = plan.solves > 1 and self._pushed is not None and np.isin(rows, self._pushed)
+            pushed = plan.solves > 1 and self._pushed is not None and is_in(rows, self._pushed)
             increments.append(linear(rows, linvels, kicked, pushed))
             increments.append(angular(rows, angvels, spun, pushed))
 
@@ -218,7 +219,7 @@ class VelocityIncrement:
         self._column[self.rows] = self._held + self._each
 
     def keep_only(self, awake: Rows) -> None:
-        kept = np.isin(self.rows, awake)
+        kept = is_in(self.rows, awake)
         for name in ("rows", "_kicked", "_whole", "_ahead", "_each", "_held"):
             setattr(self, name, getattr(self, name)[kept])
 

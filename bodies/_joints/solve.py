@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._base.checks import Rows
-from .._base.rows import Values
+from .._base.rows import Values, is_in
 from .._core.feature import Feature
 from .._core.records import JointRecord
 from .._munk import constraints, manifolds, table
@@ -52,7 +52,7 @@ class JointSolver(Feature):
             springs.prepare(dt, self.sim.iterations)
 
     def _start_cold(self, active: ActiveLinks, rows: Rows) -> None:
-        places = np.flatnonzero(np.isin(active.ends, rows).any(axis=0))
+        places = np.flatnonzero(is_in(active.ends, rows).any(axis=0))
         pins, others = active.ids[places, Role.PIN], active.ids[places, : Role.MOTOR + 1]
         pins = pins[pins != 0]
         constraints.force.set(np.concatenate([pins, pins + 1, others[others != 0]]), 0.0)

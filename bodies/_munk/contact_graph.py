@@ -7,7 +7,7 @@ from typing import Any, Generic
 import numpy as np
 
 from .._base.checks import Floats, Rows, Vectors
-from .._base.limits import FEW
+from .._base.rows import is_in
 from . import arbiters, manifolds, table
 from .layout import BELOW, MEMORY, Field, Ids, address, ffi, ids_of
 from .manifolds import Manifolds
@@ -74,16 +74,6 @@ def partners_of(rows: Rows) -> Rows:
 _SHAPE = ffi.typeof("cpShape *")
 
 
-def _among(shapes: Ids, proxies: Iterable[P]) -> Any:
-    own = [address(proxy.pointer) for proxy in proxies if proxy.is_inserted]
-    if len(own) <= 1:
-        return shapes == (own or [0])[0]
-    if len(own) <= FEW:
-        return np.logical_or.reduce([shapes == each for each in own])
-    ranked = np.sort(own)
-    return ranked.take(ranked.searchsorted(shapes), mode="clip") == shapes
-
-
 class Impulses(Generic[P]):
     """Notes each solve of a step that has several."""
 
@@ -127,7 +117,8 @@ class Impulses(Generic[P]):
 
     def _summed_on(self, proxies: Iterable[P]) -> list[tuple[P, P, float]]:
         pairs, amounts = self._all()
-        mine = _among(pairs, proxies)
+        own = [address(proxy.pointer) for proxy in proxies if proxy.is_inserted]
+        mine = pairs == own[0] if len(own) == 1 else is_in(pairs, np.array(own, np.intp))
         places = (mine[0] | mine[1]).nonzero()[0]
         found = []
         for pair, amount in zip(pairs[:, places].T.tolist(), amounts[places].tolist(), strict=True):

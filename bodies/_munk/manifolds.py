@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from .._base import limits
 from .._base.checks import Floats, Rows, Vectors
-from .._base.rows import MANY, ONE, Selection, Values
+from .._base.rows import MANY, ONE, Selection, Values, is_in
 from . import table
 from .arbiters import Arbiter
 from .layout import (
@@ -195,7 +195,7 @@ class Manifolds:
     def scale_forces(self, rows: Rows, factor: float) -> None:
         """Those from which the contacts of some bodies start."""
         if self.any and len(rows):
-            chosen = np.isin(self.rows(), rows).any(axis=0)
+            chosen = np.logical_or(*is_in(self.rows(), rows))
             points = self.points[chosen.take(self.owners)]
             forces_both_ways.set(points, forces_both_ways.get(points) * factor if factor else 0j)
 

@@ -15,6 +15,7 @@ import numpy as np
 
 from .._base.checks import Rows, Vectors
 from .._base.interrupts import keep_for_now
+from .._base.rows import is_in
 from .._core.records import (
     BodyRecord,
     ColliderRecord,
@@ -68,7 +69,7 @@ class Past:
         self._table = table.copy(rows)
         self._asleep = islands.is_asleep(rows)
         self._timers = islands.timers(rows)
-        self._marks = [np.isin(rows, marked.array()) if marked else None for marked in edits.marks]
+        self._marks = [is_in(rows, marked.array()) if marked else None for marked in edits.marks]
         self._drives, self._links = links.drives[slots], links.table[slots]
         self._joint_forces = constraints.force.get(force_ids(self._constraints()))
         self._revision = links.revision

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..._base.checks import Rows, xy
 from ..._base.limits import MAX_TRAVEL
-from ..._base.rows import where
+from ..._base.rows import is_in, where
 from ..._core.contacts import Points
 from ..._core.feature import Feature
 from ..._core.mass import parts_of
@@ -130,7 +130,7 @@ class Ccd(Feature):
         ways = np.abs(travel.motions) + np.abs(travel.spins) * self._spin_radii
         moving = ways > self._least_ways
         if self._pressed is not None:
-            moving |= np.isin(travel.rows, self._pressed) & (ways > 0)
+            moving |= is_in(travel.rows, self._pressed) & (ways > 0)
             self._pressed, least = None, 0.0
         if not np.count_nonzero(moving):
             return None
