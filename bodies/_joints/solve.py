@@ -34,7 +34,7 @@ class JointSolver(Feature):
 
     def prepare_constraints(self) -> None:
         self.active, links, dt = None, self.sim.links, self.space.dt
-        if not (listed := self.space.listed_constraints()):
+        if not (listed := self.sim.iterations.graph.listed[0]):
             return
         if self._kept is None or self._kept.key != (listed, links.revision):
             self._kept = ActiveLinks(links, listed)

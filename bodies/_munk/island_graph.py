@@ -33,7 +33,7 @@ class IslandGraph:
     def __init__(self, space: Space[Any]) -> None:
         self._space = space
         self.awake: Awake | None = None
-        self._listed = b"", 0
+        self.listed = b"", 0  # the constraints, and how many there ever were
         self.contacts: Ids = np.empty(0, np.intp)
         self._age = 0  # solves since the first change that may have split an island
 
@@ -44,8 +44,8 @@ class IslandGraph:
         if is_new := awake is not self.awake:
             self.awake, self.bodies = awake, awake.having(table.DYNAMIC)
             table.node[self.bodies] = np.arange(1, len(self.bodies) + 1)
-        if is_new or listed != self._listed:
-            is_new, self._listed, self.rows = True, listed, ids_of(listed[0])
+        if is_new or listed != self.listed:
+            is_new, self.listed, self.rows = True, listed, ids_of(listed[0])
             self.row_ends: Rows = table.node[constraints.ends_of(self.rows)]
         if self._age or contacts is not self.contacts:
             self._age += 1

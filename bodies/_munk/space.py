@@ -114,10 +114,11 @@ class Space(Generic[P]):
         self._hubs = Hubs()
         self._room = MAX_COINCIDENT  # so many bodies can arrive before heaps are counted again
         self.header = header = record_at(self.pointer, SPACE_FIELDS)
+        self._iterations = ffi.cast("int *", self.pointer)  # its first field
         self.manifolds = Manifolds(header)
         self.impulses = Impulses(self.manifolds, self.proxies, self._removals.unsolved)
         self._awake: Awake | None = None
-        self._has_solved = False
+        self._may_differ = False
         self._passing: list[arbiters.Arbiter] = []
         self._all_rows: Rows | None = None
         self._new_rows: dict[int, None] = {}
@@ -159,7 +160,7 @@ class Space(Generic[P]):
 
     def set_iterations(self, iterations: int) -> None:
         """For the solve under way."""
-        lib.cpSpaceSetIterations(self.pointer, iterations)
+        self._iterations[0] = iterations
 
     def configure(self, dt: float, sleep: bool) -> None:
         """Apply the world's settings. Sleepers must be awake before sleep is turned off."""
@@ -312,10 +313,10 @@ class Space(Generic[P]):
     # Stepping
 
     def awake(self) -> Awake:
-        """Between solves, bodies only wake. So while their count is the same, so are they."""
+        """They are the same while their count is, unless a solve has woken and stopped some."""
         awake = self._awake
-        if awake is None or self._has_solved or awake.count != self._awake_array.num:
-            self._has_solved = False
+        if awake is None or self._may_differ or awake.count != self._awake_array.num:
+            self._may_differ = False
             key = listed_in(self._awake_array)
             if awake is None or awake.key != key:
                 awake = self._awake = Awake(key)
@@ -348,7 +349,7 @@ class Space(Generic[P]):
             self.set_solve_length(dt)
         self.solves += 1
         before, awake = self.manifolds.listed_now(), self.awake()
-        self._has_solved = True
+        self._may_differ = self.islands.num > 0
         if error := workarounds.call(len(self.rows), lib.cpSpaceStep, self.pointer, dt):
             self.callbacks.keep_error(error)
         while self._passing:
