@@ -5,7 +5,7 @@ and also what most other rules give for equal materials. Where it may not be, co
 """
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,8 @@ from .._core.records import ColliderRecord
 from .._munk import manifolds, shapes
 from .._munk.layout import ids_of
 
-_LEAST = 0.0, 1e-40  # friction, and restitution: we divide by that to get the speed of a contact
+# The least friction, and restitution: we divide by that to get the speed of a contact.
+_KINDS = (manifolds.friction.set, 0.0), (manifolds.set_restitutions, 1e-40)
 _MIXERS: dict[str, Callable[[Arithmetic, Values, Values], Values]] = {
     "average": lambda _, a, b: (a + b) / 2,
     "min": lambda ops, a, b: ops.min(a, b),
@@ -66,26 +67,25 @@ class Materials(Feature):
         if (found := self.space.manifolds).ids is not self._listed:
             self._listed = found.ids
             if found.few is None:
-                batches = [_mix(MANY, found.ids, *ids_of(found.shapes))]
+                self._mended = list(_mix(MANY, found.ids, *ids_of(found.shapes)))
             else:
-                rows = zip(found.ids.tolist(), *found.shapes.tolist(), strict=True)
-                batches = [_mix(ONE, id, ids_of(a), ids_of(b)) for id, a, b in rows]
-            self._mended = [batch for batch in batches if batch]
-        for batch in self._mended:
-            manifolds.set_materials(*batch)
+                rows = zip(found.ids.tolist(), *ids_of(found.shapes).tolist(), strict=True)
+                self._mended = [batch for row in rows for batch in _mix(ONE, *row)]
+        for write, ids, values in self._mended:
+            write(ids, values)
 
 
-def _mix(ops: Arithmetic, ids: Selection, a: Selection, b: Selection) -> tuple[Any, ...] | None:
-    """The manifolds whose products are wrong, with their frictions and restitutions."""
-    values, is_wrong = [], False
-    both = zip(shapes.material_of(ops, a), shapes.material_of(ops, b), _LEAST, strict=True)
-    for (root1, rule1), (root2, rule2), least in both:
-        rule, product, wanted = ops.max(rule1, rule2), root1 * root2, 0.0
+def _mix(ops: Arithmetic, ids: Selection, a: Selection, b: Selection) -> Iterator[tuple[Any, ...]]:
+    """For friction and restitution: what writes it, the manifolds where it is wrong, and values."""
+    both = zip(shapes.material_of(ops, a), shapes.material_of(ops, b), _KINDS, strict=True)
+    for (root1, rule1), (root2, rule2), (write, least) in both:
+        rule, wanted = ops.max(rule1, rule2), 0.0
         first, second = (root * root * (root > shapes.LEAST_ROOT) for root in (root1, root2))
         for number in [rule] if ops is ONE else np.bincount(rule).nonzero()[0].tolist():
             wanted = wanted + _MIXERS[RULES[number]](ops, first, second) * (rule == number)
         # A product that is right stays, so that no bit depends on whether this ran.
-        differs = abs(product - wanted) > 1e-13 * wanted + least
-        values.append((wanted + least) * differs + product * (1 - differs))
-        is_wrong = is_wrong | differs
-    return where(is_wrong, ids, *values)
+        differs = abs(root1 * root2 - wanted) > 1e-13 * wanted + least
+        if wrong := where(differs, ids, wanted + least):
+            yield write, *wrong
+            if not least and (smooth := where(wrong[1] == 0, wrong[0])):
+                manifolds.clear_friction_forces(*smooth)

@@ -210,18 +210,28 @@ def _is_reordering(listed: bytes, before: bytes) -> bool:
     return set(memoryview(listed).cast("P")).issuperset(memoryview(before).cast("P"))
 
 
-def set_materials(ids: Selection, frictions: Values, restitutions: Values) -> None:
+def points_of(ids: Selection) -> tuple[Values, Values]:
+    """The first and the last of each manifold, which may be the same."""
+    reader = (ONE if type(ids) is int else MANY).reader
+    first = ids_of(reader(first_point)(ids))
+    return first, first + (reader(point_count)(ids) - 1) * POINT_WORDS
+
+
+def set_restitutions(ids: Selection, restitutions: Values) -> None:
     """Put these in the place of the engine's products, after it has prepared the points."""
     reader = (ONE if type(ids) is int else MANY).reader
-    first, factor = ids_of(reader(first_point)(ids)), restitutions / reader(restitution)(ids)
-    last = first + (reader(point_count)(ids) - 1) * POINT_WORDS
-    friction.set(ids, frictions)
+    factor, speed_of = restitutions / reader(restitution)(ids), reader(closing_speed)
     restitution.set(ids, restitutions)
-    # Without friction, the solver would apply its latest force and never take it back.
-    for column, scale in ((closing_speed, factor), (friction_force, frictions > 0)):
-        values = reader(column)(first) * scale, reader(column)(last) * scale
-        column.set(first, values[0])
-        column.set(last, values[1])
+    first, last = points_of(ids)
+    speeds = speed_of(first) * factor, speed_of(last) * factor
+    closing_speed.set(first, speeds[0])
+    closing_speed.set(last, speeds[1])
+
+
+def clear_friction_forces(ids: Selection) -> None:
+    """Without friction, the solver would apply its latest force and never take it back."""
+    for points in points_of(ids):
+        friction_force.set(points, 0.0)
 
 
 def forget_ended(listed: bytes, stamp: int) -> None:
