@@ -32,14 +32,13 @@ Parting: TypeAlias = tuple[int, int, float]  # a point, the place of its manifol
 
 
 def prepare_contacts(
-    space: Space[Piece],
-    gravity: complex,
-    bounces: list[int],
-    partings: list[Parting],
-    found: list[Any] | None,
-) -> list[int]:
-    """As in `_core/contacts.py`. Return the deep ones. Each part of `Points` goes into `found`."""
-    deep = []
+    space: Space[Piece], gravity: complex, found: list[Any] | None
+) -> tuple[list[int], list[int], list[Parting]]:
+    """As in `_core/contacts.py`. Return the deep ones, those that bounce and the points that part.
+
+    Each part of `Points` goes into `found`.
+    """
+    deep, bounces, partings = [], [], []
     dt, unit, any_restitution = space.dt, space.unit, space.callbacks.any_restitution
     recovery = (OVERLAP_LEFT_AFTER_A_SECOND**dt - 1) / dt
     overlap, touch, tolerance = RESTING_OVERLAP * unit, TOUCH * unit, JITTER * unit
@@ -88,7 +87,7 @@ def prepare_contacts(
             )
         for place in places if idle == count else ():
             manifolds.normal_mass.set(place // WORD, 0.0)
-    return deep
+    return deep, bounces, partings
 
 
 # Forces, as in `_core/integrate.py`

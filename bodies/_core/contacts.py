@@ -38,11 +38,7 @@ from .._base.limits import (
 from .._munk import arbiters, manifolds, table
 from .._munk.arbiters import Arbiter
 from .._munk.layout import Ids
-from .._munk.space import Space
-from .._scalar import Parting
 from .feature import Part
-from .iterations import Iterations
-from .records import Piece
 
 
 class Points(NamedTuple):
@@ -62,17 +58,12 @@ class Contacts(Part):
         self.bouncing: Rows | None = None  # the places of the manifolds that bounce in this solve
         self.cold: Rows | None = None  # the bodies that start it from no forces
         self.deep: Rows | list[int] = []  # the places of the manifolds that overlap deeply
-        self.parting: list[Parting] = []  # at least if any manifold bounces
+        self.parting: tuple[Any, ...] | None = None  # with a bounce: points, owners and speeds
 
     def prepare(self) -> Points | None:
         """Runs in the hook. The scalar kernel lists its points only if a feature wants them."""
-        space = self.space
-        cold_starts = self.sim.edits.cold_starts
-        gravity = self.sim.settings.gravity
-        found = space.manifolds
-        bouncing: list[int] = []
-        points = self.bouncing = self.cold = None
-        self.parting = []
+        space, found, cold_starts = self.space, self.space.manifolds, self.sim.edits.cold_starts
+        self.bouncing = self.cold = self.parting = None
         if cold_starts:  # the forces of a turned or reweighed body say nothing about its next
             self.cold = cold_starts.array()
             found.scale_forces(self.cold, 0.0)
@@ -80,15 +71,57 @@ class Contacts(Part):
         if space.stretch > 1:  # an impact must keep its impulse, as a load keeps its force
             found.scale_forces(found.rows_in_impact(JITTER * space.unit), 1 / space.stretch)
         if found.few is None:
-            points = prepare_contacts(space, gravity, bouncing, self.parting, self.sim.iterations)
-            self.deep = found.owners[points.gaps < -DEEP * space.unit]
-        elif found.any:
-            listed: list[Any] | None = [] if self.sim.hooks.see_contacts else None
-            self.deep = _scalar.prepare_contacts(space, gravity, bouncing, self.parting, listed)
-            points = Points(*map(np.array, zip(*listed, strict=True))) if listed else None
-        if bouncing:
-            self.bouncing = np.array(sorted(set(bouncing)))
-        return points
+            return self._prepare_many(self.sim.settings.gravity)
+        if not found.any:
+            return None
+        listed: list[Any] | None = [] if self.sim.hooks.see_contacts else None
+        self.deep, bounces, partings = _scalar.prepare_contacts(
+            space, self.sim.settings.gravity, listed
+        )
+        if bounces:
+            self.bouncing = np.array(sorted(set(bounces)))
+            self.parting = tuple(map(np.array, zip(*partings, strict=True))) or None
+        return Points(*map(np.array, zip(*listed, strict=True))) if listed else None
+
+    def _prepare_many(self, gravity: complex) -> Points:
+        space, islands = self.space, self.sim.iterations
+        found, dt, unit = space.manifolds, space.dt, space.unit
+        points, owners = found.points, found.owners
+        # As the engine leaves it, the bias is the whole overlap of its larger shapes.
+        gaps = found.margins - manifolds.separating_bias.get(points) * dt
+        self.deep = owners[gaps < -DEEP * unit]
+        normals = manifolds.normal.get(found.owner_ids)
+        found.move_to_true_surfaces(normals)
+        loaded = manifolds.force.get(points) > 0
+        rebounds = manifolds.closing_speed.get(points)
+        restitutions = manifolds.restitution.get(found.owner_ids)
+        speeds = rebounds / restitutions
+        biases = np.minimum(gaps + RESTING_OVERLAP * unit, 0.0)
+        biases *= (OVERLAP_LEFT_AFTER_A_SECOND**dt - 1) / dt
+        apart = gaps > TOUCH * unit
+        allowed = leaving = room = gaps * apart / dt
+        jitter = loaded * (JITTER * unit)
+        if np.count_nonzero(parting := speeds > jitter):
+            starved = islands.any_large and islands.is_starved[islands.graph.of_contact][owners]
+            cold = parting if starved is False else np.where(starved, rebounds, speeds) > jitter
+            manifolds.forces_both_ways.set(points[cold], 0j)
+            leaving = np.maximum(room, np.where(loaded, rebounds, speeds) * parting)
+        if space.callbacks.any_restitution:
+            lossy = np.minimum(np.maximum((1 - restitutions) / NEARLY_ELASTIC, 0), 1)
+            slowest = np.abs((normals * gravity.conjugate()).real) * SHORTEST_RISE + SLOWEST_BOUNCE
+            bouncing = -rebounds > slowest + jitter + loaded * lossy * (BOUNCE_SPEED * unit)
+            if np.count_nonzero(bouncing):
+                self.bouncing = np.bincount(owners[bouncing]).nonzero()[0]
+                if len(places := (leaving > room).nonzero()[0]):
+                    self.parting = points[places], owners[places], leaving[places]
+                allowed, leaving = (np.where(bouncing, rebounds, each) for each in (room, leaving))
+        if leaving is not room:  # what leaves by itself needs no push out of an overlap
+            biases = np.maximum(biases - np.abs(leaving), 0)
+        if np.count_nonzero(idle := apart > loaded):
+            manifolds.normal_mass.set(points[found.for_all_points(idle)], 0.0)
+        manifolds.closing_speed.set(points, allowed)
+        manifolds.separating_bias.set(points, biases - room)
+        return Points(gaps, loaded, speeds, points, owners)
 
     def on_special_contact(self, arbiter: Arbiter) -> None:
         """The engine calls this for sensors, filtered contacts and unsolved pairs."""
@@ -108,50 +141,3 @@ class Contacts(Part):
         ):
             for hook in hooks.see_unsolved:
                 hook(arbiter, first, second)
-
-
-def prepare_contacts(
-    space: Space[Piece],
-    gravity: complex,
-    bounces: list[int],
-    partings: list[Parting],
-    islands: Iterations,
-) -> Points:
-    """Runs in the hook. It lists the manifolds that bounce, and the points that part."""
-    found, dt, unit = space.manifolds, space.dt, space.unit
-    points = found.points
-    # As the engine leaves it, the bias is the whole overlap of its larger shapes.
-    gaps = found.margins - manifolds.separating_bias.get(points) * dt
-    normals = manifolds.normal.get(found.owner_ids)
-    found.move_to_true_surfaces(normals)
-    loaded = manifolds.force.get(points) > 0
-    rebounds = manifolds.closing_speed.get(points)
-    restitutions = manifolds.restitution.get(found.owner_ids)
-    speeds = rebounds / restitutions
-    biases = np.minimum(gaps + RESTING_OVERLAP * unit, 0.0)
-    biases *= (OVERLAP_LEFT_AFTER_A_SECOND**dt - 1) / dt
-    apart = gaps > TOUCH * unit
-    allowed = leaving = room = gaps * apart / dt
-    jitter = loaded * (JITTER * unit)
-    if np.count_nonzero(parting := speeds > jitter):
-        starved = islands.is_starved[islands.graph.of_contact[found.owners]]
-        manifolds.forces_both_ways.set(points[np.where(starved, rebounds, speeds) > jitter], 0j)
-        leaving = np.maximum(room, np.where(loaded, rebounds, speeds) * parting)
-    if space.callbacks.any_restitution:
-        lossy = np.minimum(np.maximum((1 - restitutions) / NEARLY_ELASTIC, 0), 1)
-        slowest = np.abs((normals * gravity.conjugate()).real) * SHORTEST_RISE + SLOWEST_BOUNCE
-        bouncing = -rebounds > slowest + jitter + loaded * lossy * (BOUNCE_SPEED * unit)
-        if np.count_nonzero(bouncing):
-            bounces += found.owners[bouncing].tolist()
-            columns = (
-                column[leaving > room].tolist() for column in (points, found.owners, leaving)
-            )
-            partings += zip(*columns, strict=True)
-            allowed, leaving = (np.where(bouncing, rebounds, each) for each in (room, leaving))
-    # What leaves by itself needs no push out of an overlap.
-    biases = np.maximum(biases - np.abs(leaving), 0) - room
-    if np.count_nonzero(apart):
-        manifolds.normal_mass.set(points[found.for_all_points(apart > loaded)], 0.0)
-    manifolds.closing_speed.set(points, allowed)
-    manifolds.separating_bias.set(points, biases)
-    return Points(gaps, loaded, speeds, points, found.owners)

@@ -18,7 +18,7 @@ from .._base.limits import JITTER
 from .._core.feature import Feature
 from .._core.records import ColliderRecord
 from .._munk import contact_graph, manifolds, table
-from .._munk.layout import Ids, ids_of
+from .._munk.layout import Ids
 
 _NEGLIGIBLE = 1e-3  # of the normal force
 
@@ -45,12 +45,11 @@ class Bounces(Feature):
         if (places := self.sim.contacts.bouncing) is None:
             return
         self._ids = ids = self.space.manifolds.ids[places]
-        self._firsts = ids_of(manifolds.first_point.get(ids))
-        self._slips = _velocities(ids, self._firsts).imag
+        self._points = manifolds.points_of(ids)
+        self._slips = _velocities(ids, self._points[0]).imag
         self._returning: tuple[Ids, Rows] | None = None  # points, and the places of their manifolds
-        if parting := self.sim.contacts.parting:
-            points, owners, speeds = map(np.array, zip(*parting, strict=True))
-            graph = self.sim.iterations.graph
+        if (parting := self.sim.contacts.parting) is not None:
+            (points, owners, speeds), graph = parting, self.sim.iterations.graph
             has_bounce = np.zeros(len(graph.of_node), bool)
             has_bounce[graph.of_contact[places]] = True
             if len(chosen := has_bounce[graph.of_contact[owners]].nonzero()[0]):
@@ -69,8 +68,7 @@ class Bounces(Feature):
 
     def _aim_friction(self, places: Rows) -> Rows:
         """Return the places of the manifolds whose friction has a new aim."""
-        ids, firsts = self._ids, self._firsts
-        lasts = firsts + (manifolds.point_count.get(ids) - 1) * manifolds.POINT_WORDS
+        ids, (firsts, lasts) = self._ids, self._points
         forces = manifolds.forces_both_ways.get(firsts) + manifolds.forces_both_ways.get(lasts)
         pushing = forces.imag * np.sign(self._slips) > _NEGLIGIBLE * forces.real
         if len(ids := ids[pushing]):
