@@ -12,8 +12,9 @@ from .._munk import constraints, manifolds, table
 from .active import ActiveLinks
 from .links import CARRIED, Role, has_role
 
-# Shares of a link's size. A gap within the slack is closed only once in a round of so many steps.
-_NEGLIGIBLE, _SLACK, _ROUND = 5e-5, 5e-4, 8
+# Shares of a link's size. A wide gap is closed in each solve, one above the slack in the last of
+# each substep, and any less only once in a round of so many steps.
+_WIDE, _SLACK, _NEGLIGIBLE, _ROUND = 1e-2, 5e-4, 5e-5, 8
 # The position pass gives an island no more iterations than its solve did. Unless the world asks for
 # them, they are also cut to this work, or else to this count: the next solves close what is left.
 _WORK, _ITERATIONS = 1_000, 16
@@ -87,7 +88,8 @@ class JointSolver(Feature):
         active.stiffness.tautness = tautness
         plan = self.sim.plan
         is_due = plan.number == plan.count and not self.sim.clock.ticks % _ROUND
-        if widest > (_NEGLIGIBLE if is_due else _SLACK):
+        least = _SLACK if plan.solve == plan.solves - 1 else _WIDE
+        if widest > (_NEGLIGIBLE if is_due else least):
             self._close_gaps(active, errors)
         self.sim.effort.see_joints(widest, is_too_stiff, is_ringing)
         if active.stiffness.turns_heavily:
