@@ -73,13 +73,15 @@ class Batch:
         self.free, self.driven = self.shared("free"), self.shared("driven")
         self.locks = [(int(role), ids[role]) for role in ids if role < Role.LOWER]
         self._lower, self._upper, self._motor = map(ids.get, (Role.LOWER, Role.UPPER, Role.MOTOR))
+        others = (self.free, self._upper), (self.driven, self._motor)
+        self._forward = self.locks + [(c, ids) for c, ids in others if ids is not None]
         self._has_limits = self._lower is not None or self._upper is not None
         self._loads, self._torques = links.table["load"], links.table["torque"]
-        self.is_driven = self._motor is not None or Role.SERVO in ids
-        self._drive_forces, self._servo_forces = (
-            links.table["drive_force"],
-            links.table["soft_forces"][:, -1],
-        )
+        self._has_servo = Role.SERVO in ids
+        self.is_driven = self._motor is not None or self._has_servo
+        self._drive_forces = links.table["drive_force"]
+        self._servo_forces = links.table["soft_forces"][:, -1]
+        self._speeds, self._motor_forces = links.drives[:, SPEED], links.drives[:, MOTOR_FORCE]
         self._read_force = self.ops.reader(constraints.force)
         self._lengths = links.table["rest"][:, ALONG]
         ops, arms = self.ops, self.column("arms")
@@ -131,8 +133,8 @@ class Batch:
         links, ops = self.links, self.ops
         if self._drives_read != (links.drive_revision, dt):
             self._drives_read = links.drive_revision, dt
-            self._speed = ops.get(links.drives[:, SPEED], self.slots)
-            force = ops.get(links.drives[:, MOTOR_FORCE], self.slots)
+            self._speed = ops.get(self._speeds, self.slots)
+            force = ops.get(self._motor_forces, self.slots)
             constraints.max_force.set(ids, force / dt)
             self._running = (self._speed != 0) & (force != 0)
             self._any_running = ops.any(self._running)
@@ -160,14 +162,11 @@ class Batch:
 
     def forces(self) -> list[tuple[Jacobian, Values]]:
         """Those of the solve just made."""
-        read, jacobians = self._read_force, self.jacobians
-        found = [(jacobians[coordinate], read(ids)) for coordinate, ids in self.locks]
+        read, jacobians, found = self._read_force, self.jacobians, []
+        for coordinate, ids in self._forward:
+            found.append((jacobians[coordinate], read(ids)))
         if self._lower is not None:
             found.append((jacobians[self.free], -read(self._lower)))
-        if self._upper is not None:
-            found.append((jacobians[self.free], read(self._upper)))
-        if self._motor is not None:
-            found.append((jacobians[self.driven], read(self._motor)))
         return found
 
     def load_of(self, forces: list[tuple[Jacobian, Values]]) -> tuple[Values, Values]:
@@ -190,7 +189,7 @@ class Batch:
 
     def drive_force(self) -> Values:
         """A motor that is stalled at a limit presses on it with all its force."""
-        force = self.ops.get(self._servo_forces, self.slots) if Role.SERVO in self.ids else 0.0
+        force = self.ops.get(self._servo_forces, self.slots) if self._has_servo else 0.0
         if self._motor is not None:
             force = force + self._read_force(self._motor)
             if self._stalled is not False:

@@ -18,7 +18,7 @@ from .._base.rows import Selection, Values, listed, where
 from .._munk import constraints, islands
 from .batch import Jacobian
 from .jacobians import AxisLinks
-from .links import ALONG, MOTOR_FORCE, SPEED, Links, Role
+from .links import ALONG, Links, Role
 from .springs import speed_of
 
 
@@ -37,8 +37,8 @@ class Winches(AxisLinks):
     def prepare(self, dt: float, is_stiffened: bool) -> None:
         super().prepare(dt, is_stiffened)
         ops, row, length = self.ops, self.jacobians[ALONG], self.length
-        self._force = force = ops.get(self.links.drives[:, MOTOR_FORCE], self.slots)
-        speed = ops.get(self.links.drives[:, SPEED], self.slots) * (force > 0)
+        self._force = force = ops.get(self._motor_forces, self.slots)
+        speed = ops.get(self._speeds, self.slots) * (force > 0)
         speed = ops.max(speed, ops.min(self._shortest - length, 0.0) / dt)
         speed = ops.min(speed, ops.max(MAX_COORDINATE - length, 0.0) / dt)
         self._rates = low, high = ops.min(speed, 0.0), ops.max(speed, 0.0)
