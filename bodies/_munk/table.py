@@ -19,41 +19,7 @@ from numpy.typing import NDArray
 from .._base.checks import Floats, Rows, Vectors
 from .._base.limits import MAX_BODIES_IN_PROCESS, ONE_THREAD
 from .._base.rows import Selection, Values, read
-from .layout import BODY_FIELDS, DO_NOTHING, ffi, lib
-
-_OWN_FIELDS: list[tuple[str, Any]] = [
-    ("inv_mass", float),
-    ("inv_inertia", float),
-    ("indexed_center", complex),  # the pose at which the engine's index last saw the body
-    ("indexed_angle", float),
-    ("prior_origin", complex),  # the pose before the latest step
-    ("prior_angle", float),
-    ("target", complex),  # of a position-based body; its pose, when it has no new target
-    ("target_angle", float),
-    ("user_force", complex),
-    ("user_torque", float),
-    ("step_force", complex),
-    ("step_torque", float),
-    ("hidden_linvel", complex),  # velocity gained from impulses that the sleep test must not see
-    ("hidden_angvel", float),
-    ("constraint_accel", complex),  # the acceleration from contacts and joints in the latest step
-    ("angular_constraint_accel", float),
-    ("lead", complex),  # the acceleration that later substeps give up to the first
-    ("angular_lead", float),
-    ("max_travel", float),  # the furthest that it should move in one solve, near anything
-    ("thickness", float),  # the same within a large pile
-    ("linear_damping", float),
-    ("angular_damping", float),
-    ("gravity_scale", float),
-    ("reach", float),  # the radius about the centre of mass that holds every collider
-    ("spin_radius", float),  # the most that any outline moves for a radian of spin
-    ("unswept", float),  # of a CCD body: the longest move that needs no sweep
-    ("still_time", float),  # seconds for which a kinematic body has not moved
-    ("checked_linvel", complex),  # the velocity when its balance was last checked
-    ("checked_angvel", float),
-    ("flags", np.int64),
-    ("node", np.int64),  # its number in the graph of islands; 0 if it is not dynamic
-]
+from .layout import BODY_BYTES, BODY_FIELDS, DO_NOTHING, ffi, lib
 
 # The flags.
 DYNAMIC = 1  # the solver moves it
@@ -68,21 +34,27 @@ CCD = 256
 TAKES_FORCES = 512  # its type is dynamic, whether or not it has a mass for the solver to move
 FIXED = 1024
 
-_ROW = np.dtype(BODY_FIELDS + _OWN_FIELDS, align=True)
-_table = np.zeros(MAX_BODIES_IN_PROCESS, _ROW)
-_bytes = _table.view(np.uint8).reshape(len(_table), -1)
-_base = _table.ctypes.data
-_ROW_SIZE = _ROW.itemsize
-_OFFSETS: dict[str, int] = {name: field[1] for name, field in (_ROW.fields or {}).items()}
+_ROW_SIZE = 592  # bytes: the engine's struct, and just enough for our own columns
+_bytes = np.zeros((MAX_BODIES_IN_PROCESS, _ROW_SIZE), np.uint8)
+_base = _bytes.ctypes.data
+_table = _bytes[:, :BODY_BYTES].view(_BODY := np.dtype(BODY_FIELDS, align=True))[:, 0]
+_OFFSETS: dict[str, int] = {name: field[1] for name, field in (_BODY.fields or {}).items()}
 _POINTERS = slice(_OFFSETS["space"], _OFFSETS["idle"])
 _MOTION = _bytes[:, _OFFSETS["cog"] : _OFFSETS["space"]]
 _motion = _MOTION.view(f"V{_MOTION.shape[1]}")[:, 0]  # poses, velocities and biases, in one item
+_taken = BODY_BYTES
 
 
+def _own(dtype: Any) -> Any:
+    """The next column after the engine's struct."""
+    global _taken
+    start, _taken = _taken, _taken + np.dtype(dtype).itemsize
+    return _bytes[:, start:_taken].view(dtype)[:, 0]
+
+
+# The engine's columns.
 mass: Floats = _table["mass"]
-inv_mass: Floats = _table["inv_mass"]
 inertia: Floats = _table["inertia"]
-inv_inertia: Floats = _table["inv_inertia"]
 cog: Vectors = _table["cog"]
 center: Vectors = _table["center"]
 linvel: Vectors = _table["linvel"]
@@ -93,35 +65,6 @@ quarter_turn: Vectors = _table["quarter_turn"]
 origin: Vectors = _table["origin"]
 bias: Vectors = _table["bias"]
 angular_bias: Floats = _table["angular_bias"]
-indexed_center: Vectors = _table["indexed_center"]
-indexed_angle: Floats = _table["indexed_angle"]
-prior_origin: Vectors = _table["prior_origin"]
-prior_angle: Floats = _table["prior_angle"]
-target: Vectors = _table["target"]
-target_angle: Floats = _table["target_angle"]
-user_force: Vectors = _table["user_force"]
-user_torque: Floats = _table["user_torque"]
-step_force: Vectors = _table["step_force"]
-step_torque: Floats = _table["step_torque"]
-hidden_linvel: Vectors = _table["hidden_linvel"]
-hidden_angvel: Floats = _table["hidden_angvel"]
-constraint_accel: Vectors = _table["constraint_accel"]
-angular_constraint_accel: Floats = _table["angular_constraint_accel"]
-lead: Vectors = _table["lead"]
-angular_lead: Floats = _table["angular_lead"]
-max_travel: Floats = _table["max_travel"]
-thickness: Floats = _table["thickness"]
-linear_damping: Floats = _table["linear_damping"]
-angular_damping: Floats = _table["angular_damping"]
-gravity_scale: Floats = _table["gravity_scale"]
-reach: Floats = _table["reach"]
-spin_radius: Floats = _table["spin_radius"]
-unswept: Floats = _table["unswept"]
-still_time: Floats = _table["still_time"]
-checked_linvel: Vectors = _table["checked_linvel"]
-checked_angvel: Floats = _table["checked_angvel"]
-flags: Rows = _table["flags"]
-node: Rows = _table["node"]
 
 # These hold pointers and sentinels, so only this package uses them.
 velocity_func: Rows = _table["velocity_func"]
@@ -135,6 +78,39 @@ constraints: Rows = _table["constraints"]
 island: Rows = _table["island"]
 next_in_island: Rows = _table["next_in_island"]
 idle: Floats = _table["idle"]
+
+# Our own columns.
+inv_mass: Floats = _own(float)
+inv_inertia: Floats = _own(float)
+indexed_center: Vectors = _own(complex)  # the pose at which the engine's index last saw the body
+indexed_angle: Floats = _own(float)
+prior_origin: Vectors = _own(complex)  # the pose before the latest step
+prior_angle: Floats = _own(float)
+target: Vectors = _own(complex)  # of a position-based body; its pose, when it has no new target
+target_angle: Floats = _own(float)
+user_force: Vectors = _own(complex)
+user_torque: Floats = _own(float)
+step_force: Vectors = _own(complex)
+step_torque: Floats = _own(float)
+hidden_linvel: Vectors = _own(complex)  # gained from impulses that the sleep test must not see
+hidden_angvel: Floats = _own(float)
+constraint_accel: Vectors = _own(complex)  # from contacts and joints, in the latest step
+angular_constraint_accel: Floats = _own(float)
+lead: Vectors = _own(complex)  # the acceleration that later substeps give up to the first
+angular_lead: Floats = _own(float)
+max_travel: Floats = _own(float)  # the furthest that it should move in one solve, near anything
+thickness: Floats = _own(float)  # the same within a large pile
+linear_damping: Floats = _own(float)
+angular_damping: Floats = _own(float)
+gravity_scale: Floats = _own(float)
+reach: Floats = _own(float)  # the radius about the centre of mass that holds every collider
+spin_radius: Floats = _own(float)  # the most that any outline moves for a radian of spin
+unswept: Floats = _own(float)  # of a CCD body: the longest move that needs no sweep
+still_time: Floats = _own(float)  # seconds for which a kinematic body has not moved
+checked_linvel: Vectors = _own(complex)  # the velocity when its balance was last checked
+checked_angvel: Floats = _own(float)
+flags: Rows = _own(np.int64)
+node: Rows = _own(np.int64)  # its number in the graph of islands; 0 if it is not dynamic
 
 
 def pointer(row: int) -> Any:
