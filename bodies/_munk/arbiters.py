@@ -92,14 +92,19 @@ def force_of(arbiter: Arbiter) -> float:
     return float(sum(arbiter.contacts[i].jnAcc for i in range(arbiter.count)))
 
 
-def forces_on(row: int, by_shape: Mapping[Any, P]) -> list[tuple[P, P, float]]:
-    """The proxies and the force of each contact that a body had in its latest solve."""
+def of_body(row: int) -> list[Arbiter]:
+    """The contacts that it had in its latest solve, those with sleepers too."""
     found, body = [], table.pointer(row)
     arbiter = ffi.cast(_ARBITER, table.arbiters.item(row))
     while arbiter:
         found.append(arbiter)
         arbiter = (arbiter.thread_a if arbiter.body_a == body else arbiter.thread_b).next
-    alive = (arbiter for arbiter in found if arbiter.a in by_shape and arbiter.b in by_shape)
+    return found
+
+
+def forces_on(row: int, by_shape: Mapping[Any, P]) -> list[tuple[P, P, float]]:
+    """The proxies and the force of each."""
+    alive = (each for each in of_body(row) if each.a in by_shape and each.b in by_shape)
     return [(*proxies(arbiter, by_shape), force_of(arbiter)) for arbiter in alive]
 
 

@@ -17,9 +17,8 @@ import numpy as np
 from .._base.checks import Floats, Rows
 from .._base.interrupts import uninterrupted
 from .._base.rows import Selection, Values, listed, read, where
-from . import table
+from . import arbiters, table
 from .layout import closure, ffi, lib, listed_in
-from .manifolds import rows_in_contact
 from .shapes import Proxy
 from .space import KINEMATIC, STATIC, Space, wake_islands
 from .trees import shuffled
@@ -188,8 +187,8 @@ class Islands:
     def _wake_attached(self, row: int) -> None:
         """Wake what touches a static body or is jointed to it, by the engine's own records."""
         iterate = ffi.cast("cpBodyConstraintIteratorFunc", self._collect)
-        lib.cpBodyEachConstraint(table.pointer(row), iterate, ffi.NULL)
-        bodies = list(map(table.pointer, rows_in_contact(row))) if table.arbiters.item(row) else []
+        lib.cpBodyEachConstraint(own := table.pointer(row), iterate, ffi.NULL)
+        bodies = [c.body_b if c.body_a == own else c.body_a for c in arbiters.of_body(row)]
         while self._joints:
             constraint = self._joints.pop()
             bodies += lib.cpConstraintGetBodyA(constraint), lib.cpConstraintGetBodyB(constraint)

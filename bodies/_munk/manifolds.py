@@ -22,10 +22,8 @@ from .layout import (
     Field,
     Ids,
     array_at,
-    closure,
     ffi,
     ids_of,
-    lib,
     listed_in,
     pointer_to,
 )
@@ -246,32 +244,6 @@ def forget_ended(listed: bytes, stamp: int) -> None:
 
 def arbiter_of(id: int) -> Arbiter:
     return pointer_to(_ARBITER, id)
-
-
-def _of_body(row: int) -> Ids:
-    """A body's manifolds, those with sleepers too."""
-    found: list[int] = []
-    collect = closure("void(size_t, size_t)", found.insert)  # the body stands for the end
-    lib.cpBodyEachArbiter(
-        table.pointer(row), ffi.cast("cpBodyArbiterIteratorFunc", collect), ffi.NULL
-    )
-    ids: Ids = ids_of(np.array(found, np.intp))
-    return ids
-
-
-def shapes_in_contact(row: int) -> set[int]:
-    """The addresses of the shapes in a body's contacts."""
-    ids = _of_body(row)
-    return {*shape1.get(ids).tolist(), *shape2.get(ids).tolist()}
-
-
-def rows_in_contact(row: int) -> list[int]:
-    """The other body of each of a body's contacts."""
-    ids = _of_body(row)
-    others: list[int] = table.rows_at(
-        body1.get(ids) + body2.get(ids) - table.addresses(row)
-    ).tolist()
-    return others
 
 
 def marks_of(shape: int) -> float:

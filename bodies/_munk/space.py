@@ -38,7 +38,7 @@ from .layout import (
     listed_in,
     record_at,
 )
-from .manifolds import Manifolds, forget_ended, shapes_in_contact
+from .manifolds import Manifolds, forget_ended
 from .shapes import Callbacks, P
 from .trees import HARMLESS, Trees, shuffled
 from .workarounds import CONTACT_LIFE, Removals, room_after
@@ -241,8 +241,9 @@ class Space(Generic[P]):
         The engine would wake all that rests on a shape that it removes. So those that are part of
         a contact are only kept from making more. They are returned, to be passed in again later.
         """
-        in_use = shapes_in_contact(proxies[0].row) if proxies else set()
-        kept = [each for each in proxies if each.is_inserted and address(each.pointer) in in_use]
+        contacts = arbiters.of_body(proxies[0].row) if proxies else []
+        in_use = {shape for each in contacts for shape in (each.a, each.b)}
+        kept = [each for each in proxies if each.pointer in in_use]
         for proxy in kept:
             lib.cpShapeSetFilter(proxy.pointer, (0, 0, 0))
             self.trees.forget(proxy)
