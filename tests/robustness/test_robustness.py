@@ -62,12 +62,16 @@ def test_a_body_that_overflows_is_put_back_and_disabled_and_the_rest_go_on(overf
     assert victim.is_sleeping
 
 
-def test_a_body_that_leaves_the_range_of_coordinates_is_disabled_where_it_last_was():
+@pytest.mark.parametrize("crowd", [0, 20, 500])
+@pytest.mark.parametrize("speed", [3.6e9, 1e12])
+def test_a_body_that_leaves_the_range_of_coordinates_is_disabled_where_it_last_was(speed, crowd):
     world = bd.World((0, 0))
-    body = box(world, 9e8, 0, "kinematic_velocity", linvel=(3.6e9, 0))
+    others = world.add_bodies("dynamic", translations=[(x, 9) for x in range(crowd)], linvel=(0, 6))
+    body = box(world, 9e8, 0, "kinematic_velocity", linvel=(speed, 0))
     with pytest.warns(bd.OverflowWarning):
         play(world, 5)
-    assert (body.enabled, body.translation.x) == (False, close(9.6e8, 1))
+    assert (body.enabled, body.translation.x) == (False, close(9.6e8 if speed < 1e12 else 9e8, 1))
+    assert others.translations[:, 1].tolist() == close([9.5] * crowd)
 
 
 def fail(_):
