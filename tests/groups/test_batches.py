@@ -78,6 +78,26 @@ def test_a_joint_group_reads_and_drives_as_its_joints_do():
     assert copied.positions == close(group.positions[1::-1])
 
 
+def test_a_joint_group_follows_the_edits_of_its_joints():
+    world, group = machines()
+    mark = world.checkpoint()
+    edits = [
+        lambda: setattr(group[1], "spec", bd.Prismatic((0, 1), axis=(0, 1))),
+        lambda: setattr(group[0], "spec", bd.Revolute((1, 0), (0.2, 0), reference_angle=1)),
+        lambda: setattr(group[4].body2, "body_type", "dynamic"),
+        lambda: group[3].body2.add_collider(BOX, translation=(2, 0)),
+        lambda: setattr(group[0].body2, "enabled", False),
+        lambda: (world.remove(group[2].body2), world.rewind(mark)),
+    ]
+    for speed, edit in enumerate(edits):
+        edit()
+        group.set_motors(speed, 1e4)
+        play(world, 3)
+        ours = np.array([group.positions, group.velocities]).T
+        assert ours == close(np.array([(joint.position, joint.velocity) for joint in group]))
+    assert all(joint.motor_force for joint in group[:4])
+
+
 def test_a_joint_group_refuses_whole_and_names_the_row():
     world, group = machines()
     before = world.snapshot()
