@@ -6,7 +6,7 @@ import math
 import sys
 
 import pytest
-from builders import BOX, close, floored, play, weightless
+from builders import BOX, box, close, floored, play, weightless
 
 import bodies as bd
 
@@ -84,3 +84,14 @@ def test_many_materials_keep_their_own_values_and_a_new_rule_acts_at_once():
 def test_an_unknown_rule_is_refused_with_the_list():
     with pytest.raises(ValueError, match=r"friction_combine must be one of 'average'.*'mean'"):
         weightless().add_collider(BOX, friction_combine="mean")
+
+
+@pytest.mark.parametrize("count", [1, 20])
+def test_a_slope_that_turns_to_ice_lets_go_at_once(count):
+    world = bd.World((3, -9), allow_sleep=False)
+    floor = world.add_collider(bd.Cuboid(100, 1), translation=(0, -1), friction_combine="min")
+    crates = world.group([box(world, 2 * x) for x in range(count)])
+    play(world, 30)
+    floor.friction = 0
+    play(world, 30)
+    assert crates.linvels[:, 0].tolist() == close([1.5] * count, 1e-3)
