@@ -55,7 +55,7 @@ def car():
 
 @pytest.mark.parametrize(
     ("scene", "most"),
-    [(resting_boxes, (105, 160, 1)), (slider_crank, (170, 190, 1)), (car, (400, 560, 1))],
+    [(resting_boxes, (95, 110, 1)), (slider_crank, (165, 170, 1)), (car, (340, 470, 1))],
 )
 def test_a_step_of_a_small_world_makes_few_calls(scene, most):
     world = scene()
