@@ -6,6 +6,7 @@ found far from its old place. So the row is scattered, and brought back in a shu
 
 import random
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -93,6 +94,11 @@ def shuffled(items: Iterable[T]) -> list[T]:
     result = list(items)
     if len(result) <= HARMLESS:
         return result
-    starts = list(range(0, len(result), _RUN))
+    return [item for start in _starts(len(result)) for item in result[start : start + _RUN]]
+
+
+@lru_cache(8)  # a rewind asks for the same ones each time
+def _starts(count: int) -> list[int]:
+    starts = list(range(0, count, _RUN))
     random.Random(0).shuffle(starts)
-    return [item for start in starts for item in result[start : start + _RUN]]
+    return starts

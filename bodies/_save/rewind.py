@@ -131,7 +131,7 @@ class Past:
             sim.colliders.drop_retired(collider)
         sim.sleep.end_forced_sleep()
         space.empty(self._lengths[0])
-        sim.configure()
+        space.configure(sim.clock.dt, sim.settings.allow_sleep)
         table.paste(rows, self._table)
         present = _array(attrgetter("in_space"), self._roster.bodies.records) != 0
         pieces = [piece for each in colliders if each.is_active for piece in each.pieces]
