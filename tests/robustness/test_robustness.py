@@ -28,7 +28,7 @@ def test_each_trap_is_harmless_in_a_new_interpreter_with_or_without_asserts(trap
 
 
 def test_random_calls_keep_every_invariant():
-    machine.drive(0, examples := sized(5, 50))
+    machine.drive(0, examples := sized(12, 50))
     calls = machine.CALLS
     assert calls["made"] > 2 * calls["refused"] > 10 * examples
     assert calls["finalisers"] > 2 * examples and calls["replays"] > 0.6 * examples
