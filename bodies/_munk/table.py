@@ -137,7 +137,7 @@ def addresses(rows: Selection) -> Values:
 
 _BODY_POINTER = ffi.typeof("cpBody *")
 
-# Row 0 is the pattern for new rows. The engine only solves: it must neither push nor move bodies.
+# Row 0 is the pattern for new rows. A solve must neither push nor move bodies.
 lib.cpBodyInit(pointer(0), 1.0, 1.0)
 position_func[0] = velocity_func[0] = DO_NOTHING
 gravity_scale[0] = 1
