@@ -37,12 +37,12 @@ def move(rows: Rows, dt: float, pointers: Any = None) -> None:
     if len(rows) <= limits.FEW:
         deque(map(lib.cpBodyUpdatePosition, pointers, repeat(dt)), 0)
         return
-    listed = _spare.bodies
+    space, listed = _spare.space, _spare.bodies  # held, or a fork would free it with the loan
     own = listed.arr
     try:
         table.position_func[rows] = _MOVE
         listed.arr, listed.num = ffi.cast(_POINTERS, pointers), len(rows)
-        lib.cpSpaceStep(_spare.space, dt)
+        lib.cpSpaceStep(space, dt)
     finally:
         listed.arr, listed.num = own, 0
         table.position_func[rows] = _STAY
