@@ -77,6 +77,7 @@ class Motion(Part):
             rows, table.center[rows], table.angle[rows] = chosen
             mover.move(rows, dt)
             self.sim.index.stale = True
+            self._mark_too_far(rows)
 
     def disable_overflowed(self) -> None:
         """Put back and disable the bodies that have left the range of valid numbers."""
