@@ -7,6 +7,7 @@ be s = mean(m) * mean(1 / m). They then need about
     2 s (n / f)² + 4 (s - 1) n
 
 iterations: the square of the pile's height, and a few times the ratio of a load to its props.
+A light leaf, which has one contact or row, has no load to pass on, so its 1 / m is 1 / mean(m).
 As far as joints hold the island, the height counts only once: their position pass mends the rest.
 A beam of b welded bodies bends, which is of the fourth order: it needs about b⁴ / 2.
 
@@ -30,6 +31,7 @@ from .feature import Part
 _BUDGET = 8_000  # for one island in one solve
 _FOR_A_BOUNCE = 64  # it starts cold, and what it leaves undone changes the energy for good
 _CHEAP = 750  # which any island may spend, in case its load runs sideways
+_LIGHT = 4  # times lighter than the mean: from there it pays to look for leaves
 _LARGE = 32  # manifolds: a smaller island never needs more solves for them
 
 
@@ -40,6 +42,7 @@ class Iterations(Part):
         self.graph = IslandGraph(self.space)
         self._least = self._shared = self._most = 0
         self.any_large = False
+        self._spared: Rows | None = None  # the contacts, if they made any light body a leaf
         self._counts: Floats = np.empty(0)
         self._scheduled: Rows | None = None
         self._rest: list[Round] = []  # after those that all islands share
@@ -53,7 +56,8 @@ class Iterations(Part):
         graph, least = self.graph, self.sim.settings.iterations
         is_new = graph.awake is not self.space.awake()
         earlier = self._latest_counts() if is_new else None
-        if graph.update() or least != self._least:
+        is_changed = graph.update() or least != self._least
+        if is_changed or (self._spared is not None and self._spared is not graph.contacts):
             self._least = least
             self._needs = self._estimate()
         self._wanted = self._needs
@@ -75,13 +79,7 @@ class Iterations(Part):
         self.work = self.contacts + np.bincount(graph.of_row, None, count)
         used = self.work.nonzero()[0]
         work, contacts = self.work[used], self.contacts[used]
-        members = self.work[graph.of_node[1:]].nonzero()[0]
-        islands, rows = graph.of_node[members + 1], graph.bodies[members]
-        sizes, masses, inverses = (
-            np.bincount(islands, weights, count)[used]
-            for weights in (None, table.mass[rows], table.inv_mass[rows])
-        )
-        spreads = masses * inverses / sizes**2
+        sizes, spreads = self._weigh(used)
         depths = sizes / np.maximum(self._count_feet()[used], 1)
         stacked = np.maximum(depths * contacts / work, 1)
         needs = 2 * spreads * depths * stacked + 4 * (spreads - 1) * sizes
@@ -95,6 +93,19 @@ class Iterations(Part):
         self.is_starved = self.is_large.copy()
         self.is_starved[used] &= needs > 2 * own
         return counts
+
+    def _weigh(self, used: Rows) -> tuple[Rows, Floats]:
+        """The count of bodies in each of these islands, and the spread of their masses."""
+        graph, count, self._spared = self.graph, len(self.work), None
+        members = self.work[graph.of_node[1:]].nonzero()[0]
+        islands, rows = graph.of_node[members + 1], graph.bodies[members]
+        sizes, own = np.bincount(islands, None, count), table.inv_mass[rows]
+        means = np.bincount(islands, table.mass[rows], count)[islands] / sizes[islands]
+        if np.count_nonzero(light := (ratios := own * means) > _LIGHT):
+            light &= (graph.degrees()[members + 1] == 1) & (self.contacts[islands] <= _LARGE)
+            if np.count_nonzero(light):
+                ratios[light], self._spared = 1, graph.contacts
+        return sizes[used], np.maximum(np.bincount(islands, ratios, count)[used] / sizes[used], 1)
 
     def _count_feet(self) -> Rows:
         """The bodies of each island that stand on the ground."""

@@ -37,6 +37,11 @@ class IslandGraph:
         self.contacts: Ids = np.empty(0, np.intp)
         self._age = 0  # solves since the first change that may have split an island
 
+    def degrees(self) -> Rows:
+        """The count of each node's edges."""
+        ends = np.concatenate([self.contact_ends, self.row_ends], axis=None)
+        return np.bincount(ends, None, len(self.of_node))
+
     def update(self) -> bool:
         """Runs in the hook. Return whether the islands are new, and not just their edges."""
         space, awake = self._space, self._space.awake()

@@ -4,7 +4,7 @@ import gc
 import sys
 
 import pytest
-from builders import box, floored, python
+from builders import box, close, floored, python
 
 import bodies as bd
 from benchmarks import machines
@@ -106,3 +106,30 @@ def test_no_frame_stalls_to_import_a_module():
     print(sorted(set(sys.modules) - known))
     """
     assert python(code) == "[]\n"
+
+
+def iterations_in_a_step(world):
+    asked = []
+
+    def note(frame, event, _):
+        if event == "call" and frame.f_code.co_name == "set_iterations":
+            asked.append(frame.f_locals["iterations"])
+
+    sys.setprofile(note)
+    try:
+        world.step()
+    finally:
+        sys.setprofile(None)
+    return max(asked)
+
+
+def test_a_light_body_gets_many_iterations_only_while_it_is_pinched():
+    world = floored(allow_sleep=False)
+    crate = box(world, mass=200)
+    world.add_body("dynamic", bd.Cuboid(0.4, 0.1), translation=(0, 1.1), mass=1)
+    world.run(1)
+    assert iterations_in_a_step(world) == world.iterations
+    lid = box(world, 0, 1.7, mass=200)
+    world.run(1)
+    assert iterations_in_a_step(world) > 500
+    assert (crate.translation.y, lid.translation.y) == close((0.5, 1.7), 0.005)
