@@ -7,7 +7,7 @@ be s = mean(m) * mean(1 / m). They then need about
     2 s (n / f)² + 4 (s - 1) n
 
 iterations: the square of the pile's height, and a few times the ratio of a load to its props.
-A light leaf, which has one contact or row, has no load to pass on, so its 1 / m is 1 / mean(m).
+A light branch, such as a tail, bears only itself. Its bodies count against its greatest mass.
 As far as joints hold the island, the height counts only once: their position pass mends the rest.
 A beam of b welded bodies bends, which is of the fourth order: it needs about b⁴ / 2.
 
@@ -31,7 +31,7 @@ from .feature import Part
 _BUDGET = 8_000  # for one island in one solve
 _FOR_A_BOUNCE = 64  # it starts cold, and what it leaves undone changes the energy for good
 _CHEAP = 750  # which any island may spend, in case its load runs sideways
-_LIGHT = 4  # times lighter than the mean: from there it pays to look for leaves
+_LIGHT = 4  # times lighter than the mean: from there it pays to look for branches
 _LARGE = 32  # manifolds: a smaller island never needs more solves for them
 
 
@@ -42,7 +42,7 @@ class Iterations(Part):
         self.graph = IslandGraph(self.space)
         self._least = self._shared = self._most = 0
         self.any_large = False
-        self._spared: Rows | None = None  # the contacts, if they made any light body a leaf
+        self._pruned: Rows | None = None  # the contacts, if they left any light branch
         self._counts: Floats = np.empty(0)
         self._scheduled: Rows | None = None
         self._rest: list[Round] = []  # after those that all islands share
@@ -57,7 +57,7 @@ class Iterations(Part):
         is_new = graph.awake is not self.space.awake()
         earlier = self._latest_counts() if is_new else None
         is_changed = graph.update() or least != self._least
-        if is_changed or (self._spared is not None and self._spared is not graph.contacts):
+        if is_changed or (self._pruned is not None and self._pruned is not graph.contacts):
             self._least = least
             self._needs = self._estimate()
         self._wanted = self._needs
@@ -96,15 +96,18 @@ class Iterations(Part):
 
     def _weigh(self, used: Rows) -> tuple[Rows, Floats]:
         """The count of bodies in each of these islands, and the spread of their masses."""
-        graph, count, self._spared = self.graph, len(self.work), None
-        members = self.work[graph.of_node[1:]].nonzero()[0]
-        islands, rows = graph.of_node[members + 1], graph.bodies[members]
-        sizes, own = np.bincount(islands, None, count), table.inv_mass[rows]
-        means = np.bincount(islands, table.mass[rows], count)[islands] / sizes[islands]
-        if np.count_nonzero(light := (ratios := own * means) > _LIGHT):
-            light &= (graph.degrees()[members + 1] == 1) & (self.contacts[islands] <= _LARGE)
-            if np.count_nonzero(light):
-                ratios[light], self._spared = 1, graph.contacts
+        graph, count, self._pruned = self.graph, len(self.work), None
+        nodes = self.work[graph.of_node[1:]].nonzero()[0] + 1
+        islands, masses = graph.of_node[nodes], np.zeros(count)
+        masses[nodes] = own = table.mass[rows := graph.bodies[nodes - 1]]
+        sizes = np.bincount(islands, None, count)
+        ratios = np.bincount(islands, own, count)[islands] / sizes[islands] * table.inv_mass[rows]
+        if np.count_nonzero(light := ratios > _LIGHT):
+            may_go = np.zeros(count, bool)
+            may_go[nodes] = light & (self.contacts[islands] <= _LARGE)
+            if np.count_nonzero(may_go) and (loads := graph.prune(masses, may_go)):
+                places, self._pruned = nodes.searchsorted(list(loads)), graph.contacts
+                ratios[places] = list(loads.values()) / own[places]
         return sizes[used], np.maximum(np.bincount(islands, ratios, count)[used] / sizes[used], 1)
 
     def _count_feet(self) -> Rows:

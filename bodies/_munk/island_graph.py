@@ -3,8 +3,9 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .._base.checks import Rows
+from .._base.checks import Floats, Rows
 from . import constraints, table
 from .layout import Ids, ids_of
 from .space import Awake, Space
@@ -37,10 +38,24 @@ class IslandGraph:
         self.contacts: Ids = np.empty(0, np.intp)
         self._age = 0  # solves since the first change that may have split an island
 
-    def degrees(self) -> Rows:
-        """The count of each node's edges."""
-        ends = np.concatenate([self.contact_ends, self.row_ends], axis=None)
-        return np.bincount(ends, None, len(self.of_node))
+    def prune(self, masses: Floats, may_go: NDArray[np.bool_]) -> dict[int, float]:
+        """Take off leaves for as long as any may go. Give each the greatest mass of its branch."""
+        count, ends = len(masses), np.concatenate([self.contact_ends, self.row_ends], axis=1)
+        nodes, others = ends.ravel(), ends[::-1].ravel()
+        degrees = np.bincount(nodes, None, count)
+        if not (leaves := (may_go & (degrees == 1)).nonzero()[0].tolist()):
+            return {}
+        # The sum of a node's neighbours is its parent, once it has no other.
+        sums = np.bincount(nodes, others, count).astype(np.intp).tolist()
+        left, loads = degrees.tolist(), masses.tolist()
+        for leaf in leaves:
+            parent = sums[leaf]
+            sums[parent] -= leaf
+            left[parent] -= 1
+            loads[parent] = max(loads[parent], loads[leaf])
+            if left[parent] == 1 and may_go[parent]:
+                leaves.append(parent)
+        return {leaf: loads[leaf] for leaf in leaves}
 
     def update(self) -> bool:
         """Runs in the hook. Return whether the islands are new, and not just their edges."""

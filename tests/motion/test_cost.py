@@ -123,13 +123,15 @@ def iterations_in_a_step(world):
     return max(asked)
 
 
-def test_a_light_body_gets_many_iterations_only_while_it_is_pinched():
+@pytest.mark.parametrize("plates", [1, 2])
+def test_light_bodies_get_many_iterations_only_while_they_are_pinched(plates):
     world = floored(allow_sleep=False)
     crate = box(world, mass=200)
-    world.add_body("dynamic", bd.Cuboid(0.4, 0.1), translation=(0, 1.1), mass=1)
+    for y in range(plates):
+        world.add_body("dynamic", bd.Cuboid(0.4, 0.1), translation=(0, 1.1 + 0.2 * y), mass=1)
     world.run(1)
-    assert iterations_in_a_step(world) == world.iterations
-    lid = box(world, 0, 1.7, mass=200)
+    assert iterations_in_a_step(world) <= 16
+    lid = box(world, 0, height := 1.5 + 0.2 * plates, mass=200)
     world.run(1)
     assert iterations_in_a_step(world) > 500
-    assert (crate.translation.y, lid.translation.y) == close((0.5, 1.7), 0.005)
+    assert (crate.translation.y, lid.translation.y) == close((0.5, height), 0.005)
