@@ -39,6 +39,15 @@ def _has_turned(normals: Any, memos: Any) -> Any:
     return abs(_signature(normals) - memos) > _SAME_NORMAL
 
 
+def _is_one_surface(piece: Piece, other: Piece, guest: Piece, movable: int) -> bool:
+    """Whether a piece of another collider goes on where this one ends, as a guest meets them."""
+    if other.row != piece.row and (movable or table.flags.item(other.row) & table.DYNAMIC):
+        return False
+    theirs = other.collider
+    is_alike = bool(theirs.one_way) == bool(piece.collider.one_way)
+    return is_alike and not theirs.sensor and theirs.meets(guest.collider)
+
+
 class GhostContactFilter(Feature):
     """Corrects the contacts of pieces that are fixed, kinematic or one of several."""
 
@@ -71,11 +80,12 @@ class GhostContactFilter(Feature):
         if not len(ids := self.space.manifolds.on_seams):
             return
         if len(ids) > FEW // 2:
-            ids = ids[_has_turned(manifolds.normal.get(ids), manifolds.memo.get(ids))]
-        for id in ids.tolist():
-            if _has_turned(manifolds.normal.item(id), manifolds.memo.item(id)):
-                arbiter = manifolds.arbiter_of(id)
-                self.correct(arbiter, *arbiters.proxies(arbiter, self.space.proxies))
+            turned = ids[_has_turned(manifolds.normal.get(ids), manifolds.memo.get(ids))].tolist()
+        else:
+            normal, memo = manifolds.normal.item, manifolds.memo.item
+            turned = [id for id in ids.tolist() if _has_turned(normal(id), memo(id))]
+        for arbiter in map(manifolds.arbiter_of, turned):
+            self.correct(arbiter, *arbiters.proxies(arbiter, self.space.proxies))
 
     def correct(self, arbiter: Arbiter, first: Piece, second: Piece) -> None:
         normal, memo = arbiters.normal_of(arbiter), arbiters.memo_of(arbiter)
@@ -89,19 +99,16 @@ class GhostContactFilter(Feature):
             outward = normal * side
             if not (neighbours := self._hiding(piece, guest, point, outward)):
                 continue
-            if not (face := self._open_face(piece.placed(), guest.placed(), point, neighbours)):
+            if not (face := self._open_face(piece, guest, point, neighbours)):
                 continue
             if abs(face[1] * -1j - outward) <= _SAME_NORMAL:
                 continue
-            memo[0] = 0
+            memo[0], pair, dt = 0, (first, second), self.space.dt
             if contact := self._on_face(piece.placed(), guest.placed(), face):
-                *places, outward = contact
+                on_first, on_second = contact[:2][::side]
+                arbiters.rewrite(arbiter, pair, (on_first, on_second), contact[2] * side, dt)
             else:
-                arbiters.unload(arbiter)
-                places = [point, point + outward * self.space.slop]
-            on_first, on_second = places[::side]
-            pair, dt = (first, second), self.space.dt
-            arbiters.rewrite(arbiter, pair, (on_first, on_second), outward * side, dt)
+                arbiters.hold_apart(arbiter, pair, self.space.slop, dt)
             return
 
     def _may_be_at_a_seam(
@@ -112,10 +119,10 @@ class GhostContactFilter(Feature):
             return False
         if self._seen is not None and not piece.surface.compound and self._is_alone(piece):
             return False
-        shape = piece.placed()
-        if len(shape.edges) == 2 and abs(dot(normal, shape.edges[0][1])) <= _SAME_NORMAL:
+        shape, turn = piece.local, table.turn.item(piece.row)
+        if len(shape.points) == 2 and abs(dot(normal / turn, shape.edges[0][1])) <= _SAME_NORMAL:
             return False  # the side of a line, which has no other face to offer
-        point = arbiters.rough_point(arbiter, piece)
+        point = table.cog.item(piece.row) + arbiters.first_arm(arbiter, piece) / turn
         depth = guest.local.thickness if len(shape.points) > 2 else shape.radius
         near = depth + shape.radius + 3 * _SHALLOW * self.space.unit
         return min([abs(corner - point) for corner in shape.points]) < near
@@ -135,37 +142,38 @@ class GhostContactFilter(Feature):
 
     def _hiding(self, piece: Piece, guest: Piece, point: complex, normal: complex) -> list[Convex]:
         """The neighbours of a piece at a point, if any of them rises above it along the normal."""
+        own, unit = piece.collider, self.space.unit
         movable = table.flags.item(piece.row) & table.DYNAMIC
-        unit, is_passable = self.space.unit, bool(piece.collider.passage)
-        neighbours = [
-            other.placed()
-            for other in self.sim.index.indexed_in(around(point, _SHALLOW * unit))
-            if other is not piece
-            and (
-                other.row == piece.row
-                or not (movable or table.flags.item(other.row) & table.DYNAMIC)
-            )
-            and not other.collider.sensor
-            and bool(other.collider.passage) == is_passable
-            and other.collider.meets(guest.collider)
-        ]
-        level = dot(point, normal) + _RISE * unit
-        hidden = any(
-            each.support(normal) > level and each.distance(point)[0] <= _FLUSH * unit
-            for each in neighbours
-        )
-        return neighbours if hidden else []
+        if movable and own.body and len(own.body.colliders) == 1 and len(own.pieces) <= FEW:
+            neighbours = [other for other in own.pieces if other is not piece]
+        else:
+            neighbours = [
+                other
+                for other in self.sim.index.indexed_in(around(point, _SHALLOW * unit))
+                if other is not piece
+                and (other.collider is own or _is_one_surface(piece, other, guest, movable))
+            ]
+        for other in neighbours:
+            turn = table.turn.item(other.row)
+            spot, up = (point - table.origin.item(other.row)) / turn, normal / turn
+            if (
+                other.local.distance(spot)[0] <= _FLUSH * unit
+                and other.local.support(up) > dot(spot, up) + _RISE * unit
+            ):
+                return [each.placed() for each in neighbours]
+        return []
 
     def _open_face(
-        self, shape: Convex, guest: Convex, point: complex, neighbours: list[Convex]
+        self, piece: Piece, other: Piece, point: complex, neighbours: list[Convex]
     ) -> tuple[complex, complex, float] | None:
         """Of the open faces that end at the seam, the edge in which the guest is least deep."""
         flush, shallow = _FLUSH * self.space.unit, _SHALLOW * self.space.unit
+        shape, guest, thickness = piece.placed(), other.placed(), other.local.thickness
 
         def is_covered(spot: complex, within: float) -> bool:
-            return any(each.distance(spot)[0] <= within for each in neighbours)
+            return min([each.distance(spot)[0] for each in neighbours]) <= within
 
-        best, least = None, max(guest.thickness, shallow)
+        best, least = None, max(thickness, shallow)
         for edge in shape.edges:
             start, along, length = edge
             face = along * -1j

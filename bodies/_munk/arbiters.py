@@ -11,6 +11,7 @@ from .shapes import P, Proxy
 Arbiter: TypeAlias = Any
 
 _ARBITER, _NUMBERS = ffi.typeof("cpArbiter *"), ffi.typeof("double *")
+_POINT_WORDS = ffi.sizeof("struct cpContact") // WORD
 _MEMO = ffi.offsetof("cpArbiter", "data") // WORD
 
 
@@ -29,21 +30,26 @@ def set_solid(arbiter: Arbiter, solid: bool) -> None:
     arbiter.processCollision = solid
 
 
+def _arms(arbiter: Arbiter) -> tuple[complex, complex, complex, complex]:
+    """On the two bodies, for its first point and then for its last."""
+    v = ffi.unpack(ffi.cast(_NUMBERS, arbiter.contacts), 4 + _POINT_WORDS * (arbiter.count - 1))
+    return complex(v[0], v[1]), complex(v[2], v[3]), complex(v[-4], v[-3]), complex(v[-2], v[-1])
+
+
 def surface_points(arbiter: Arbiter, first: Proxy, second: Proxy) -> tuple[complex, complex, float]:
     """The middle of the contact on each of the two surfaces, and the least gap between them."""
-    one, two, n = arbiter.contacts[0], arbiter.contacts[arbiter.count - 1], normal_of(arbiter)
+    (a1, b1, a2, b2), n = _arms(arbiter), normal_of(arbiter)
     start = table.center.item(first.row) - n * first.margin
     end = table.center.item(second.row) + n * second.margin
-    a1, a2, b1, b2 = one.r1, two.r1, one.r2, two.r2
-    a1, a2 = start + complex(a1.x, a1.y), start + complex(a2.x, a2.y)
-    b1, b2 = end + complex(b1.x, b1.y), end + complex(b2.x, b2.y)
-    return (a1 + a2) / 2, (b1 + b2) / 2, min(dot(b1 - a1, n), dot(b2 - a2, n))
+    a1, a2, b1, b2 = start + a1, start + a2, end + b1, end + b2
+    gap1, gap2 = dot(b1 - a1, n), dot(b2 - a2, n)
+    return (a1 + a2) / 2, (b1 + b2) / 2, gap2 if gap2 < gap1 else gap1
 
 
-def rough_point(arbiter: Arbiter, proxy: Proxy) -> complex:
-    """One of its points on one of its proxies, to within the margin."""
+def first_arm(arbiter: Arbiter, proxy: Proxy) -> complex:
+    """From a proxy's centre of mass to one of its points, to within the margin."""
     arm = arbiter.contacts.r1 if arbiter.a == proxy.pointer else arbiter.contacts.r2
-    return table.center.item(proxy.row) + complex(arm.x, arm.y)
+    return complex(arm.x, arm.y)
 
 
 def rewrite(
@@ -77,10 +83,13 @@ def rewrite(
     point.bias = ((ends[0] - ends[1]) / normal).real / dt
 
 
-def unload(arbiter: Arbiter) -> None:
-    """Forget the forces from which the solver would start."""
-    for i in range(arbiter.count):
-        arbiter.contacts[i].jnAcc = arbiter.contacts[i].jtAcc = 0
+def hold_apart(arbiter: Arbiter, proxies: tuple[Proxy, Proxy], gap: float, dt: float) -> None:
+    """Make it one point with this gap and no force, which the solver then leaves alone."""
+    point, (first, second), arbiter.count = arbiter.contacts, proxies, 1
+    gap -= first.margin + second.margin
+    offset = table.center.item(first.row) - table.center.item(second.row)
+    arm = offset + first_arm(arbiter, first) + normal_of(arbiter) * gap
+    point.r2, point.bias, point.jnAcc, point.jtAcc = (arm.real, arm.imag), -gap / dt, 0, 0
 
 
 def memo_of(arbiter: Arbiter) -> Any:
