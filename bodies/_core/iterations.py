@@ -31,7 +31,7 @@ from .feature import Part
 _BUDGET = 8_000  # for one island in one solve
 _FOR_A_BOUNCE = 64  # it starts cold, and what it leaves undone changes the energy for good
 _CHEAP = 750  # which any island may spend, in case its load runs sideways
-_LIGHT = 4  # times lighter than the mean: from there it pays to look for branches
+_LIGHT = 18**0.5  # times lighter than the mean; irrational, so that no rounding decides
 _LARGE = 32  # manifolds: a smaller island never needs more solves for them
 
 
