@@ -44,6 +44,7 @@ class Iterations(Part):
         self.any_large = False
         self._pruned: Rows | None = None  # the contacts, if they left any light branch
         self._counts: Floats = np.empty(0)
+        self._of_bodies: Floats = np.empty(0)  # the needs of their islands
         self._scheduled: Rows | None = None
         self._rest: list[Round] = []  # after those that all islands share
 
@@ -60,6 +61,9 @@ class Iterations(Part):
         if is_changed or (self._pruned is not None and self._pruned is not graph.contacts):
             self._least = least
             self._needs = self._estimate()
+            if self._pruned is not None and not is_new:
+                earlier = self._of_bodies
+            self._of_bodies = self._needs[graph.of_node[1:]]
         self._wanted = self._needs
         if earlier is not None:  # the warm start may still hold a load that has been taken off
             self._wanted = self._at_least(self._needs, graph.of_node[1:], earlier)

@@ -87,3 +87,18 @@ def test_a_crate_rides_a_lift_alike_whether_or_not_anything_else_is_bouncy():
             lowest = min(lowest, crate.translation.y - lift.translation.y)
         sinks.append(1 - lowest)
     assert sinks[0] == sinks[1] < 0.002
+
+
+@pytest.mark.parametrize("far_coin", [False, True])
+def test_a_stack_stays_down_when_its_heavy_load_is_teleported_away(far_coin):
+    world = floored(allow_sleep=False)
+    if far_coin:
+        box(world, -30, mass=50)
+        world.add_body("dynamic", bd.Cuboid(0.1, 0.1), translation=(-30, 1.1), mass=0.01)
+    top = [box(world, 0, 0.5 + y) for y in range(5)][-1]
+    load = box(world, 0, 5.5, mass=1000)
+    world.run(1.5)
+    load.translation = (20, 30)
+    for _ in range(20):
+        world.step()
+        assert top.linvel.y < 0.01
