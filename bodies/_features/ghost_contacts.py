@@ -44,7 +44,7 @@ def _is_one_surface(piece: Piece, other: Piece, guest: Piece, movable: int) -> b
     if other.row != piece.row and (movable or table.flags.item(other.row) & table.DYNAMIC):
         return False
     theirs = other.collider
-    is_alike = bool(theirs.one_way) == bool(piece.collider.one_way)
+    is_alike = bool(theirs.passage) == bool(piece.collider.passage)
     return is_alike and not theirs.sensor and theirs.meets(guest.collider)
 
 
