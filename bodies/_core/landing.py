@@ -127,8 +127,8 @@ class Landings(Part):
             if listed:
                 listed[other.pointer] = self._leeway + longest_way - gap / 2
             if depth > body.limit:
-                is_in_pile = self.sim.iterations.in_large_islands(other.row)
-                if not is_in_pile or islands.is_asleep(other.row):
+                is_in_pile = self.sim.iterations.in_large_islands  # which knows only the awake
+                if islands.is_asleep(other.row) or not is_in_pile(other.row):
                     return body.limit
                 if depth > table.thickness.item(row):
                     allowed = table.thickness.item(row)

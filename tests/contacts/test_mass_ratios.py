@@ -102,3 +102,18 @@ def test_a_stack_stays_down_when_its_heavy_load_is_teleported_away(far_coin):
     for _ in range(20):
         world.step()
         assert top.linvel.y < 0.01
+
+
+def test_a_fast_box_lands_on_a_sleeper_while_a_pile_elsewhere_is_awake():
+    world = floored()
+    for row in range(6):
+        for place in range(6 - row):
+            box(world, -90 + place + row / 2, 0.5 + row, can_sleep=False)
+    sleepers = [box(world, 2 * x - 70) for x in range(80)]
+    world.run(1)
+    assert all(body.is_sleeping for body in sleepers)
+    # The first and the last, since either may have had the higher number among the awake.
+    targets = sleepers[0], sleepers[-1]
+    falling = [box(world, body.translation.x, 8) for body in targets]
+    world.run(3)
+    assert [body.translation.y for body in falling] == close([1.5, 1.5], 0.01)
