@@ -21,8 +21,8 @@ from ._base.limits import (
 )
 from ._core.records import Piece
 from ._munk import manifolds, table
-from ._munk.layout import BELOW, MEMORY, WORD
-from ._munk.manifolds import POINT_BYTES, read_manifold, read_point, write_point
+from ._munk.layout import BELOW, MEMORY, POINT_BYTES, WORD
+from ._munk.manifolds import read_manifold, read_point, write_point
 from ._munk.space import Space
 from ._queries.search import MISS, Found, Line, cast_at
 

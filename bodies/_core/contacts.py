@@ -102,8 +102,10 @@ class Contacts(Part):
         allowed = leaving = room = gaps * apart / dt
         jitter = loaded * (JITTER * unit)
         if np.count_nonzero(parting := speeds > jitter):
-            starved = islands.any_large and islands.is_starved[islands.graph.of_contact][owners]
-            cold = parting if starved is False else np.where(starved, rebounds, speeds) > jitter
+            cold = parting
+            if islands.any_large:  # no other can be starved
+                starved = islands.is_starved[islands.graph.of_contact][owners]
+                cold = np.where(starved, rebounds, speeds) > jitter
             manifolds.forces_both_ways.set(points[cold], 0j)
             leaving = np.maximum(room, np.where(loaded, rebounds, speeds) * parting)
         if space.callbacks.any_restitution:

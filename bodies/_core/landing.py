@@ -14,6 +14,7 @@ from operator import itemgetter
 
 import numpy as np
 
+from .._base.rows import ONE
 from .._geometry.convex import Box, around, dot, swept
 from .._munk import islands, table
 from .._munk.space import Awake
@@ -157,7 +158,7 @@ class _Body:
         motion = self.linvel - table.linvel.item(row)
         if reach := table.reach.item(row):  # which a fixed body lacks
             gap = abs(offset) - extent - reach
-            depth = (abs(motion) + self.swing + abs(spin) * reach) * self.dt - (gap > 0) * gap
+            depth = (abs(motion) + self.swing + abs(spin) * reach) * self.dt - ONE.max(gap, 0.0)
             if depth <= self.limit:
                 return gap, depth
         turn = table.turn.item(row)
@@ -165,7 +166,7 @@ class _Body:
         normal *= turn
         way = (self.swing - ((motion - 1j * spin * offset) / normal).real) * self.dt
         gap = distance - extent
-        if len(pieces) == 1 and way - (gap > 0) * gap > self.limit:
+        if len(pieces) == 1 and way - ONE.max(gap, 0.0) > self.limit:
             local = normal / table.turn.item(self.row)
             extent = pieces[0].local.support(-local) + dot(table.cog.item(self.row), local)
-        return gap, way - (distance > extent) * (distance - extent)
+        return gap, way - ONE.max(distance - extent, 0.0)

@@ -45,7 +45,7 @@ class Bounces(Feature):
         if (places := self.sim.contacts.bouncing) is None:
             return
         self._ids = ids = self.space.manifolds.ids[places]
-        self._points = manifolds.points_of(ids)
+        self._points = manifolds.end_points(ids)
         self._slips = _velocities(ids, self._points[0]).imag
         self._returning: tuple[Ids, Rows] | None = None  # points, and the places of their manifolds
         if (parting := self.sim.contacts.parting) is not None:

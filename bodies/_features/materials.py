@@ -87,5 +87,5 @@ def _mix(ops: Arithmetic, ids: Selection, a: Selection, b: Selection) -> Iterato
         differs = abs(root1 * root2 - wanted) > 1e-13 * wanted + least
         if wrong := where(differs, ids, wanted + least):
             yield write, *wrong
-            if not least and (smooth := where(wrong[1] == 0, wrong[0])):
+            if write is manifolds.friction.set and (smooth := where(wrong[1] == 0, wrong[0])):
                 manifolds.clear_friction_forces(*smooth)

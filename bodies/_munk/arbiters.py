@@ -5,13 +5,12 @@ from typing import Any, TypeAlias
 
 from .._geometry.convex import dot
 from . import table
-from .layout import WORD, closure, ffi, lib
+from .layout import POINT_WORDS, WORD, closure, ffi, lib
 from .shapes import P, Proxy
 
 Arbiter: TypeAlias = Any
 
 _ARBITER, _NUMBERS = ffi.typeof("cpArbiter *"), ffi.typeof("double *")
-_POINT_WORDS = ffi.sizeof("struct cpContact") // WORD
 _MEMO = ffi.offsetof("cpArbiter", "data") // WORD
 
 
@@ -32,7 +31,7 @@ def set_solid(arbiter: Arbiter, solid: bool) -> None:
 
 def _arms(arbiter: Arbiter) -> tuple[complex, complex, complex, complex]:
     """On the two bodies, for its first point and then for its last."""
-    v = ffi.unpack(ffi.cast(_NUMBERS, arbiter.contacts), 4 + _POINT_WORDS * (arbiter.count - 1))
+    v = ffi.unpack(ffi.cast(_NUMBERS, arbiter.contacts), 4 + POINT_WORDS * (arbiter.count - 1))
     return complex(v[0], v[1]), complex(v[2], v[3]), complex(v[-4], v[-3]), complex(v[-2], v[-1])
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from .._base.checks import Floats, Rows, Vectors
 from .._base.rows import is_in
 from . import arbiters, manifolds, table
-from .layout import BELOW, MEMORY, Field, Ids, address, ffi, ids_of
+from .layout import BELOW, MEMORY, POINT_WORDS, Field, Ids, address, ffi, ids_of
 from .manifolds import Manifolds
 from .shapes import SPECIAL, P, notes
 
@@ -30,7 +30,7 @@ def points_of(rows: Rows) -> tuple[Ids, Ids]:
         nexts = np.where(is_first, _next1.get(ids), _next2.get(ids))
     ids = np.concatenate(found)
     points, doubles = ids_of(manifolds.first_point.get(ids)), manifolds.point_count.get(ids) == 2
-    seconds = points[doubles] + manifolds.POINT_WORDS
+    seconds = points[doubles] + POINT_WORDS
     return np.concatenate([points, seconds]), np.concatenate([ids, ids[doubles]])
 
 

@@ -115,6 +115,8 @@ def array_at(header: Any, field: str) -> Any:
 Ids: TypeAlias = NDArray[np.intp]
 
 WORD = 8  # bytes; every struct starts at a multiple
+POINT_BYTES = ffi.sizeof("struct cpContact")
+POINT_WORDS = POINT_BYTES // WORD
 BELOW = 4096
 _BELOW, _SHIFT = np.array(BELOW, np.intp), np.array(3, np.intp)  # NumPy converts a number anew
 _WORDS = 2**53

@@ -17,6 +17,7 @@ from .arbiters import Arbiter
 from .layout import (
     BELOW,
     MEMORY,
+    POINT_WORDS,
     SHAPE_NOTES,
     WORD,
     Field,
@@ -45,8 +46,6 @@ body1, body2 = _of_arbiter("body_a", np.intp), _of_arbiter("body_b", np.intp)
 _stamp = _of_arbiter("stamp", np.uintc)  # of the latest solve that found it
 _read_notes = Struct("2d").unpack_from
 _SHAPES = ffi.offsetof("cpArbiter", "a")
-POINT_BYTES = ffi.sizeof("struct cpContact")
-POINT_WORDS = POINT_BYTES // WORD
 _ARBITER = ffi.typeof("cpArbiter *")
 
 # Of a manifold.
@@ -208,7 +207,7 @@ def _is_reordering(listed: bytes, before: bytes) -> bool:
     return set(memoryview(listed).cast("P")).issuperset(memoryview(before).cast("P"))
 
 
-def points_of(ids: Selection) -> tuple[Values, Values]:
+def end_points(ids: Selection) -> tuple[Values, Values]:
     """The first and the last of each manifold, which may be the same."""
     reader = (ONE if type(ids) is int else MANY).reader
     first = ids_of(reader(first_point)(ids))
@@ -220,7 +219,7 @@ def set_restitutions(ids: Selection, restitutions: Values) -> None:
     reader = (ONE if type(ids) is int else MANY).reader
     factor, speed_of = restitutions / reader(restitution)(ids), reader(closing_speed)
     restitution.set(ids, restitutions)
-    first, last = points_of(ids)
+    first, last = end_points(ids)
     speeds = speed_of(first) * factor, speed_of(last) * factor
     closing_speed.set(first, speeds[0])
     closing_speed.set(last, speeds[1])
@@ -228,7 +227,7 @@ def set_restitutions(ids: Selection, restitutions: Values) -> None:
 
 def clear_friction_forces(ids: Selection) -> None:
     """Without friction, the solver would apply its latest force and never take it back."""
-    for points in points_of(ids):
+    for points in end_points(ids):
         friction_force.set(points, 0.0)
 
 

@@ -1,6 +1,6 @@
 """Have the engine move bodies: x <- x + (v + bias) dt, and the same for angles. It clears biases.
 
-Every move of a step is made here, so all round alike, also where a compiler has fused the two.
+Every free flight is moved here, so all round alike, even where a compiler fuses multiply and add.
 """
 
 import threading

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from .._base.checks import Floats, Rows, Vectors
 from .._base.limits import MAX_BODIES_IN_PROCESS, ONE_THREAD
 from .._base.rows import Selection, Values, read
-from .layout import BODY_BYTES, BODY_FIELDS, DO_NOTHING, ffi, lib
+from .layout import BODY_BYTES, BODY_FIELDS, DO_NOTHING, WORD, ffi, lib
 
 # The flags.
 DYNAMIC = 1  # the solver moves it
@@ -200,7 +200,7 @@ def lag(row: int) -> float:
 
 def bound_on_motion(rows: Rows) -> float:
     """On every number in their poses and velocities, or NaN. For a crowd it does not pay."""
-    if len(rows) * _motion.itemsize > ONE_THREAD * 8:
+    if len(rows) * _motion.itemsize > ONE_THREAD * WORD:
         return math.inf
     numbers = np.frombuffer(_motion[rows])
     return math.sqrt(numbers.dot(numbers))

@@ -47,7 +47,8 @@ class WarmStartCache(Feature):
         id1, id2 = np.array(ids, np.intp)[places]
         size1, size2 = np.where(table.flags[ends] & table.DYNAMIC, table.reach[ends], np.inf)
         is_first = (size1 < size2) | (size1 == size2) & (id1 < id2)
-        arms = np.where(is_first, manifolds.arm1.get(points), manifolds.arm2.get(points))
+        arm1, arm2 = contact_graph.arms_of(points)
+        arms = np.where(is_first, arm1, arm2)
         forces = manifolds.forces_both_ways.get(points)
         return Pushes(np.minimum(id1, id2), np.maximum(id1, id2), arms, forces)
 
