@@ -3,10 +3,8 @@
 Arguments are checked already. An edit wakes whom it must, and spoils the caches that it outdates.
 """
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -18,10 +16,6 @@ from .._munk import islands, table
 from .feature import Part
 from .records import BodyRecord
 
-if TYPE_CHECKING:
-    from .sim import Sim
-
-
 _remainder = np.frompyfunc(math.remainder, 2, 1)
 _MOVING = table.DYNAMIC | table.KINEMATIC
 
@@ -29,14 +23,13 @@ _MOVING = table.DYNAMIC | table.KINEMATIC
 class Edits(Part):
     """Changes poses, velocities, forces and targets, and marks the rows that the step must see."""
 
-    def __init__(self, sim: Sim) -> None:
+    def set_up(self) -> None:
         self.targeted = RowSet()  # parked, and given a target since the latest step
         self.pushed = RowSet()  # given a force or a hidden velocity since the latest step
         self.overflowed = RowSet()
         self.cold_starts = RowSet()  # whose warm start no longer holds
         self.marks = self.targeted, self.pushed, self.overflowed, self.cold_starts
         self.teleports = 0
-        super().__init__(sim)
 
     def forget(self, row: int) -> None:
         for rows in self.marks:

@@ -8,7 +8,8 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from .._base.interrupts import uninterrupted
-from .records import Record
+from .._munk.space import Space
+from .records import Piece, Record
 
 if TYPE_CHECKING:
     from .sim import Sim
@@ -47,9 +48,15 @@ class Hooks:
 class Part:
     """One job in a simulation. It reaches the others through `sim`."""
 
+    space: Space[Piece]
+
     def __init__(self, sim: Sim) -> None:
         self.sim, self.space = sim, sim.space
+        self.set_up()
         self.start_over()
+
+    def set_up(self) -> None:
+        """Make what it keeps for as long as its world lasts."""
 
     def start_over(self) -> None:
         """Forget all that it remembers of the engine, which has been filled anew."""

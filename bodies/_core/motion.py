@@ -1,8 +1,6 @@
 """Move all awake bodies at once, by the velocities that the solver has left them."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,10 +11,6 @@ from .._munk import mover, table
 from .feature import Part
 from .records import by_id
 
-if TYPE_CHECKING:
-    from .sim import Sim
-
-
 _LOCKS = table.LOCK_X | table.LOCK_Y
 _ROUNDING = 1e-13  # of a pose
 
@@ -24,9 +18,8 @@ _ROUNDING = 1e-13  # of a pose
 class Motion(Part):
     """Makes each move, and catches what leaves the range of valid numbers."""
 
-    def __init__(self, sim: Sim) -> None:
+    def set_up(self) -> None:
         self.unreported: list[Any] = []  # the handles of those that overflowed
-        super().__init__(sim)
 
     def remember_poses(self) -> None:
         rows = self.space.awake().rows

@@ -4,10 +4,8 @@ The engine's own begin and separate calls come and go with sleep, type changes a
 only tells us what it saw touching in a solve, and geometry settles every pair that it did not see.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
@@ -21,10 +19,6 @@ from .._munk import arbiters, islands, manifolds, table
 from .._munk.arbiters import Arbiter
 from .._munk.space import Awake, Space
 from ..events import CollisionEvent
-
-if TYPE_CHECKING:
-    from .._core.sim import Sim
-
 
 _ZERO = vec2d(0j)
 _FEELING = 0.01  # slops: how far past its gap a character feels, against rounding
@@ -97,10 +91,9 @@ class CollisionEvents(Feature):
     follows = ColliderRecord
     options: ClassVar[dict[str, Any]] = {"sensor": False, "events": False}
 
-    def __init__(self, sim: Sim) -> None:
+    def set_up(self) -> None:
         self.tracked = TrackedPairs()
         self._unfinished: list[tuple[int, Pair]] = []  # starts, by their place among the events
-        super().__init__(sim)
 
     def start_over(self) -> None:
         self._seen: set[Pair] = set()

@@ -5,9 +5,7 @@ above its plane. It is then moved to the open face beside the seam, or left to t
 contact is looked at when it begins, and again only when its normal has turned.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .._base.limits import FEW
 from .._core.feature import Feature
@@ -15,10 +13,6 @@ from .._core.records import ColliderRecord, Piece
 from .._geometry.convex import Convex, around, dot
 from .._munk import arbiters, manifolds, table
 from .._munk.arbiters import Arbiter
-
-if TYPE_CHECKING:
-    from .._core.sim import Sim
-
 
 _SAME_NORMAL = 1e-4  # radians
 _FLUSH = 0.001  # metres: pieces with no more of a gap or a step between them make one surface
@@ -53,10 +47,9 @@ class GhostContactFilter(Feature):
 
     follows = ColliderRecord
 
-    def __init__(self, sim: Sim) -> None:
+    def set_up(self) -> None:
         self._seen: Any = None  # the counts of edits when `_alone` was begun
         self._alone: dict[Piece, bool] = {}  # whether each fixed piece has no neighbour at all
-        super().__init__(sim)
 
     def follow(self, _collider: ColliderRecord) -> None:
         self.use(self, len(self.sim.contents.colliders))

@@ -11,7 +11,6 @@ from .._base import checks as check
 from .._base.limits import MAX_IGNORED_PAIRS
 from .._core.feature import Feature, Resolve
 from .._core.records import BodyRecord, by_id
-from .._core.sim import Sim
 
 
 class Ignoring(Feature):
@@ -19,10 +18,9 @@ class Ignoring(Feature):
 
     follows = BodyRecord
 
-    def __init__(self, sim: Sim) -> None:
+    def set_up(self) -> None:
         self._pairs: dict[tuple[BodyRecord, BodyRecord], None] = {}  # the older first
         self._counts: dict[BodyRecord, int] = {}  # of each user's pairs
-        super().__init__(sim)
 
     def filter_contact(self, *_contact: object) -> bool:
         """It comes only for those that do meet."""

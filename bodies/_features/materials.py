@@ -40,10 +40,9 @@ class Materials(Feature):
 
     follows = ColliderRecord
 
-    def __init__(self, sim: Any) -> None:
+    def set_up(self) -> None:
         self._materials: dict[ColliderRecord, tuple[Any, ...]] = {}
         self._counts: Counter[tuple[Any, ...]] = Counter()
-        super().__init__(sim)
 
     def start_over(self) -> None:
         self._listed: object = None

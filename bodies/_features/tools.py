@@ -1,19 +1,13 @@
 """Edits of many things at once that take no part in a step: digging and explosions."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from .._base.interrupts import uninterrupted
 from .._core.colliders import on_body
 from .._core.records import BodyRecord, ColliderRecord, Piece, by_id
+from .._core.sim import Sim
 from .._geometry.convex import EPSILON, Convex, around, cross
 from .._munk import table
 from .._queries.search import Accept
 from ..shapes import Tiles
-
-if TYPE_CHECKING:
-    from .._core.sim import Sim
 
 
 def set_tile(

@@ -1,10 +1,8 @@
 """Keep the engine's constraints in step with the joints, whatever their kind."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from .._base.interrupts import completed
 from .._base.rows import Values
@@ -13,10 +11,6 @@ from .._core.records import JointRecord
 from ..joint_specs import JointSpec, Rod, Rope
 from .kinds import anchors_of, kind_of
 from .links import ALONG, ANGLE, Link
-
-if TYPE_CHECKING:
-    from .._core.sim import Sim
-
 
 Drive: TypeAlias = tuple[float, float, float, float, float, float]  # by the columns of `links`
 
@@ -32,9 +26,8 @@ def servo(position: Values, stiffness: Values, damping: Values, max_force: Value
 class Joints(Part):
     """Adds, changes and removes the joints of one world."""
 
-    def __init__(self, sim: Sim) -> None:
+    def set_up(self) -> None:
         self.by_slot: dict[int, JointRecord] = {}
-        super().__init__(sim)
 
     def add(self, values: Mapping[str, Any], id: int | None = None) -> JointRecord:
         joint = self.sim.contents.identify(JointRecord(values), id)

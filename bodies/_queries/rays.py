@@ -10,13 +10,12 @@ from numpy.typing import NDArray
 
 from .. import _scalar
 from .._base.checks import Floats, Rows, Vectors
+from .._core.feature import Part
 from .._core.records import BodyRecord, Piece
 from .._geometry.convex import EPSILON, Box, Convex
 from .._geometry.pairs import least_of_each
 from .._munk import table
-from .._munk.broadphase import Broadphase
-from .._munk.space import Space
-from .search import MISS, Accept, Found, Line, Search, cast_at
+from .search import MISS, Accept, Found, Line, cast_at
 
 _FEW = 48  # pieces, up to which every ray is compared with all
 _STRETCHES = (4, 16, 64, 256, np.inf)  # metres: a ray pays only for about the way to its hit
@@ -77,19 +76,14 @@ def _sparing(body: BodyRecord | None, accept: Accept) -> Accept:
     return accept if body is None else lambda other: other.body is not body and accept(other)
 
 
-class Rays:
+class Rays(Part):
     """Finds the pieces near the rays, and casts at those."""
-
-    def __init__(self, space: Space[Piece], index: Broadphase[Piece], search: Search) -> None:
-        self._search = search
-        self._space = space
-        self._index = index
 
     def cast_each(self, lines: list[Line], accept: Accept, spared: Spared = None) -> list[Found]:
         """One by one. `accept` is asked only about what a ray does hit, and may edit the world."""
         filters = [_sparing(body, accept) for body in spared or [None] * len(lines)]
         pairs = zip(lines, filters, strict=True)
-        finds = (self._search.first(None, *line, own) for line, own in pairs)
+        finds = (self.sim.search.first(None, *line, own) for line, own in pairs)
         return [(find.distance, find.normal, find.piece) if find else MISS for find in finds]
 
     def cast_few(self, lines: list[Line], accept: Accept) -> list[Found]:
@@ -108,17 +102,17 @@ class Rays:
         xs.sort()
         ys.sort()
         local = lines and self._is_local(box := (xs[0], ys[0], xs[-1], ys[-1]))
-        if not local or len(near := self._index.in_box(box)) > _FEW:
+        if not local or len(near := self.sim.index.in_box(box)) > _FEW:
             return self.cast_each(lines, accept)
         colliders = set(map(_collider, near))
         if len(colliders) != 1 or not accept(*colliders):
             near = sorted((piece for piece in near if accept(piece.collider)), key=_age)
-        return _scalar.cast_rays(lines, near, self._space.ground)
+        return _scalar.cast_rays(lines, near, self.space.ground)
 
     def _is_local(self, box: Box) -> bool:
         """Whether one search of a box around all the rays is sure to be cheap."""
         size = max(box[2] - box[0], box[3] - box[1])
-        return size <= _STRETCHES[1] * self._space.unit or len(self._space.proxies) <= _FEW
+        return size <= _STRETCHES[1] * self.space.unit or len(self.space.proxies) <= _FEW
 
     def cast(
         self, starts: Vectors, headings: Vectors, lengths: Floats, accept: Accept, spared: Spared
@@ -129,7 +123,7 @@ class Rays:
         finds = Finds(np.full(count, np.inf), np.zeros(count, complex), [None] * count)
         spots = np.concatenate([starts, starts + headings * lengths])
         box = spots.real.min(), spots.imag.min(), spots.real.max(), spots.imag.max()
-        near = self._index.in_box(box) if self._is_local(box) else None
+        near = self.sim.index.in_box(box) if self._is_local(box) else None
         if near is None or len(near) > _FEW or count * len(near) > _FEW * _BATCH:
             self._cast_far(lines, accept, finds)
         elif pieces := sorted((piece for piece in near if accept(piece.collider)), key=_age):
@@ -144,9 +138,9 @@ class Rays:
         (starts, headings, lengths, _), done = lines, 0.0
         rays = np.arange(len(starts))
         for stretch in _STRETCHES:
-            begins, reach = starts[rays] + headings[rays] * done, stretch * self._space.unit
+            begins, reach = starts[rays] + headings[rays] * done, stretch * self.space.unit
             ways = np.minimum(lengths[rays], reach) - done
-            owners, near = self._index.along_each(begins, headings[rays], ways)
+            owners, near = self.sim.index.along_each(begins, headings[rays], ways)
             number_of = dict.fromkeys(near, -1)
             if pieces := sorted((piece for piece in number_of if accept(piece.collider)), key=_age):
                 number_of |= zip(pieces, itertools.count())

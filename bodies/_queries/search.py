@@ -5,11 +5,10 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from .._core.feature import Part
 from .._core.records import ColliderRecord, Piece, by_id
 from .._geometry.convex import EPSILON, Convex, around, separation, touch_point
 from .._munk import table
-from .._munk.broadphase import Broadphase
-from .._munk.space import Space
 from .reading import frame_of
 
 Accept: TypeAlias = Callable[[ColliderRecord], bool]
@@ -39,25 +38,21 @@ class Find(NamedTuple):
         return touch_point(self.piece.placed(), self.part.moved(place), self.normal)
 
 
-class Search:
+class Search(Part):
     """Sees every edit at once, and every body where the latest step left it."""
-
-    def __init__(self, space: Space[Piece], index: Broadphase[Piece]) -> None:
-        self._space = space
-        self._index = index
 
     def first(
         self, part: Convex | None, start: complex, heading: complex, length: float, accept: Accept
     ) -> Find | None:
         """Search stretch by stretch, so that a long ray pays only for the way to its hit."""
-        index, middle, radius = self._index, start, 0.0
+        index, middle, radius = self.sim.index, start, 0.0
         if part is not None:
             center, radius = part.circle
             middle += center
         best, done = None, 0.0
         while True:
             here, left = middle + heading * done, length - done
-            ahead = index.clear_for(here, heading, left, radius) + self._space.unit * _LOOK_AHEAD
+            ahead = index.clear_for(here, heading, left, radius) + self.space.unit * _LOOK_AHEAD
             stretch = ahead + done
             for piece in index.along(here, heading, min(stretch, left), radius):
                 find = cast_at(piece, part, start, heading, length)
@@ -71,14 +66,14 @@ class Search:
         found = {
             piece.collider
             for part in parts
-            for piece in self._index.in_box(part.box)
+            for piece in self.sim.index.in_box(part.box)
             if separation(piece.placed(), part)[0] <= EPSILON
         }
         return [collider for collider in sorted(found, key=by_id) if accept(collider)]
 
     def along(self, start: complex, heading: complex, length: float) -> list[Find]:
         """A ray's first hit on each collider, nearest first."""
-        pieces = self._index.along(start, heading, length, 0.0)
+        pieces = self.sim.index.along(start, heading, length, 0.0)
         finds = [find for p in pieces if (find := cast_at(p, None, start, heading, length))]
         firsts: dict[ColliderRecord, Find] = {}
         for find in sorted(finds, key=lambda find: find.rank):
@@ -89,9 +84,9 @@ class Search:
         self, spot: complex, limit: float, accept: Accept
     ) -> tuple[ColliderRecord, float, complex] | None:
         """The nearest collider within `limit`, with the distance to it and its normal."""
-        radius = min(self._space.unit, limit)
+        radius = min(self.space.unit, limit)
         while True:
-            pieces = self._index.in_box(around(spot, radius))
+            pieces = self.sim.index.in_box(around(spot, radius))
             gaps = [(*piece.placed().distance(spot), piece.collider) for piece in pieces]
             for gap, normal, collider in sorted(gaps, key=lambda x: (x[0], x[2].id)):
                 if gap <= radius and accept(collider):

@@ -1,20 +1,15 @@
 """What edits and steps leave in a body's row and in the engine, beyond its options."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .._base import checks as check
 from .._base.checks import HUGE, Rows
 from .._base.limits import MAX_ANGLE
 from .._base.rows import saturated
 from .._core.records import BodyRecord
+from .._core.sim import Sim
 from .._munk import islands, table
 from .._munk import space as engine
-
-if TYPE_CHECKING:
-    from .._core.sim import Sim
-
 
 # What edits leave in a row beyond its pose and velocity, by its name in a snapshot.
 _POSES = {

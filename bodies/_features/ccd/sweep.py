@@ -4,19 +4,18 @@ Impacts are handled in the order of their times, because stopping one body chang
 meet.
 """
 
-from __future__ import annotations
-
 import heapq
 import math
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..._base.checks import Rows
 from ..._base.limits import CCD_SKIN
 from ..._core.records import Piece
+from ..._core.sim import Sim
 from ..._geometry.convex import around, dot, swept
 from ..._geometry.impact import Approach, Path
 from ..._munk import table
@@ -24,10 +23,6 @@ from ..bounds import way_in
 from ..one_way import OneWay
 from .candidates import Movers
 from .planes import MovingPieces
-
-if TYPE_CHECKING:
-    from ..._core.sim import Sim
-
 
 _TURNS = 6  # changes of course that a body gets in one step, before it only stops
 _CRUSHED_TURNS = 3 * _TURNS  # after so many, a kinematic body is crushing it against a wall
