@@ -62,8 +62,7 @@ class Bodies(Part):
     def update_presence(self, body: BodyRecord) -> None:
         """Follow its being enabled or disabled."""
         self.rebuild(body)
-        table.prior_origin[body.row] = table.origin[body.row]
-        table.prior_angle[body.row] = table.angle[body.row]
+        table.note_prior(body.row)
         self.sim.contents.revision += 1
         self.sim.colliders.retouch(body.colliders)
 

@@ -21,10 +21,6 @@ class Motion(Part):
     def set_up(self) -> None:
         self.unreported: list[Any] = []  # the handles of those that overflowed
 
-    def remember_poses(self) -> None:
-        rows = self.space.awake().rows
-        table.prior_origin[rows], table.prior_angle[rows] = table.origin[rows], table.angle[rows]
-
     def move(self, dt: float) -> None:
         hooks, awake = self.sim.hooks, self.space.awake()
         if not len(rows := awake.rows):
@@ -41,8 +37,7 @@ class Motion(Part):
                     linear[rows], angular[rows] = linvels, angvels
         for hook in hooks.before_move:
             hook(dt)
-        table.indexed_center[rows] = table.center[rows]
-        table.indexed_angle[rows] = table.angle[rows]
+        table.note_indexed(rows)
         mover.move(rows, dt, awake.pointers)
         self.sim.index.stale = True
         if may_overflow:

@@ -122,9 +122,8 @@ class Sleep(Part, Islands):
         """Clear the traces of motion that the engine would leave on sleepers."""
         table.linvel[rows] = table.angvel[rows] = 0
         table.hidden_linvel[rows] = table.hidden_angvel[rows] = 0
-        table.prior_origin[rows], table.prior_angle[rows] = table.origin[rows], table.angle[rows]
-        table.indexed_center[rows] = table.center[rows]
-        table.indexed_angle[rows] = table.angle[rows]
+        table.note_prior(rows)
+        table.note_indexed(rows)
 
     # In the step
 

@@ -12,8 +12,7 @@ def step(sim: Sim, dt: float) -> None:
     sim.touches.solved_after = sim.edit_count()
     for hook in hooks.begin_step:
         hook(dt)
-    is_idle = not len(space.awake().rows)
-    motion.remember_poses()
+    table.note_prior(awake := space.awake().rows)
     if sim.edits.overflowed:
         motion.disable_overflowed()
     plan.divide(1 if plan.is_short else sim.effort.choose(plan.substep_dt))
@@ -37,7 +36,7 @@ def step(sim: Sim, dt: float) -> None:
     sim.forces.end_step()
     sim.sleep.check_balance(dt)
     sim.clock.tick(dt)
-    sim.idle_at = sim.edit_count() if is_idle else -1
+    sim.idle_at = sim.edit_count() if not len(awake) else -1
 
 
 def prepare_solve(sim: Sim) -> None:

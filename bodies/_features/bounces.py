@@ -17,7 +17,7 @@ from .._base.checks import Rows, Vectors
 from .._base.limits import JITTER
 from .._core.feature import Feature
 from .._core.records import ColliderRecord
-from .._munk import contact_graph, manifolds, table
+from .._munk import manifolds, table
 from .._munk.layout import Ids
 
 _NEGLIGIBLE = 1e-3  # of the normal force
@@ -25,8 +25,8 @@ _NEGLIGIBLE = 1e-3  # of the normal force
 
 def _velocities(ids: Ids, points: Ids) -> Vectors:
     """The relative ones, at a point of each manifold: along its normal, and across."""
-    rows = contact_graph.ends_of(ids)
-    first, second = table.linvel[rows] + 1j * table.angvel[rows] * contact_graph.arms_of(points)
+    rows = manifolds.ends_of(ids)
+    first, second = table.linvel[rows] + 1j * table.angvel[rows] * manifolds.arms_of(points)
     relative = second - first + manifolds.surface_velocity.get(ids)
     velocities: Vectors = relative * manifolds.normal.get(ids).conj()
     return velocities

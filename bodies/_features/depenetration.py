@@ -16,7 +16,7 @@ from .._base.checks import Floats, Rows
 from .._base.limits import JITTER
 from .._core.feature import Feature
 from .._core.records import ColliderRecord
-from .._munk import contact_graph, islands, manifolds, table
+from .._munk import islands, manifolds, table
 from .._munk.island_graph import IslandGraph
 from .._munk.layout import Ids
 from .._munk.second_solver import round_of
@@ -89,7 +89,7 @@ class Depenetration(Feature):
 
     def _solve_walls(self, ids: Ids) -> None:
         """Moving, then parked, then fixed: a door may crush a body, but not through a floor."""
-        ends = contact_graph.ends_of(ids)
+        ends = manifolds.ends_of(ids)
         if not np.count_nonzero(kinematic := table.flags[ends] & table.KINEMATIC):
             self._iterate(ids)
             return

@@ -76,10 +76,6 @@ class TrackedPairs:
         return self.pairs.pop(pair)
 
 
-def _is_resting(collider: ColliderRecord) -> bool:
-    return bool(islands.is_in_sleeping_island(collider.row) or islands.is_static(collider.row))
-
-
 def _with_impulse(start: CollisionEvent, impulse: float) -> CollisionEvent:
     pair = start.collider1, start.collider2
     return CollisionEvent(*pair, True, False, False, start.point, start.normal, impulse)
@@ -194,7 +190,7 @@ class CollisionEvents(Feature):
                 continue
             if not self._holds(pair):
                 self._stop(pair)
-            elif _is_resting(pair[0]) and _is_resting(pair[1]):
+            elif islands.is_resting(pair[0].row) and islands.is_resting(pair[1].row):
                 watched.live.remove(pair)
         for collider in sorted(watched.edited, key=by_id):
             self._look_around(collider)
@@ -232,7 +228,7 @@ class CollisionEvents(Feature):
 
     def _look_around(self, collider: ColliderRecord) -> None:
         """Find the pairs of an edited collider that the engine skips because both are at rest."""
-        if collider.pieces and collider.is_active and _is_resting(collider):
+        if collider.pieces and collider.is_active and islands.is_resting(collider.row):
             watched = is_watched(collider)
             if watched or self._is_near_a_watcher(collider):
                 for _, other, point, normal in self.sim.touches.of_collider(collider, 0.0):

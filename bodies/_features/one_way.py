@@ -85,8 +85,7 @@ class OneWay(Feature):
                 del self._keys_of[id]
 
     def _is_at_rest(self, key: _Key) -> bool:
-        rows = (self.sim.contents.colliders.by_id[id].row for id in key)
-        return all(islands.is_in_sleeping_island(row) or islands.is_static(row) for row in rows)
+        return all(islands.is_resting(self.sim.contents.colliders.by_id[id].row) for id in key)
 
     def after_solve(self) -> None:
         """Forget the pairs that the solve did not find, but for sleepers halfway through."""

@@ -15,7 +15,7 @@ import numpy as np
 
 from .._base.checks import ALL_BITS, Floats, Rows, Vectors
 from .._base.limits import INDEX_LAG
-from .._base.rows import Selection, listed, where
+from .._base.rows import MANY, ONE, Selection, listed, where
 from .._geometry.convex import Box, around, swept
 from .._geometry.pairs import boxes_along, overlapping
 from . import table
@@ -57,8 +57,7 @@ class Broadphase(Generic[P]):
         self.updates += 1
         for row in listed(rows):
             lib.cpSpaceReindexShapesForBody(space.pointer, table.pointer(row))
-        table.indexed_center[rows] = table.center[rows]
-        table.indexed_angle[rows] = table.angle[rows]
+        table.note_indexed(rows)
         space.trees.note(chain.from_iterable(map(self._proxies_of, listed(rows))))
 
     def update_awake(self, rows: Selection) -> None:
@@ -75,9 +74,7 @@ class Broadphase(Generic[P]):
 
     def _measure(self, rows: Rows) -> None:
         self.stale = True  # in case a signal's handler raises before the end
-        motions = table.center[rows] - table.indexed_center[rows]
-        spins = np.minimum(np.abs(table.angle[rows] - table.indexed_angle[rows]), 2)
-        lags = (np.abs(motions) + spins * table.spin_radius[rows]) * (table.reach[rows] > 0)
+        lags = table.lag(MANY, rows) * (table.reach[rows] > 0)
         far = lags > INDEX_LAG * self._space.unit
         self._lag = max(self._lag, float(lags.max(initial=0, where=~far)) + self._slack)
         if len(rows := rows[far]):
@@ -104,8 +101,8 @@ class Broadphase(Generic[P]):
         awake = self._space.awake()
         self._lag, self._unindexed = self._slack, []
         if awake.few is not None:
-            lag = max([table.lag(row) for row in awake.few if table.reach.item(row)], default=0.0)
-            if lag <= INDEX_LAG * self._space.unit:
+            lags = [table.lag(ONE, row) for row in awake.few if table.reach.item(row)]
+            if (lag := max(lags, default=0.0)) <= INDEX_LAG * self._space.unit:
                 self._lag, self.stale = self._lag + lag, False
                 return
         self._measure(awake.rows)

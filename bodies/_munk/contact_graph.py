@@ -6,7 +6,7 @@ from typing import Any, Generic
 
 import numpy as np
 
-from .._base.checks import Floats, Rows, Vectors
+from .._base.checks import Floats, Rows
 from .._base.rows import is_in
 from . import arbiters, manifolds, table
 from .layout import BELOW, MEMORY, POINT_WORDS, Field, Ids, address, ffi, ids_of
@@ -41,14 +41,6 @@ def shapes_of(ids: Ids) -> tuple[list[object], Rows]:
     return list(ffi.from_buffer("cpShape *[]", shapes)), places.reshape(2, -1)
 
 
-def ends_of(ids: Ids) -> Rows:
-    return table.rows_at(np.array([manifolds.body1.get(ids), manifolds.body2.get(ids)]))
-
-
-def arms_of(points: Ids) -> Vectors:
-    return np.array([manifolds.arm1.get(points), manifolds.arm2.get(points)])
-
-
 def partner_of(row: int) -> int:
     """The other body of one plain, solid contact, or 0."""
     if arbiter := table.arbiters.item(row):
@@ -64,7 +56,7 @@ def partners_of(rows: Rows) -> Rows:
     ids, rows = ids_of(listed[listed != 0]), rows[listed != 0]
     shapes = ids_of(np.array([manifolds.shape1.get(ids), manifolds.shape2.get(ids)]))
     plain = notes.get(shapes).imag.max(axis=0) < SPECIAL
-    partners[listed != 0] = (ends_of(ids).sum(axis=0) - rows) * plain
+    partners[listed != 0] = (manifolds.ends_of(ids).sum(axis=0) - rows) * plain
     return partners
 
 

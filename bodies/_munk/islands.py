@@ -36,6 +36,11 @@ def is_in_sleeping_island(rows: Selection) -> Values:
     return read(table.island, rows) != 0
 
 
+def is_resting(row: int) -> bool:
+    """Whether solves leave it out."""
+    return bool(table.island.item(row) or table.idle.item(row) == math.inf)
+
+
 def _is_overdue(rows: Selection) -> Values:
     idle = read(table.idle, rows)
     return (idle >= _OVERDUE) & (idle < math.inf)

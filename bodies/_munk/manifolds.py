@@ -172,7 +172,7 @@ class Manifolds:
 
     def rows(self) -> Rows:
         """The two bodies of each manifold."""
-        return table.rows_at(np.array([body1.get(self.ids), body2.get(self.ids)]))
+        return ends_of(self.ids)
 
     def forces(self) -> Floats:
         """Each manifold's force along its normal, after the solve."""
@@ -205,6 +205,14 @@ def _is_reordering(listed: bytes, before: bytes) -> bool:
     if len(listed) != len(before):
         return False
     return set(memoryview(listed).cast("P")).issuperset(memoryview(before).cast("P"))
+
+
+def ends_of(ids: Ids) -> Rows:
+    return table.rows_at(np.array([body1.get(ids), body2.get(ids)]))
+
+
+def arms_of(points: Ids) -> Vectors:
+    return np.array([arm1.get(points), arm2.get(points)])
 
 
 def end_points(ids: Selection) -> tuple[Values, Values]:

@@ -286,8 +286,7 @@ class Space(Generic[P]):
         self._awake = None
         for row in rows:
             lib.cpSpaceAddBody(self.pointer, table.pointer(row))
-        table.indexed_center[rows] = table.center[rows]
-        table.indexed_angle[rows] = table.angle[rows]
+        table.note_indexed(np.array(rows, np.intp))
         for proxy in proxies:
             shape = proxy.create(self.unit)
             self._removals.own(shape)
@@ -405,8 +404,7 @@ class Space(Generic[P]):
         self._add_all(lib.cpSpaceAddShape, shapes)
         self._add_all(lib.cpSpaceAddConstraint, rods)
         self._hubs.start_over()
-        table.indexed_center[rows] = table.center[rows]
-        table.indexed_angle[rows] = table.angle[rows]
+        table.note_indexed(rows)
 
     def _add_all(self, add: Callable[[Any, Any], Any], things: Iterable[Any]) -> None:
         deque(map(add, repeat(self.pointer), things), 0)

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from .._base.checks import Floats, Rows, Vectors
 from .._base.limits import MAX_BODIES_IN_PROCESS, ONE_THREAD
-from .._base.rows import Selection, Values, read
+from .._base.rows import Arithmetic, Selection, Values, read
 from .layout import BODY_BYTES, BODY_FIELDS, DO_NOTHING, WORD, ffi, lib
 
 # The flags.
@@ -185,17 +185,25 @@ def unhook(rows: Rows) -> None:
     _bytes[rows, _POINTERS] = 0
 
 
+def note_prior(rows: Selection) -> None:
+    prior_origin[rows], prior_angle[rows] = origin[rows], angle[rows]
+
+
+def note_indexed(rows: Selection) -> None:
+    indexed_center[rows], indexed_angle[rows] = center[rows], angle[rows]
+
+
 def is_indexed(row: int) -> bool:
     """Whether the body is where the engine's index last saw it."""
     same: bool = center.item(row) == indexed_center.item(row)
     return same and angle.item(row) == indexed_angle.item(row)
 
 
-def lag(row: int) -> float:
-    """The most that any of its outline has moved since the engine's index last saw it."""
-    spin = min(abs(angle.item(row) - indexed_angle.item(row)), 2)
-    motion: float = abs(center.item(row) - indexed_center.item(row))
-    return motion + spin * spin_radius.item(row) if spin else motion
+def lag(ops: Arithmetic, rows: Selection) -> Values:
+    """The most that any of each outline has moved since the engine's index last saw it."""
+    get = ops.get
+    spin = ops.min(abs(get(angle, rows) - get(indexed_angle, rows)), 2)
+    return abs(get(center, rows) - get(indexed_center, rows)) + spin * get(spin_radius, rows)
 
 
 def bound_on_motion(rows: Rows) -> float:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from .._base.checks import Rows
 from .._base.limits import MARGIN, SLOP
+from .._base.rows import MANY, ONE
 from .._core.feature import Part
 from .._core.records import BodyRecord, ColliderRecord, Piece, by_id
 from .._geometry.convex import EPSILON, overlap, separation, swept, touch_point
@@ -127,7 +128,7 @@ class TouchQuery(Part):
         rest.
         """
         other = self.solved_after == self.sim.edit_count() and contact_graph.partner_of(row)
-        if other and table.lag(row) + table.lag(other) <= _LEEWAY * self.space.unit:
+        if other and table.lag(ONE, row) + table.lag(ONE, other) <= _LEEWAY * self.space.unit:
             return True
         return self.any_of_body(self.sim.contents.by_row[row])
 
@@ -135,8 +136,7 @@ class TouchQuery(Part):
         touching = np.zeros(len(rows), bool)
         if self.solved_after == self.sim.edit_count():
             ends = np.array([rows, contact_graph.partners_of(rows)])
-            spins = np.abs(table.angle[ends] - table.indexed_angle[ends]) * table.spin_radius[ends]
-            lags = np.abs(table.center[ends] - table.indexed_center[ends]) + spins
+            lags = table.lag(MANY, ends)
             touching = (ends[1] != 0) & (lags[0] + lags[1] <= _LEEWAY * self.space.unit)
         unsure = np.flatnonzero(~touching)
         rows, by_row = rows[unsure], self.sim.contents.by_row

@@ -41,13 +41,13 @@ class WarmStartCache(Feature):
     _loaded: tuple[int, list[Any]] = -1, []  # and the count of solves at that time
 
     def _read(self, points: Ids, owners: Ids) -> Pushes:
-        ends, pieces = contact_graph.ends_of(owners), self.space.proxies
+        ends, pieces = manifolds.ends_of(owners), self.space.proxies
         shapes, places = contact_graph.shapes_of(owners)
         ids = [pieces[shape].collider.id if shape in pieces else 0 for shape in shapes]
         id1, id2 = np.array(ids, np.intp)[places]
         size1, size2 = np.where(table.flags[ends] & table.DYNAMIC, table.reach[ends], np.inf)
         is_first = (size1 < size2) | (size1 == size2) & (id1 < id2)
-        arm1, arm2 = contact_graph.arms_of(points)
+        arm1, arm2 = manifolds.arms_of(points)
         arms = np.where(is_first, arm1, arm2)
         forces = manifolds.forces_both_ways.get(points)
         return Pushes(np.minimum(id1, id2), np.maximum(id1, id2), arms, forces)
