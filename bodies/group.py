@@ -42,7 +42,7 @@ class BodyGroup(Members[RigidBody]):
         Interpolated, they lie `world.alpha` of the way from the step before to the latest.
         """
         rows, interpolate = self._rows(), check.flag("interpolate", interpolate)
-        return reading.poses(rows, (1 - self._sim.clock.alpha) * interpolate)
+        return reading.poses(rows, 1 - self._sim.clock.alpha if interpolate else 0)
 
     @property
     def translations(self) -> Floats:

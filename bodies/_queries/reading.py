@@ -81,7 +81,6 @@ def frames(rows: Rows, back: float) -> tuple[Vectors, Vectors]:
 
 
 def poses(rows: Rows, back: float) -> Floats:
-    places, rotations = table.poses(rows, back)
     poses = np.empty((len(rows), 3))
-    poses[:, 0], poses[:, 1], poses[:, 2] = places.real, places.imag, rotations
+    poses[:, :2].view(complex)[:, 0], poses[:, 2] = table.poses(rows, back)
     return poses
