@@ -776,7 +776,7 @@ class World(HasOptions):
                     self._call(before_step, self)
                 finally:
                     sim.clock.odd_dt = 0.0
-            if not (sim.idle_at >= 0 and self._sleep_through(dt)):
+            if not (sim.idle_at >= 0 and sleep_through(sim, dt)):
                 self._take_step(dt)
             collect_if_starved()
             count += 1
@@ -796,10 +796,6 @@ class World(HasOptions):
                 f"a world cannot {verb} from inside its own before_step or predicate; "
                 f"{verb} after that call has returned"
             )
-
-    @gc_paused
-    def _sleep_through(self, dt: float) -> bool:
-        return sleep_through(self._sim, dt)
 
     @uninterrupted
     def _take_step(self, dt: float) -> None:

@@ -85,8 +85,11 @@ def run_engine(sim: Sim, dt: float) -> None:
 
 
 def sleep_through(sim: Sim, dt: float) -> bool:
-    """Take a step in which nothing can happen by only counting it, if this is such a one."""
-    if len(sim.space.awake().rows) or sim.idle_at != sim.edit_count() or dt != sim.clock.dt:
+    """Take a step in which nothing can happen by only counting it, if this is such a one.
+
+    It needs no guard: an edit that a finaliser makes meanwhile counts as made after it.
+    """
+    if sim.space.any_awake or sim.idle_at != sim.edit_count() or dt != sim.clock.dt:
         return False
     if any(sim.edits.marks) or sim.space.has_arrivals or any(hook() for hook in sim.hooks.is_busy):
         return False

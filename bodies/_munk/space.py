@@ -327,6 +327,10 @@ class Space(Generic[P]):
         count: int = self._awake_array.num
         return count
 
+    @property
+    def any_awake(self) -> bool:
+        return bool(self._awake_array.num > 1)  # the hook body always is
+
     def woken_since(self, count: int) -> list[int]:
         """The rows that woke after there were so many awake, if none has left since."""
         listed = self._awake_array
