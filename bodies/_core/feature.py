@@ -21,6 +21,10 @@ Resolve: TypeAlias = Callable[[Any, type[Any]], Any]  # the record that a saved 
 class Hooks:
     """The methods of these names, of each feature that has a user. Each comment gives arguments."""
 
+    def __init__(self) -> None:
+        for name in Hooks.__annotations__:
+            setattr(self, name, ())
+
     begin_step: Hook  # dt
     filter_contact: Hook  # arbiter, two pieces: whether it is solid. For its users' contacts alone
     see_unsolved: Hook  # arbiter, two pieces: a contact of a sensor, or of no dynamic body
@@ -77,20 +81,24 @@ class Feature(Part):
 
     follows: ClassVar[type[Record] | None] = None
     options: ClassVar[dict[str, Any]] = {}  # with their defaults, as they are stored
+    hooks: ClassVar[list[str]]  # the names of those that it has
+    _options_of: ClassVar[attrgetter[Any]]
+    _unused: ClassVar[object]
 
     def __init_subclass__(cls) -> None:
+        cls.hooks = [name for name in Hooks.__annotations__ if hasattr(cls, name)]
         if cls.follows is not None and cls.options:
             cls.follows.add_fields(cls.options)
+            cls._options_of = attrgetter(*cls.options)
+            cls._unused = cls._options_of(SimpleNamespace(**cls.options))
 
     def __init__(self, sim: Sim) -> None:
         self.users: dict[Any, None] = {}
-        self.read = attrgetter(*self.options or ["id"])
-        self._unused = self.read(SimpleNamespace(id=0, **self.options))
         super().__init__(sim)
 
     def follow(self, record: Any) -> None:
         """It was made, edited or removed."""
-        if (is_set := self.read(record) != self._unused) or record in self.users:
+        if (is_set := self._options_of(record) != self._unused) or record in self.users:
             self.use(record, is_set and not record.removed)
 
     def use(self, user: object, wanted: object) -> None:
@@ -104,4 +112,4 @@ class Feature(Part):
             self.users[user] = None
         if len(self.users) == is_new:  # the first or the last
             self.start_over()
-            self.sim.gather_hooks()
+            self.sim.gather_hooks(self)

@@ -70,7 +70,7 @@ class Sim:
             name: [
                 self._features[kind]
                 for kind in dict.fromkeys([*order.get(name, ()), *kinds])
-                if hasattr(kind, name)
+                if name in kind.hooks
             ]
             for name in Hooks.__annotations__
         }
@@ -78,13 +78,14 @@ class Sim:
         for feature in self._features.values():
             self._followers.setdefault(feature.follows, []).append(feature)
         self.hooks = Hooks()
-        self.gather_hooks()
 
     def feature(self, kind: type[F]) -> F:
         return self._features[kind]  # type: ignore[return-value]
 
-    def gather_hooks(self) -> None:
-        for name, features in self._ranked.items():
+    def gather_hooks(self, changed: Feature) -> None:
+        """It has gained its first user, or lost its last."""
+        for name in changed.hooks:
+            features = self._ranked[name]
             setattr(self.hooks, name, tuple([getattr(f, name) for f in features if f.users]))
 
     def follow(self, record: Record) -> None:

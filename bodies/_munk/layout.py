@@ -72,6 +72,7 @@ SPACE_FIELDS: list[tuple[str, Any]] = [
     ("handler_types", (np.uintp, 2)),
     ("handler_functions", (np.uintp, 4)),
 ]
+_SPACE = np.dtype(SPACE_FIELDS, align=True)
 
 # Offsets in words: in a `cpConstraint`, a `cpPinJoint`, a `cpPivotJoint` and a `cpDampedSpring`.
 CONSTRAINT_WORDS = {"space": 1, "body1": 2, "body2": 3, "next1": 4, "next2": 5}
@@ -92,8 +93,8 @@ def address(pointer: Any) -> int:
     return int(ffi.cast(_ADDRESS, pointer))
 
 
-def record_at(pointer: Any, fields: list[tuple[str, Any]]) -> Any:
-    """The start of a C struct, as a writable record."""
+def record_at(pointer: Any, fields: DTypeLike = _SPACE) -> Any:
+    """The start of a C struct, by default a space, as a writable record."""
     layout = np.dtype(fields, align=True)
     return np.frombuffer(ffi.buffer(ffi.cast("char *", pointer), layout.itemsize), layout)[0]
 

@@ -13,7 +13,7 @@ import numpy as np
 from .._base import limits
 from .._base.checks import Rows
 from . import table
-from .layout import DO_NOTHING, SPACE_FIELDS, address, array_at, ffi, lib, record_at
+from .layout import DO_NOTHING, address, array_at, ffi, lib, record_at
 
 _MOVE, _STAY = np.array([address(ffi.addressof(lib, "cpBodyUpdatePosition")), DO_NOTHING], np.uintp)
 _POINTERS = ffi.typeof("void **")
@@ -24,7 +24,7 @@ class _Spare(threading.local):
 
     def __init__(self) -> None:
         self.space = ffi.gc(lib.cpSpaceNew(), lib.cpSpaceFree)
-        self.bodies = array_at(record_at(self.space, SPACE_FIELDS), "awake")
+        self.bodies = array_at(record_at(self.space), "awake")
 
 
 _spare = _Spare()

@@ -27,7 +27,6 @@ from .layout import (
     BODY_BYTES,
     DO_NOTHING,
     SHAPE_WORDS,
-    SPACE_FIELDS,
     WORD,
     Field,
     address,
@@ -113,7 +112,7 @@ class Space(Generic[P]):
         self.trees = Trees(self.pointer)
         self._hubs = Hubs()
         self._room = MAX_COINCIDENT  # so many bodies can arrive before heaps are counted again
-        self.header = header = record_at(self.pointer, SPACE_FIELDS)
+        self.header = header = record_at(self.pointer)
         self._iterations = ffi.cast("int *", self.pointer)  # its first field
         self.manifolds = Manifolds(header)
         self.impulses = Impulses(self.manifolds, self.proxies, self._removals.unsolved)
@@ -426,7 +425,7 @@ def wake_islands(islands: Any) -> None:
 
 def _free(space: Any, shapes: set[Any], constraints: set[Any], rows: set[int]) -> None:
     # Sleepers own memory that only waking frees.
-    wake_islands(array_at(record_at(space, SPACE_FIELDS), "islands"))
+    wake_islands(array_at(record_at(space), "islands"))
     lib.cpSpaceFree(space)
     for constraint in constraints:
         lib.cpConstraintFree(constraint)

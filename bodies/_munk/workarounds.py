@@ -9,7 +9,7 @@ import numpy as np
 from .._base.checks import Rows, Vectors
 from .._base.limits import MAX_COINCIDENT
 from . import arbiters, table
-from .layout import SPACE_FIELDS, address, ffi, lib, record_at
+from .layout import address, ffi, lib, record_at
 
 # Take shapes out of a space, without a scan of all its contacts for each.
 #
@@ -26,7 +26,7 @@ class Removals:
 
     def __init__(self, space: Any) -> None:
         self._space = space
-        self._header = record_at(space, SPACE_FIELDS)
+        self._header = record_at(space)
         self.shapes: set[Any] = set()
         self.rows: set[int] = set()
         self.unsolved: set[Any] = set()  # shapes that have not seen a solve
@@ -88,7 +88,7 @@ class Removals:
             return
         remembered = {shape for each in arbiters.cached(self._space) for shape in (each.a, each.b)}
         spare, header = lib.cpSpaceNew(), self._header
-        real, empty = header["cached_arbiters"], record_at(spare, SPACE_FIELDS)["cached_arbiters"]
+        real, empty = header["cached_arbiters"], record_at(spare)["cached_arbiters"]
         for shape in filter(remembered.__contains__, shapes):
             self._destroy(shape)
         shapes = [shape for shape in shapes if shape not in remembered]
