@@ -77,11 +77,15 @@ class Iterations(Part):
         self.space.set_iterations(self._shared)
 
     def _estimate(self) -> Floats:
-        """For the islands that have anything to solve. All others keep the least."""
+        """A lone manifold or constraint has no load to hand on, so its island keeps the least."""
         graph, count = self.graph, len(self.graph.of_node)
         self.contacts = np.bincount(graph.of_contact, None, count)
         self.work = self.contacts + np.bincount(graph.of_row, None, count)
-        used = self.work.nonzero()[0]
+        self.is_large = self.contacts > _LARGE
+        self.any_large = bool(np.count_nonzero(self.is_large))
+        counts, self._pruned = np.full(count, float(self._least)), None
+        if not len(used := (self.work > 1).nonzero()[0]):
+            return counts
         work, contacts = self.work[used], self.contacts[used]
         sizes, spreads = self._weigh(used)
         depths = sizes / np.maximum(self._count_feet()[used], 1)
@@ -90,18 +94,15 @@ class Iterations(Part):
         cheap = np.minimum(spreads * sizes**2, _CHEAP / work)
         if len(graph.rows):
             cheap = np.maximum(cheap, (self._count_welds()[used] + 1.0) ** 4 / 2)
-        counts = np.full(count, float(self._least))
         counts[used] = own = self._affordable(np.fmax(needs, cheap), work)
-        self.is_large = self.contacts > _LARGE
-        self.any_large = bool(np.count_nonzero(self.is_large))
         self.is_starved = self.is_large.copy()
         self.is_starved[used] &= needs > 2 * own
         return counts
 
     def _weigh(self, used: Rows) -> tuple[Rows, Floats]:
         """The count of bodies in each of these islands, and the spread of their masses."""
-        graph, count, self._pruned = self.graph, len(self.work), None
-        nodes = self.work[graph.of_node[1:]].nonzero()[0] + 1
+        graph, count = self.graph, len(self.work)
+        nodes = (self.work[graph.of_node[1:]] > 1).nonzero()[0] + 1
         islands, masses = graph.of_node[nodes], np.zeros(count)
         masses[nodes] = own = table.mass[rows := graph.bodies[nodes - 1]]
         sizes = np.bincount(islands, None, count)

@@ -135,3 +135,10 @@ def test_light_bodies_get_many_iterations_only_while_they_are_pinched(plates):
     world.run(1)
     assert iterations_in_a_step(world) > 500
     assert (crate.translation.y, lid.translation.y) == close((0.5, height), 0.005)
+
+
+def test_a_pair_that_touches_nothing_else_gets_the_least_iterations_which_suffice():
+    world = bd.World((0, 0))
+    heavy, light = box(world, mass=6, linvel=(1, 0)), box(world, 0.999, mass=1)
+    assert iterations_in_a_step(world) == world.iterations
+    assert (heavy.linvel.x, light.linvel.x) == close((6 / 7, 6 / 7), 1e-4)
