@@ -46,6 +46,11 @@ def box(world, x=0, y=0.5, body_type="dynamic", **options):
     return world.add_body(body_type, BOX, translation=(x, y), **options)
 
 
+def gap(joint):
+    first = joint.body1.local_to_world(joint.spec.anchor1)
+    return first.get_distance(joint.body2.local_to_world(joint.spec.anchor2))
+
+
 def play(world, count, before_step=None):
     """Take `count` steps and return their events."""
     world.run(count * world.dt, before_step)

@@ -126,14 +126,19 @@ class Edits(Part):
         """An equal one is no edit, but for a slow drift through space, which it keeps awake."""
         drifting = (values != 0) & (read(table.constraint_accel, rows) == 0)
         if changed := where((values != read(column, rows)) | drifting, rows, values):
-            self._write_velocity(column, hidden, *changed)
+            self._change_velocity(column, hidden, *changed)
 
     @completed
-    def _write_velocity(self, column: Any, hidden: Any, rows: Selection, values: Values) -> None:
+    def _change_velocity(self, column: Any, hidden: Any, rows: Selection, values: Values) -> None:
         if going := where((values != 0) | (read(table.flags, rows) & table.DYNAMIC != 0), rows):
             self.sim.sleep.prepare_to_move(*going)
-        column[rows] = values
+        self.write_velocity(rows, column, values)
         hidden[rows] = 0
+
+    def write_velocity(self, rows: Selection, column: Any, values: Values) -> None:
+        for hook in self.sim.hooks.change_velocity:
+            hook(rows, column, values)
+        column[rows] = values
 
     def apply_impulse(
         self, rows: Selection, impulses: Values, angular: Values, wake_up: bool = True
@@ -171,7 +176,8 @@ class Edits(Part):
         if unsound := where(sound == 0, rows):
             self.overflowed.add(*unsound)
         if chosen := where(sound, rows, linvels, angvels, *(hidden or ())):
-            rows, table.linvel[rows], table.angvel[rows] = chosen[:3]
+            self.write_velocity(rows := chosen[0], table.linvel, chosen[1])
+            self.write_velocity(rows, table.angvel, chosen[2])
             if hidden is not None:
                 table.hidden_linvel[rows], table.hidden_angvel[rows] = chosen[3:]
                 self.mark_forced(rows)

@@ -97,9 +97,12 @@ class Effort(Part):
         elif widest_gap > _AJAR:
             self._verdict = max(self._verdict, _UNSETTLED)
 
+    def spend_most(self) -> None:
+        self._solves, self._calm_steps = self._most, 0
+
     def end_step(self) -> None:
         if self._verdict == _STRAINED:
-            self._solves = self._most
+            self.spend_most()
         calm = self._verdict == _CALM and self._solves > 1
         self._calm_steps = self._calm_steps + 1 if calm else 0
         if self._calm_steps >= _PATIENCE:

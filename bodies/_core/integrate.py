@@ -90,7 +90,7 @@ class Forces(Part):
         self, rows: Rows, linvels: Vectors, angvels: Floats, dt: float
     ) -> tuple[Vectors, Floats]:
         """v <- (v + (g + F / m) dt) / (1 + damping dt), and the same for spins."""
-        accel, angular_accel = self._accelerations(rows)
+        accel, angular_accel = self.accelerations(rows)
         if self.sim.plan.substeps > 1 and self._pushed is not None:
             factor = self._bring_forward(self._pushed)
             accel += table.lead[rows] * factor
@@ -102,7 +102,7 @@ class Forces(Part):
             hook(rows, linvels)
         return linvels, angvels
 
-    def _accelerations(self, rows: Rows) -> tuple[Vectors, Floats]:
+    def accelerations(self, rows: Rows) -> tuple[Vectors, Floats]:
         accel = (table.user_force[rows] + table.step_force[rows]) * table.inv_mass[rows]
         accel += self.sim.settings.gravity * table.gravity_scale[rows]
         return accel, (table.user_torque[rows] + table.step_torque[rows]) * table.inv_inertia[rows]
@@ -115,7 +115,7 @@ class Forces(Part):
         if self.sim.plan.substep:
             return -1
         if not self.sim.plan.solve:
-            accel, angular_accel = self._accelerations(rows)
+            accel, angular_accel = self.accelerations(rows)
             table.lead[rows] = accel - supported_part(accel, table.constraint_accel[rows])
             table.angular_lead[rows] = angular_accel - supported_part(
                 angular_accel, table.angular_constraint_accel[rows]

@@ -41,8 +41,9 @@ class Kinematic(Feature):
             table.target[rows] = targets
         offsets = (table.target[rows] - table.origin[rows]).view(np.float64)
         turns = table.target_angle[rows] - table.angle[rows]
-        table.linvel[rows] = (offsets / dt).clip(-_FASTEST, _FASTEST).view(np.complex128)
-        table.angvel[rows] = (turns / dt).clip(-_FASTEST, _FASTEST)
+        write = self.sim.edits.write_velocity
+        write(rows, table.linvel, (offsets / dt).clip(-_FASTEST, _FASTEST).view(np.complex128))
+        write(rows, table.angvel, (turns / dt).clip(-_FASTEST, _FASTEST))
 
     def end_step(self, dt: float) -> None:
         self._land()

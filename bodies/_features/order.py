@@ -15,6 +15,7 @@ from .events import CollisionEvents
 from .ghost_contacts import GhostContactFilter
 from .ignoring import Ignoring
 from .impacts import Impacts
+from .jolts import Jolts
 from .kinematic import Kinematic
 from .materials import Materials
 from .max_speed import MaxSpeed
@@ -23,7 +24,7 @@ from .projectiles import Projectiles
 from .rolling import RollingResistance
 
 ORDER: Order = {
-    "begin_step": (Kinematic, GhostContactFilter),
+    "begin_step": (Kinematic, Jolts, GhostContactFilter),
     "filter_contact": (OneWay, Conveyors, Ignoring),
     "modify_contacts": (Materials, GhostContactFilter, CollisionEvents),
     "see_contacts": (Ccd, Impacts),

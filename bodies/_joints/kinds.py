@@ -32,6 +32,7 @@ class Kind:
     """What differs between the kinds. Each method gets the joint's spec, of its own class."""
 
     has_position = takes_motor = takes_servo = False
+    can_open = True  # it holds its anchors to a point, a line or a distance
 
     def zero_angle(self, spec: Any, joint: JointRecord) -> float:
         """The angle between the bodies that counts as zero, if they are joined as they stand."""
@@ -167,6 +168,8 @@ class RodKind(DistanceKind):
 class GearKind(Kind):
     """The angle is held, with the first body's counted `ratio` times."""
 
+    can_open = False
+
     def zero_angle(self, spec: Gear, joint: JointRecord) -> float:
         return _angle(joint, spec.ratio)
 
@@ -179,6 +182,8 @@ class GearKind(Kind):
 
 class GrabKind(Kind):
     """A spring of no length, fitted to the masses."""
+
+    can_open = False
 
     def build(self, spec: Grab, link: Link, joint: JointRecord) -> None:
         mass = 1 / sum(table.inv_mass.item(body.row) for body in joint.ends)
@@ -206,6 +211,8 @@ class RopeKind(DistanceKind):
 class FrictionKind(Kind):
     """Motion is resisted, and nothing is held."""
 
+    can_open = False
+
     def build(self, spec: Friction, link: Link, joint: JointRecord) -> None:
         link.resist(spec.max_force, spec.max_torque)
 
@@ -213,7 +220,7 @@ class FrictionKind(Kind):
 class SpringKind(DistanceKind):
     """A soft row on the distance."""
 
-    takes_motor = False
+    takes_motor = can_open = False
 
     def build(self, spec: Spring, link: Link, joint: JointRecord) -> None:
         link.set_axis(Axis.ANCHORS)

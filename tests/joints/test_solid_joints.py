@@ -5,7 +5,7 @@ import random
 from itertools import pairwise
 
 import pytest
-from builders import box, close, floored, play, weightless
+from builders import box, close, floored, gap, play, weightless
 
 import bodies as bd
 
@@ -18,11 +18,6 @@ def worst(world, steps, measure):
     values = []
     play(world, steps, lambda _: values.append(measure()))
     return max(values)
-
-
-def gap(joint):
-    first = joint.body1.local_to_world(joint.spec.anchor1)
-    return first.get_distance(joint.body2.local_to_world(joint.spec.anchor2))
 
 
 @pytest.mark.sample(1)

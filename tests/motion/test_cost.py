@@ -92,6 +92,19 @@ def test_a_crowded_row_that_bears_nothing_takes_one_solve():
     assert calls_in_a_step(world)[2] == 1
 
 
+def test_a_reset_a_steady_pull_and_a_dash_over_a_floor_joint_are_no_jolts():
+    world = bd.World((0, 0))
+    floor, player, held = world.add_body("fixed"), box(world, -9), box(world, 1, 0)
+    wheel = box(world, 9, 0, angvel=9.5)
+    world.add_joint(bd.Friction(1), floor, player)
+    world.add_joint(bd.Revolute(), floor, held, at=(0, 0))
+    world.add_joint(bd.Revolute(), floor, wheel, at=(9, 0))
+    world.run(2, lambda _: held.apply_force((1000, 0)))
+    held.apply_force((1000, 0))
+    player.linvel, wheel.angvel = (0, 30), 0
+    assert calls_in_a_step(world, 1)[2] == 1
+
+
 def test_no_frame_stalls_to_import_a_module():
     code = """
     import sys

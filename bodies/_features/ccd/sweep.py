@@ -20,6 +20,7 @@ from ..._geometry.convex import around, dot, swept
 from ..._geometry.impact import Approach, Path
 from ..._munk import table
 from ..bounds import way_in
+from ..jolts import Jolts
 from ..one_way import OneWay
 from .candidates import Movers
 from .planes import MovingPieces
@@ -55,7 +56,7 @@ class Sweep:
     def __init__(self, sim: Sim, movers: Movers, negligible: float) -> None:
         self._space, self._index, self._pieces_of = sim.space, sim.index, sim.contents.pieces_of
         self._one_way, self._bounds = sim.feature(OneWay), sim.settings.bounds
-        self._movers = movers
+        self._movers, self._jolts = movers, sim.feature(Jolts)
         self.negligible = negligible
         self._paths: dict[int, Path] = {}
         self.turns: dict[int, int] = {}  # how often each body has changed course
@@ -182,6 +183,8 @@ class Sweep:
 
     def _collide(self, row: int, other: int, time: float, normal: complex, touching: bool) -> None:
         """A CCD body meets a dynamic one."""
+        if self._jolts.users:
+            self._jolts.collide(row, other)
         path, other_path = self.path(row), self.path(other)
         swept_too = table.flags.item(other) & table.CCD
         if row in self._pushed or other in self._pushed:

@@ -1,0 +1,62 @@
+"""Ask for more solves before a jolt opens a joint, and not only after it has.
+
+A joint's rows follow the arcs of the speeds that a solve begins with. A sudden gain of dv swings an
+arm r further, which opens a gap of about (dv dt)² / (2 r) in that one move.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._base.rows import MANY, ONE, Selection, Values, listed, where
+from .._core.feature import Feature
+from .._core.records import JointRecord
+from .._joints.kinds import anchors_of, kind_of
+from .._munk import table
+
+_LONGEST = 0.1  # metres: the dv dt that opens a link of half a metre by a twenty-fifth
+
+
+class Jolts(Feature):
+    """Its users are the joints that can open."""
+
+    follows = JointRecord
+
+    def follow(self, joint: JointRecord) -> None:
+        is_new = joint not in self.users
+        self.use(joint, kind_of(joint).can_open and not joint.removed)
+        if is_new and joint in self.users:
+            point = table.to_world(row := joint.body2.row, anchors_of(joint.spec)[1])
+            self._see(
+                row, abs(table.velocity_at(row, point) - table.velocity_at(joint.body1.row, point))
+            )
+
+    def collide(self, first: int, second: int) -> None:
+        """A sweep has brought two dynamic bodies together. They will share their momentum."""
+        speed = abs(table.linvel.item(first) - table.linvel.item(second))
+        total = table.inv_mass.item(first) + table.inv_mass.item(second)
+        for row in (first, second):
+            self._see(row, speed * table.inv_mass.item(row) / total)
+
+    def change_velocity(self, rows: Selection, column: NDArray[np.generic], new: Values) -> None:
+        """A stop is no jolt, so resetting a machine costs nothing."""
+        ops = ONE if type(rows) is int else MANY
+        gains = ops.min(abs(new - ops.get(column, rows)), abs(new))
+        if column is table.angvel:
+            gains = gains * ops.get(table.spin_radius, rows)
+        self._see(rows, gains)
+
+    def begin_step(self, dt: float) -> None:
+        """Of new forces, only the part counts that contacts and joints did not bear before."""
+        if pushed := self.sim.edits.pushed:
+            accel, angular_accel = self.sim.forces.accelerations(rows := pushed.array())
+            angular_accel += table.angular_constraint_accel[rows]
+            accel += table.constraint_accel[rows]
+            self._see(rows, (abs(accel) + abs(angular_accel) * table.spin_radius[rows]) * dt)
+
+    def _see(self, rows: Selection, gains: Values) -> None:
+        sim = self.sim
+        limit = _LONGEST * self.space.unit * sim.settings.substeps / sim.clock.dt
+        if jolted := where(gains > limit, rows):
+            joints = (each for row in listed(jolted[0]) for each in sim.contents.by_row[row].joints)
+            if any(joint.link and joint in self.users for joint in joints):
+                sim.effort.spend_most()

@@ -1,0 +1,82 @@
+"""A light chain holds through the very step in which it is jolted."""
+
+import pytest
+from builders import DT, gap
+
+import bodies as bd
+
+SPEED = 40  # m/s: over a link's length in a step
+
+
+def chain(unit):
+    """Ten hanging links of half a metre."""
+    world = bd.World((0, -9.81 * unit), length_unit=unit)
+    last, link = world.add_body("fixed"), bd.Cuboid(0.05 * unit, 0.25 * unit)
+    for i in range(10):
+        above, last = last, world.add_body("dynamic", link, translation=(0, (-0.25 - i / 2) * unit))
+        world.add_joint(bd.Revolute(), above, last, at=(0, -i / 2 * unit))
+    world.ignore_collisions(world.bodies)  # or a near miss might ask for solves too
+    return world, last
+
+
+def impulse(_world, end, unit):
+    end.apply_impulse((SPEED * unit * end.mass, 0))
+
+
+def velocity(_world, end, unit):
+    end.linvel = (SPEED * unit, 0)
+
+
+def velocities(world, _end, unit):
+    world.group(world.bodies[4::3]).linvels = (SPEED * unit, 0)
+
+
+def spin(_world, end, _unit):
+    end.angvel = 150
+
+
+def force_at_the_tip(_world, end, unit):
+    tip = end.local_to_world((0, -0.25 * unit))
+    end.apply_force_at_point((SPEED / 2 * unit * end.mass / DT, 0), tip)
+
+
+def target(world, _end, unit):
+    top = world.bodies[0]
+    top.body_type = "kinematic_position"
+    top.set_next_kinematic_translation((SPEED * unit * DT, 0))
+    world.step()
+    top.set_next_kinematic_translation((2 * SPEED * unit * DT, 0))
+
+
+def projectile(world, end, unit):
+    world.add_projectile(end.translation - (unit, 0), (2 * SPEED * unit, 0), mass=end.mass / 2)
+
+
+def ccd_ball(world, end, unit):
+    start, shape = end.translation - (unit, 0), bd.Ball(0.15 * unit)
+    world.add_body("dynamic", shape, translation=start, linvel=(SPEED * unit, 0), ccd_enabled=True)
+
+
+def caught_in_flight(world, end, unit):
+    tip, shape = end.local_to_world((0, -0.25 * unit)), bd.Ball(0.2 * unit)
+    ball = world.add_body("dynamic", shape, translation=tip, linvel=(SPEED * unit, 0))
+    world.add_joint(bd.Revolute(), end, ball, at=tip)
+
+
+JOLTS = [impulse, velocity, velocities, spin, force_at_the_tip]
+JOLTS += [target, projectile, ccd_ball, caught_in_flight]
+
+
+@pytest.mark.parametrize(("unit", "rest"), [(1, 0.1), (1, 2), (100, 0.1)])
+@pytest.mark.parametrize("jolt", JOLTS)
+def test_a_jolt_opens_no_joint_by_a_twenty_fifth_of_a_link(jolt, unit, rest):
+    world, end = chain(unit)
+    world.run(rest)
+    assert end.is_sleeping == (rest > 1)
+    jolt(world, end, unit)
+    gaps, speeds = [], []
+    for _ in range(20):
+        world.step()
+        gaps += map(gap, world.joints)
+        speeds.append(abs(end.linvel))
+    assert max(gaps) < 0.02 * unit and max(speeds) > 3 * unit
