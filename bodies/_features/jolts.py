@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from .._base.rows import MANY, ONE, Selection, Values, listed, where
 from .._core.feature import Feature
 from .._core.records import JointRecord
-from .._joints.kinds import anchors_of, kind_of
+from .._joints.kinds import kind_of
 from .._munk import table
 
 _LONGEST = 0.1  # metres: the dv dt that opens a link of half a metre by a twenty-fifth
@@ -25,10 +25,8 @@ class Jolts(Feature):
         is_new = joint not in self.users
         self.use(joint, kind_of(joint).can_open and not joint.removed)
         if is_new and joint in self.users:
-            point = table.to_world(row := joint.body2.row, anchors_of(joint.spec)[1])
-            self._see(
-                row, abs(table.velocity_at(row, point) - table.velocity_at(joint.body1.row, point))
-            )
+            first, second = (table.linvel.item(body.row) for body in joint.ends)
+            self._see(joint.body2.row, abs(second - first))
 
     def collide(self, first: int, second: int) -> None:
         """A sweep has brought two dynamic bodies together. They will share their momentum."""
@@ -49,9 +47,9 @@ class Jolts(Feature):
         """Of new forces, only the part counts that contacts and joints did not bear before."""
         if pushed := self.sim.edits.pushed:
             accel, angular_accel = self.sim.forces.accelerations(rows := pushed.array())
-            angular_accel += table.angular_constraint_accel[rows]
-            accel += table.constraint_accel[rows]
-            self._see(rows, (abs(accel) + abs(angular_accel) * table.spin_radius[rows]) * dt)
+            linear = np.minimum(abs(accel), abs(accel + table.constraint_accel[rows]))
+            turning = abs(angular_accel), abs(angular_accel + table.angular_constraint_accel[rows])
+            self._see(rows, (linear + np.minimum(*turning) * table.spin_radius[rows]) * dt)
 
     def _see(self, rows: Selection, gains: Values) -> None:
         sim = self.sim

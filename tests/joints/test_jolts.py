@@ -80,3 +80,11 @@ def test_a_jolt_opens_no_joint_by_a_twenty_fifth_of_a_link(jolt, unit, rest):
         gaps += map(gap, world.joints)
         speeds.append(abs(end.linvel))
     assert max(gaps) < 0.02 * unit and max(speeds) > 3 * unit
+
+
+def test_a_rotor_that_is_made_at_speed_stays_on_its_pin():
+    world, arm = bd.World((0, 0)), bd.Cuboid(0.5, 0.05)
+    rotor = world.add_body("dynamic", arm, translation=(0.5, 0), linvel=(0, 22.5), angvel=45)
+    hinge = world.add_joint(bd.Revolute(), world.add_body("fixed"), rotor, at=(0, 0))
+    world.run(2 * DT)
+    assert gap(hinge) < 0.005 and rotor.angvel > 44
