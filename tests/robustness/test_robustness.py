@@ -5,6 +5,7 @@ import re
 import sys
 import weakref
 
+import crowd
 import machine
 import numpy as np
 import pytest
@@ -32,6 +33,12 @@ def test_random_calls_keep_every_invariant():
     calls = machine.CALLS
     assert calls["made"] > 2 * calls["refused"] > 10 * examples
     assert calls["finalisers"] > 2 * examples and calls["replays"] > 0.6 * examples
+
+
+@pytest.mark.sample(0)
+@pytest.mark.parametrize("seed", range(8))
+def test_random_calls_among_crowds_stay_finite_and_replay_to_the_bit(seed):
+    crowd.play(seed)
 
 
 OVERFLOWS = {
