@@ -18,6 +18,8 @@ from .records import BodyRecord
 
 _remainder = np.frompyfunc(math.remainder, 2, 1)
 _MOVING = table.DYNAMIC | table.KINEMATIC
+_FORCES: Any = table.user_force, table.step_force  # lasting, and for one step
+_TORQUES: Any = table.user_torque, table.step_torque
 
 
 class Edits(Part):
@@ -193,8 +195,7 @@ class Edits(Part):
         if not (chosen := where(dynamic & ((forces != 0) | (torques != 0)), rows, forces, torques)):
             return
         rows, forces, torques = chosen
-        linear = table.step_force if once else table.user_force
-        angular = table.step_torque if once else table.user_torque
+        linear, angular = _FORCES[once], _TORQUES[once]
         sums: list[tuple[Any, Values]] = [(linear, saturated(read(linear, rows) + forces))]
         if type(torques) is np.ndarray or torques:
             sums.append((angular, saturated(read(angular, rows) + torques)))
@@ -209,13 +210,9 @@ class Edits(Part):
         if wake_up:
             self.sim.sleep.wake(rows)
 
-    def reset_forces(self, row: int, wake_up: bool) -> None:
-        self._reset((table.user_force, table.step_force), row, wake_up)
-
-    def reset_torques(self, row: int, wake_up: bool) -> None:
-        self._reset((table.user_torque, table.step_torque), row, wake_up)
-
-    def _reset(self, columns: tuple[Any, Any], row: int, wake_up: bool) -> None:
+    def reset_forces(self, row: int, wake_up: bool, torques: bool = False) -> None:
+        """Its forces, or else its torques."""
+        columns = _TORQUES if torques else _FORCES
         if columns[0].item(row) or columns[1].item(row):
             self._write_forces(row, [(column, 0) for column in columns], wake_up)
 

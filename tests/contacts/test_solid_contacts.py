@@ -83,6 +83,19 @@ def test_what_is_dropped_stays_on_a_floor_of_no_width(unit, shape):
         assert min(heights) > size - 0.065 * unit and heights[-1] == close(size, 0.002 * unit)
 
 
+@pytest.mark.parametrize("how", ["apply_force", "add_force", "apply_forces"])
+@pytest.mark.parametrize("speed", [12, 40])
+def test_a_sudden_force_sinks_a_box_into_a_thin_wall_no_deeper_than_an_impulse(how, speed):
+    world = floored()
+    world.add_collider(bd.Cuboid(0.05, 3), translation=(0.35, 0))
+    crate = world.add_body("dynamic", bd.Cuboid(0.25, 0.25), translation=(0, 0.25))
+    world.run(1)
+    pushed = world.group([crate]) if how == "apply_forces" else crate
+    getattr(pushed, how)((speed * crate.mass / DT, 0))
+    world.step()
+    assert 0.05 < crate.translation.x < 0.05 + speed * DT / 4  # the way of one solve in four
+
+
 @pytest.mark.sample(1)
 @pytest.mark.parametrize("seed", range(3))
 def test_a_heap_of_bouncy_concave_fruit_comes_to_rest(seed):

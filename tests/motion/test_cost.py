@@ -105,6 +105,15 @@ def test_a_reset_a_steady_pull_and_a_dash_over_a_floor_joint_are_no_jolts():
     assert calls_in_a_step(world, 1)[2] == 1
 
 
+def test_a_force_that_a_wall_already_bears_takes_one_solve():
+    world = floored()
+    box(world, 1, body_type="fixed")
+    crate = box(world)
+    world.run(1, lambda _: crate.apply_force((1000, 0)))
+    crate.apply_force((1000, 0))
+    assert calls_in_a_step(world, 1)[2] == 1
+
+
 def test_no_frame_stalls_to_import_a_module():
     code = """
     import sys
