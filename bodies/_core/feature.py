@@ -45,6 +45,7 @@ class Hooks:
     retouched: Hook  # a collider that may have begun or ceased to touch something by an edit
     left_space: Hook  # a collider
     change_velocity: Hook  # rows, a column, and the values that an edit is about to write there
+    change_drive: Hook  # slots of joints, and the drives that they are about to get
     shifted: Hook  # rows that `separate` has moved
     mentions: Hook  # a removed record: whether what it saves refers to that
     passes: Hook  # two pieces, a normal, a gap: whether they touch without blocking each other

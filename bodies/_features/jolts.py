@@ -1,19 +1,23 @@
 """Ask for more solves before a jolt opens a joint, and not only after it has.
 
 A joint's rows follow the arcs of the speeds that a solve begins with. A sudden gain of dv swings an
-arm r further, which opens a gap of about (dv dt)² / (2 r) in that one move.
+arm r further, which opens a gap of about (dv dt)² / (2 r) in that one move. A motor
+that starts could also sweep past a body, since landings know only the speeds before it.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._base.limits import MAX_MASS
 from .._base.rows import MANY, ONE, Selection, Values, listed, where
 from .._core.feature import Feature
 from .._core.records import JointRecord
 from .._joints.kinds import kind_of
+from .._joints.links import ANGLE, MOTOR_FORCE, SPEED
 from .._munk import table
 
 _LONGEST = 0.1  # metres: the dv dt that opens a link of half a metre by a twenty-fifth
+_GENTLE = 3  # rad/s or m/s: a motor that changes by no more is not looked at
 
 
 class Jolts(Feature):
@@ -42,6 +46,22 @@ class Jolts(Feature):
         if column is table.angvel:
             gains = gains * ops.get(table.spin_radius, rows)
         self._see(rows, gains)
+
+    def change_drive(self, slots: Selection, drives: Values) -> None:
+        """A motor that starts or reverses jolts each end as far as its force can."""
+        ops, links = ONE if type(slots) is int else MANY, self.sim.links
+        get, new = ops.get, drives[SPEED]
+        old = get(links.drives, (slots, SPEED)) * (get(links.drives, (slots, MOTOR_FORCE)) > 0)
+        change = ops.min(abs(new - old), abs(new))
+        turns = get(links.table["driven"], slots) == ANGLE
+        if not ops.any(is_abrupt := change > _GENTLE * (turns + (1 - turns) * self.space.unit)):
+            return
+        push = ops.min(drives[MOTOR_FORCE], MAX_MASS) * self.sim.clock.dt * is_abrupt
+        for side in (0, 1):
+            rows = get(links.table["ends"], (slots, side))
+            spins = ops.min(change, push * get(table.inv_inertia, rows)) * get(table.reach, rows)
+            slides = ops.min(change, push * get(table.inv_mass, rows))
+            self._see(rows, spins * turns + slides * (1 - turns))
 
     def begin_step(self, dt: float) -> None:
         """Of new forces, only the part counts that contacts and joints did not bear before."""

@@ -80,8 +80,7 @@ class JointArrays:
     @completed
     def _write_drives(self, drives: Floats, changed: NDArray[np.bool_]) -> None:
         sim, rows = self._sim, self._rows * changed
-        sim.links.drives[self.slots] = drives.T
-        sim.links.drive_revision += 1
+        sim.joints.write_drives(self.slots, drives)
         sim.sleep.rouse(self._ends.compress(rows, axis=1).T.ravel())
         for role, force in DRIVES:
             if np.count_nonzero(drives[force]):

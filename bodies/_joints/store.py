@@ -4,8 +4,9 @@ import math
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
+from .._base.checks import Floats
 from .._base.interrupts import completed
-from .._base.rows import Values
+from .._base.rows import Selection, Values
 from .._core.feature import Part
 from .._core.records import JointRecord
 from ..joint_specs import JointSpec, Rod, Rope
@@ -60,12 +61,17 @@ class Joints(Part):
 
     @completed
     def _write_drive(self, joint: JointRecord, drive: Drive) -> None:
-        self.sim.links.drives[joint.slot] = drive
-        self.sim.links.drive_revision += 1
+        self.write_drives(joint.slot, drive)
         if joint.link is not None:
             self.sim.sleep.rouse(joint.body1.row)
             self.sim.sleep.rouse(joint.body2.row)
             joint.link.equip()
+
+    def write_drives(self, slots: Selection, drives: Drive | Floats) -> None:
+        for hook in self.sim.hooks.change_drive:
+            hook(slots, drives)
+        self.sim.links.drives.T[:, slots] = drives
+        self.sim.links.drive_revision += 1
 
     def set_spec(self, joint: JointRecord, spec: JointSpec) -> None:
         joint.angle = kind_of(joint).angle_for(spec, joint)

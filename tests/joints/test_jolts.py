@@ -88,3 +88,30 @@ def test_a_rotor_that_is_made_at_speed_stays_on_its_pin():
     hinge = world.add_joint(bd.Revolute(), world.add_body("fixed"), rotor, at=(0, 0))
     world.run(2 * DT)
     assert gap(hinge) < 0.005 and rotor.angvel > 44
+
+
+@pytest.mark.parametrize("in_a_group", [False, True])
+@pytest.mark.parametrize("height", [0.2, 0.3, 0.4])
+def test_a_flipper_that_starts_at_full_speed_hits_a_ball_that_it_would_sweep_past(
+    height, in_a_group
+):
+    world = bd.World()
+    flipper = world.add_body("dynamic", bd.Cuboid(0.5, 0.05), translation=(0.5, 0), mass=1)
+    hinge = world.add_joint(bd.Revolute(limits=(0, 1)), world.add_body("fixed"), flipper, at=(0, 0))
+    ball = world.add_body("dynamic", bd.Ball(0.1), translation=(0.8, height))
+    start = world.joint_group([hinge]).set_motors if in_a_group else hinge.set_motor
+    start(40, 1e4)
+    world.run(0.1)
+    assert ball.translation.y > 2
+
+
+@pytest.mark.parametrize("unit", [0.01, 1, 100])
+def test_a_piston_that_starts_at_full_speed_takes_a_box_along(unit):
+    world, square = bd.World((0, 0), length_unit=unit), bd.Cuboid(0.1 * unit, 0.1 * unit)
+    piston = world.add_body("dynamic", square, mass=10)
+    crate = world.add_body("dynamic", square, translation=(0.25 * unit, 0), mass=1)
+    world.add_joint(bd.Prismatic(), world.add_body("fixed"), piston).set_motor(
+        30 * unit, 1e5 * unit
+    )
+    world.run(0.1)
+    assert crate.linvel.x > 29.9 * unit and crate.translation.x > piston.translation.x
