@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.limits import MAX_MASS
-from .._base.rows import MANY, ONE, Selection, Values, listed, where
+from .._base.rows import MANY, ONE, Selection, Values, listed, read, where
 from .._core.feature import Feature
 from .._core.records import JointRecord
 from .._joints.kinds import kind_of
@@ -43,9 +43,7 @@ class Jolts(Feature):
         """A stop is no jolt, so resetting a machine costs nothing."""
         ops = ONE if type(rows) is int else MANY
         gains = ops.min(abs(new - ops.get(column, rows)), abs(new))
-        if column is table.angvel:
-            gains = gains * ops.get(table.spin_radius, rows)
-        self._see(rows, gains)
+        self._see(rows, gains, is_spin=column is table.angvel)
 
     def change_drive(self, slots: Selection, drives: Values) -> None:
         """A motor that starts or reverses jolts each end as far as its force can."""
@@ -59,22 +57,24 @@ class Jolts(Feature):
         push = ops.min(drives[MOTOR_FORCE], MAX_MASS) * self.sim.clock.dt * is_abrupt
         for side in (0, 1):
             rows = get(links.table["ends"], (slots, side))
-            spins = ops.min(change, push * get(table.inv_inertia, rows)) * get(table.reach, rows)
-            slides = ops.min(change, push * get(table.inv_mass, rows))
-            self._see(rows, spins * turns + slides * (1 - turns))
+            self._see(rows, ops.min(change, push * get(table.inv_mass, rows)) * (1 - turns))
+            self._see(rows, ops.min(change, push * get(table.inv_inertia, rows)) * turns, True)
 
     def begin_step(self, dt: float) -> None:
         """Of new forces, only the part counts that contacts and joints did not bear before."""
         if pushed := self.sim.edits.pushed:
-            accel, angular_accel = self.sim.forces.accelerations(rows := pushed.array())
-            linear = np.minimum(abs(accel), abs(accel + table.constraint_accel[rows]))
-            turning = abs(angular_accel), abs(angular_accel + table.angular_constraint_accel[rows])
-            self._see(rows, (linear + np.minimum(*turning) * table.spin_radius[rows]) * dt)
+            accels = self.sim.forces.accelerations(rows := pushed.array())
+            columns = table.constraint_accel, table.angular_constraint_accel
+            for accel, borne, is_spin in zip(accels, columns, (False, True), strict=True):
+                unborne = np.minimum(np.abs(accel), np.abs(accel + borne[rows]))
+                self._see(rows, unborne * dt, is_spin)
 
-    def _see(self, rows: Selection, gains: Values) -> None:
-        sim = self.sim
+    def _see(self, rows: Selection, gains: Values, is_spin: bool = False) -> None:
+        sim, speeds = self.sim, gains * read(table.reach, rows) if is_spin else gains
         limit = _LONGEST * self.space.unit * sim.settings.substeps / sim.clock.dt
-        if jolted := where(gains > limit, rows):
-            joints = (each for row in listed(jolted[0]) for each in sim.contents.by_row[row].joints)
-            if any(joint.link and joint in self.users for joint in joints):
+        for row in listed(jolted[0]) if (jolted := where(speeds > limit, rows)) else ():
+            joints = sim.contents.by_row[row].joints
+            is_wheel = is_spin and len(joints) == 1 and not table.spin_radius.item(row)
+            if not is_wheel and any(joint.link and joint in self.users for joint in joints):
                 sim.effort.spend_most()
+                return

@@ -105,6 +105,17 @@ def test_a_reset_a_steady_pull_and_a_dash_over_a_floor_joint_are_no_jolts():
     assert calls_in_a_step(world, 1)[2] == 1
 
 
+def test_a_wheel_that_spins_up_is_no_jolt_unless_something_hangs_from_its_rim():
+    world = bd.World((0, 0))
+    wheel = world.add_body("dynamic", bd.Ball(0.5))
+    axle = world.add_joint(bd.Revolute(), world.add_body("fixed"), wheel)
+    axle.set_motor(30, 1e5)
+    assert calls_in_a_step(world, 1)[2] == 1
+    world.add_joint(bd.Rope(9, (0.5, 0)), wheel, box(world, 5))
+    axle.set_motor(-30, 1e5)
+    assert calls_in_a_step(world, 1)[2] == 4
+
+
 def test_a_force_that_a_wall_already_bears_takes_one_solve():
     world = floored()
     box(world, 1, body_type="fixed")
