@@ -6,7 +6,7 @@ overhead.
 """
 
 import cmath
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from operator import attrgetter, getitem
 from typing import Any, NamedTuple, TypeAlias
 
@@ -126,6 +126,10 @@ class RowSet(dict[int, None]):
         """Every row, some perhaps twice."""
         singles = np.fromiter(self, np.intp)
         return np.concatenate([singles, *self._batches]) if self._batches else singles
+
+    def selections(self, few: int) -> Iterable[Selection]:
+        """Its rows singly if they are so few, or else all at once."""
+        return self if len(self) <= few and not self._batches else [self.array()]
 
     def _merged(self) -> dict[int, None]:
         if self._batches:

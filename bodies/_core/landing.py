@@ -10,17 +10,15 @@ spent. A piece at the gap g needs no second look until either may have travelled
 import math
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from operator import itemgetter
 
 import numpy as np
 
-from .._base.checks import Rows, Vectors
-from .._base.limits import MAX_SPEED
-from .._base.rows import ONE, where
+from .._base.rows import ONE
 from .._geometry.convex import Box, around, dot, swept
 from .._munk import islands, table
 from .._munk.space import Awake
 from .feature import Part
-from .integrate import supported_part
 from .records import Piece
 
 _HOPELESS = 8  # times its reach: a body that moves so far in the shortest solve is a case for CCD
@@ -28,6 +26,7 @@ _HOPELESS = 8  # times its reach: a body that moves so far in the shortest solve
 _FEW_FAST, _SHARE_FAST = 48, 0.05
 _STEPS_AHEAD = 8, 64  # that the lists are made for: the more while they stay short
 _LONGEST_LIST = 12  # pieces: among more, a narrow search in each step is quicker
+_way = itemgetter(1)
 
 
 class Landings(Part):
@@ -43,31 +42,11 @@ class Landings(Part):
 
     def solves(self, dt: float, solves: int, most: int) -> int:
         """From `solves` to `most`, for a substep of `dt` seconds."""
-        if len(self.space.proxies) < 2:
-            return solves
-        if not (self.sim.edits.pushed and (shoved := self._shoved(dt))):
-            return self._solves_now(dt, solves, most)
-        rows, gains = shoved
-        table.linvel[rows] = (linvels := table.linvel[rows]) + gains
-        solves, table.linvel[rows] = self._solves_now(dt, solves, most), linvels
-        return solves
-
-    def _shoved(self, dt: float) -> tuple[Rows, Vectors] | None:
-        """Those that a new force makes fast at once, and what they gain beyond what is borne."""
-        rows, time = self.sim.edits.pushed.array(), dt * self.sim.settings.substeps
-        gains = (table.user_force[rows] + table.step_force[rows]) * (table.inv_mass[rows] * time)
-        if not (shoved := where(np.abs(gains) * dt > table.max_travel[rows], rows, gains)):
-            return None
-        rows, gains = shoved
-        gains = gains - supported_part(gains, table.constraint_accel[rows] * time)
-        return where(np.abs(gains) < MAX_SPEED, rows, gains)
-
-    def _solves_now(self, dt: float, solves: int, most: int) -> int:
         awake = self.space.awake()
-        if not (fast := self._fast_bodies(awake, dt, solves, most)):
+        if len(self.space.proxies) < 2 or not (fast := self._fast_bodies(awake, dt, solves, most)):
             return solves
         is_crowd = len(fast) > _FEW_FAST + len(awake.rows) * _SHARE_FAST
-        longest = max([way for _, way, _ in fast])
+        longest = max(fast, key=_way)[1]
         self._spend(longest * self.sim.settings.substeps, awake)
         due, leeway = self._due.get, self._leeway
         for need, way, row in sorted(fast, reverse=True):

@@ -30,20 +30,20 @@ class Jolts(Feature):
         self.use(joint, kind_of(joint).can_open and not joint.removed)
         if is_new and joint in self.users:
             first, second = (table.linvel.item(body.row) for body in joint.ends)
-            self._see(joint.body2.row, abs(second - first))
+            self.see(joint.body2.row, abs(second - first))
 
     def collide(self, first: int, second: int) -> None:
         """A sweep has brought two dynamic bodies together. They will share their momentum."""
         speed = abs(table.linvel.item(first) - table.linvel.item(second))
         total = table.inv_mass.item(first) + table.inv_mass.item(second)
         for row in (first, second):
-            self._see(row, speed * table.inv_mass.item(row) / total)
+            self.see(row, speed * table.inv_mass.item(row) / total)
 
     def change_velocity(self, rows: Selection, column: NDArray[np.generic], new: Values) -> None:
         """A stop is no jolt, so resetting a machine costs nothing."""
         ops = ONE if type(rows) is int else MANY
         gains = ops.min(abs(new - ops.get(column, rows)), abs(new))
-        self._see(rows, gains, is_spin=column is table.angvel)
+        self.see(rows, gains, is_spin=column is table.angvel)
 
     def change_drive(self, slots: Selection, drives: Values) -> None:
         """A motor that starts or reverses jolts each end as far as its force can."""
@@ -57,19 +57,10 @@ class Jolts(Feature):
         push = ops.min(drives[MOTOR_FORCE], MAX_MASS) * self.sim.clock.dt * is_abrupt
         for side in (0, 1):
             rows = get(links.table["ends"], (slots, side))
-            self._see(rows, ops.min(change, push * get(table.inv_mass, rows)) * (1 - turns))
-            self._see(rows, ops.min(change, push * get(table.inv_inertia, rows)) * turns, True)
+            self.see(rows, ops.min(change, push * get(table.inv_mass, rows)) * (1 - turns))
+            self.see(rows, ops.min(change, push * get(table.inv_inertia, rows)) * turns, True)
 
-    def begin_step(self, dt: float) -> None:
-        """Of new forces, only the part counts that contacts and joints did not bear before."""
-        if pushed := self.sim.edits.pushed:
-            accels = self.sim.forces.accelerations(rows := pushed.array())
-            columns = table.constraint_accel, table.angular_constraint_accel
-            for accel, borne, is_spin in zip(accels, columns, (False, True), strict=True):
-                unborne = np.minimum(np.abs(accel), np.abs(accel + borne[rows]))
-                self._see(rows, unborne * dt, is_spin)
-
-    def _see(self, rows: Selection, gains: Values, is_spin: bool = False) -> None:
+    def see(self, rows: Selection, gains: Values, is_spin: bool = False) -> None:
         sim, speeds = self.sim, gains * read(table.reach, rows) if is_spin else gains
         limit = _LONGEST * self.space.unit * sim.settings.substeps / sim.clock.dt
         for row in listed(jolted[0]) if (jolted := where(speeds > limit, rows)) else ():

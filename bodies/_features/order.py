@@ -15,16 +15,16 @@ from .events import CollisionEvents
 from .ghost_contacts import GhostContactFilter
 from .ignoring import Ignoring
 from .impacts import Impacts
-from .jolts import Jolts
 from .kinematic import Kinematic
 from .materials import Materials
 from .max_speed import MaxSpeed
 from .one_way import OneWay
 from .projectiles import Projectiles
 from .rolling import RollingResistance
+from .shoves import Shoves
 
 ORDER: Order = {
-    "begin_step": (Kinematic, Jolts, GhostContactFilter),
+    "begin_step": (Kinematic, Shoves, GhostContactFilter),
     "filter_contact": (OneWay, Conveyors, Ignoring),
     "modify_contacts": (Materials, GhostContactFilter, CollisionEvents),
     "see_contacts": (Ccd, Impacts),

@@ -307,3 +307,17 @@ def test_a_small_ball_rolls_true_over_a_large_one_whichever_the_engine_lists_fir
         world.step()
         radii.append((pea.linvel.x - 400) / -pea.angvel)
     assert radii == close([0.01] * 40, 1e-5)
+
+
+@pytest.mark.parametrize("in_a_group", [False, True])
+def test_two_boxes_that_sudden_forces_send_at_each_other_do_not_pass(in_a_group):
+    world = weightless()
+    pair = world.add_bodies("dynamic", bd.Cuboid(0.1, 0.1), translations=[(-0.3, 0), (0.3, 0)])
+    world.step()
+    forces = [(side * 20 * pair[0].mass / DT, 0) for side in (1, -1)]
+    if in_a_group:
+        pair.apply_forces(forces)
+    else:
+        pair[0].apply_force(forces[0]), pair[1].apply_force(forces[1])
+    world.run(0.5)
+    assert pair.translations[:, 0].tolist() == close((-0.1, 0.1), 0.002)
