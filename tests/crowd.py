@@ -28,8 +28,10 @@ class Crowd(machine.Side):
 
     def __init__(self, d):
         super().__init__()
-        for left in (-3, 5):
-            self._add(d, "dynamic", grid(left, 0.1, 10, 1, 0.25), SMALL[1])
+        self.world.add_collider(bd.Cuboid(20, 0.1), translation=(40, -0.1))
+        far = grid(21, 0.1, d.pick([10, 150]), 1, 0.25)  # so that sleepers may be the most
+        self.world.add_bodies("dynamic", SMALL[1], translations=far)
+        self._add(d, "dynamic", grid(-3, 0.1, 14, 1, 0.25), SMALL[1])
         self.world.run(0.7)
         self._add(
             d, "dynamic", grid(d.pick([0.6, -9]), 0.1, 8, 6, 0.2), can_sleep=d.rng.random() < 0.5
