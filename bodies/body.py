@@ -239,7 +239,7 @@ class RigidBody(Handle[BodyRecord]):
 
     def reset_torques(self, wake_up: bool = True) -> None:
         """Drop the torques given so far, those of `add_force_at_point` too."""
-        self._sim.edits.reset_forces(self._live().row, check.flag("wake_up", wake_up), torques=True)
+        self._sim.edits.reset_torques(self._live().row, check.flag("wake_up", wake_up))
 
     def apply_impulse(self, impulse: VecLike, wake_up: bool = True) -> None:
         """Change the velocity now, by an impulse in N·s at the centre of mass."""

@@ -210,9 +210,13 @@ class Edits(Part):
         if wake_up:
             self.sim.sleep.wake(rows)
 
-    def reset_forces(self, row: int, wake_up: bool, torques: bool = False) -> None:
-        """Its forces, or else its torques."""
-        columns = _TORQUES if torques else _FORCES
+    def reset_forces(self, row: int, wake_up: bool) -> None:
+        self._reset(_FORCES, row, wake_up)
+
+    def reset_torques(self, row: int, wake_up: bool) -> None:
+        self._reset(_TORQUES, row, wake_up)
+
+    def _reset(self, columns: tuple[Any, Any], row: int, wake_up: bool) -> None:
         if columns[0].item(row) or columns[1].item(row):
             self._write_forces(row, [(column, 0) for column in columns], wake_up)
 

@@ -15,6 +15,7 @@ from .events import CollisionEvents
 from .ghost_contacts import GhostContactFilter
 from .ignoring import Ignoring
 from .impacts import Impacts
+from .jolts import Jolts
 from .kinematic import Kinematic
 from .materials import Materials
 from .max_speed import MaxSpeed
@@ -33,4 +34,5 @@ ORDER: Order = {
     "after_solve": (RollingResistance, OneWay, Impacts, CollisionEvents, JointSolver),
     "after_move": (Projectiles, Ccd, WorldBounds),
     "end_step": (CollisionEvents, Impacts, Breaking, Kinematic),
+    "change_velocity": (Jolts,),
 }
