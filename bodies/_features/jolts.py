@@ -1,15 +1,15 @@
 """Ask for more solves before a jolt opens a joint, and not only after it has.
 
 A joint's rows follow the arcs of the speeds that a solve begins with. A sudden gain of dv swings an
-arm r further, which opens a gap of about (dv dt)² / (2 r) in that one move. A motor
-that starts could also sweep past a body, since landings know only the speeds before it.
+arm r further, which opens a gap of about (dv dt)² / (2 r) in that one move. A motor that starts
+could also sweep past a body, since landings know only the speeds before it.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._base.limits import MAX_MASS
-from .._base.rows import MANY, ONE, Selection, Values, listed, read, where
+from .._base.rows import MANY, ONE, Arithmetic, Selection, Values, listed, read, where
 from .._core.feature import Feature
 from .._core.records import JointRecord
 from .._joints.kinds import kind_of
@@ -18,6 +18,11 @@ from .._munk import table
 
 _LONGEST = 0.1  # metres: the dv dt that opens a link of half a metre by a twenty-fifth
 _GENTLE = 3  # rad/s or m/s: a motor that changes by no more is not looked at
+
+
+def _gain(ops: Arithmetic, old: Values, new: Values) -> Values:
+    """A stop is no jolt, so resetting a machine costs nothing."""
+    return ops.min(abs(new - old), abs(new))
 
 
 class Jolts(Feature):
@@ -40,17 +45,15 @@ class Jolts(Feature):
             self.see(row, speed * table.inv_mass.item(row) / total)
 
     def change_velocity(self, rows: Selection, column: NDArray[np.generic], new: Values) -> None:
-        """A stop is no jolt, so resetting a machine costs nothing."""
         ops = ONE if type(rows) is int else MANY
-        gains = ops.min(abs(new - ops.get(column, rows)), abs(new))
-        self.see(rows, gains, is_spin=column is table.angvel)
+        self.see(rows, _gain(ops, ops.get(column, rows), new), is_spin=column is table.angvel)
 
     def change_drive(self, slots: Selection, drives: Values) -> None:
         """A motor that starts or reverses jolts each end as far as its force can."""
         ops, links = ONE if type(slots) is int else MANY, self.sim.links
-        get, new = ops.get, drives[SPEED]
+        get = ops.get
         old = get(links.drives, (slots, SPEED)) * (get(links.drives, (slots, MOTOR_FORCE)) > 0)
-        change = ops.min(abs(new - old), abs(new))
+        change = _gain(ops, old, drives[SPEED])
         turns = get(links.table["driven"], slots) == ANGLE
         if not ops.any(is_abrupt := change > _GENTLE * (turns + (1 - turns) * self.space.unit)):
             return
