@@ -65,13 +65,9 @@ def play(seed, count=40):
         warnings.simplefilter("ignore", bd.OverflowWarning)
         side = Crowd(d)
         side._perform(calls[:count])
-        options = [vars(controller).copy() for controller in side.controllers]
-        checkpoint, lists = side.world.checkpoint(), side._lists()
+        moment = side._moment()
         future = side._perform(calls[count:])
-        side.world.rewind(checkpoint)
-        vars(side).update(lists)
-        for controller, saved in zip(side.controllers, options, strict=True):
-            vars(controller).update(saved)
+        side._go_back(moment)
         assert side._perform(calls[count:]) == future
         side.restore(d)
 

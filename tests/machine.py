@@ -380,8 +380,17 @@ class Side:
         vars(self).update(copy.deepcopy(vars(self)))
         assert json.loads(self.world.snapshot()) == json.loads(saved)
 
-    def _lists(self):
-        return {name: list(value) for name, value in vars(self).items() if type(value) is list}
+    def _moment(self):
+        """A controller's options are no part of a world, so they are kept by hand."""
+        lists = {name: list(value) for name, value in vars(self).items() if type(value) is list}
+        return self.world.checkpoint(), lists, [vars(each)["_offset"] for each in self.controllers]
+
+    def _go_back(self, moment):
+        checkpoint, lists, offsets = moment
+        self.world.rewind(checkpoint)
+        vars(self).update({name: list(things) for name, things in lists.items()})
+        for controller, offset in zip(self.controllers, offsets, strict=True):
+            vars(controller)["_offset"] = offset
 
     def _perform(self, calls):
         """What each call leaves behind, to the bit."""
@@ -521,27 +530,18 @@ class Twins(RuleBasedStateMachine):
         """Keep this moment with a future of it. Then rewind to any moment, and replay that."""
         sides, possible = (self.side, self.twin), [name for name in ACTIONS if name != "restore"]
         calls = [(d.pick(d.pick([possible, STEPS])), int(d.rng.integers(2**32))) for _ in range(6)]
-        # A controller's options are no part of a world, so they are put back by hand.
-        offsets = [vars(controller).copy() for controller in self.side.controllers]
-        moments = [(side.world.checkpoint(), side._lists()) for side in sides]
+        moments = [side._moment() for side in sides]
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", bd.OverflowWarning)
             future = self.side._perform(calls)
-            self.marks.append((moments, offsets, set(self.touching), calls, future))
-            moments, offsets, touching, calls, future = d.pick(self.marks)
-
-            def go_back(side, moment):
-                side.world.rewind(moment[0])
-                vars(side).update({name: list(things) for name, things in moment[1].items()})
-                for controller, saved in zip(side.controllers, offsets, strict=True):
-                    vars(controller)["_offset"] = saved["_offset"]
-
-            go_back(self.side, moments[0])
+            self.marks.append((moments, set(self.touching), calls, future))
+            moments, touching, calls, future = d.pick(self.marks)
+            self.side._go_back(moments[0])
             again = self.side._perform(calls)
             assert again[0] == future[0]
             assert_same(again[1], future[1])
         for side, moment in zip(sides, moments, strict=True):
-            go_back(side, moment)
+            side._go_back(moment)
         self.touching = set(touching)
         CALLS["made"] += 2 * len(calls)
         CALLS["replays"] += 1
