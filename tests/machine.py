@@ -396,7 +396,8 @@ class Side:
         """What each call leaves behind, to the bit."""
         trace = []
         for action, number in calls:
-            with contextlib.suppress(ValueError, TypeError, bd.RemovedError):
+            refusals = () if action == "step" else (ValueError, TypeError, bd.RemovedError)
+            with contextlib.suppress(*refusals):
                 getattr(self, action)(Dice([number, len(self.bodies)]))
             trace.append((state(self.world), [describe(event) for event in self.world.events]))
         return trace, self.world.snapshot()
