@@ -13,7 +13,7 @@ from ._base import checks as check
 from ._base.checks import HUGE, VecLike, vec2d
 from ._base.interrupts import gc_paused, gc_paused_calls, uninterrupted
 from ._base.options import Option, checks_of
-from ._core.mass import mass_of
+from ._core.bodies import mass_of
 from ._core.records import BodyRecord
 from ._features.given_mass import density_for, set_mass
 from ._geometry.convex import cross, dot

@@ -1,20 +1,19 @@
-"""Turn a body's type, colliders and options into its state in the engine."""
+"""Turn a body's type, colliders and options into its mass and its state in the engine."""
 
 import math
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from .._base.limits import MAX_TRAVEL, MIN_MASS
-from .._geometry.mass import NO_MASS
-from .._geometry.mass_tree import Weighed, radii
+from .._base.limits import MAX_TRAVEL, MIN_MASS, SLOP
+from .._geometry.mass import NO_MASS, Mass, MassTree, Weighed, combine, on_body, radii
 from .._joints.links import AxisLock
 from .._munk import space as engine
 from .._munk import table
 from .feature import Part
-from .mass import parts_of, thickness_of, weigh
 from .records import BodyRecord, ColliderRecord
 
 _PINNED = 1e-6  # of its inverse mass: a body locked on both axes must not give way to heavy ones
+_FEW = 32  # colliders, up to which a body is summed from scratch
 
 
 class Bodies(Part):
@@ -212,3 +211,45 @@ class Bodies(Part):
         if body.lock is not None:
             body.lock.destroy()
             body.lock = None
+
+
+# A body's mass and size, summed from its colliders.
+
+
+def parts_of(body: BodyRecord) -> Collection[Weighed]:
+    """Its colliders, or a few nodes of its tree that stand for them."""
+    if len(body.colliders) <= _FEW:
+        body.mass_tree = None
+        return body.colliders
+    body.mass_tree = body.mass_tree or MassTree({each.id: each for each in body.colliders})
+    return body.mass_tree.top()
+
+
+def weigh(body: BodyRecord, colliders: Collection[Weighed]) -> Mass:
+    """A body's mass, centre and inertia, from its parts and its additional mass."""
+    extra = body.additional_mass
+    own = combine([on_body(c, c.shape._area).scaled(c.density) for c in colliders])
+    if body.additional_shape is not None:
+        return combine([own, Mass(extra, *body.additional_shape)])
+    if not extra:
+        return own
+    pattern = own
+    if not pattern.mass:
+        pattern = combine([on_body(c, c.shape._area) for c in colliders])
+    if not pattern.mass:
+        pattern = combine([on_body(c, c.shape._wire) for c in colliders])
+    total = own.mass + extra
+    return Mass(total, pattern.center, pattern.inertia * total / (pattern.mass or 1))
+
+
+def mass_of(body: BodyRecord) -> Mass:
+    if body.mass is None:
+        body.mass = weigh(body, parts_of(body))
+    return body.mass
+
+
+def thickness_of(body: BodyRecord, parts: Collection[Weighed], unit: float) -> float:
+    """How far a body may move without passing anything. It is endless where sweeps look out."""
+    if not parts or (body.ccd_enabled and body.is_movable):
+        return math.inf
+    return max(min([part.shape._thickness for part in parts]), SLOP * unit)

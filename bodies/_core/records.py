@@ -16,8 +16,7 @@ from .._base.checks import ALL_BITS, CombineRule
 from .._base.interrupts import Keepsake, gc_paused, keep_for_now
 from .._base.limits import MAX_PIECES
 from .._geometry.convex import Convex, dot
-from .._geometry.mass import Mass
-from .._geometry.mass_tree import MassTree
+from .._geometry.mass import Mass, MassTree
 from .._joints.links import AxisLock, Link
 from .._munk import space as engine
 from .._munk import table

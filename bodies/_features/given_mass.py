@@ -5,7 +5,7 @@ from typing import Any
 
 from .._base import checks as check
 from .._base.limits import MAX_FACTOR, MIN_FACTOR
-from .._core.mass import mass_of
+from .._core.bodies import mass_of
 from .._core.records import BodyRecord
 from .._core.sim import Sim
 

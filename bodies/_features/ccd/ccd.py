@@ -11,9 +11,9 @@ import numpy as np
 from ..._base.checks import Rows, xy
 from ..._base.limits import MAX_TRAVEL
 from ..._base.rows import is_in, where
+from ..._core.bodies import parts_of
 from ..._core.contacts import Points
 from ..._core.feature import Feature
-from ..._core.mass import parts_of
 from ..._core.records import BodyRecord
 from ..._geometry.convex import dot, touch_point
 from ..._geometry.impact import Approach
