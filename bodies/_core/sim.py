@@ -17,11 +17,10 @@ from .bodies import Bodies
 from .colliders import Colliders
 from .contacts import Contacts
 from .edits import Edits
-from .effort import Effort
+from .effort import Effort, Landings
 from .feature import Feature, Hooks, Resolve
 from .integrate import Forces
 from .iterations import Iterations
-from .landing import Landings
 from .motion import Motion
 from .records import Contents, Piece, Record
 from .sleep import Sleep
