@@ -9,8 +9,7 @@ from ._base import checks as check
 from ._base.checks import Floats
 from ._base.interrupts import gc_paused, gc_paused_calls, uninterrupted
 from ._base.limits import MAX_ANGLE, MAX_MASS, MAX_SPEED
-from ._joints.arrays import JointArrays
-from ._joints.store import motor, servo
+from ._joints.store import JointArrays, motor, servo
 from ._members import Members
 from .joints import Joint
 
@@ -87,7 +86,7 @@ class JointGroup(Members[Joint]):
     def _arrays(self) -> JointArrays:
         slots, kept = self._rows(), self._kept
         if kept is None or kept.slots is not slots or kept.revision != self._sim.links.revision:
-            kept = self._kept = JointArrays(self._sim, slots)
+            kept = self._kept = JointArrays(self._sim.joints, slots)
         return kept
 
     def _able(self, name: str, ability: str = "has_position") -> JointArrays:

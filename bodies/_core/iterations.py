@@ -24,7 +24,7 @@ from .._base.rows import Selection, Values, read
 from .._joints.links import Role, has_role
 from .._munk import manifolds, table
 from .._munk.island_graph import IslandGraph
-from .._munk.second_solver import Round, SecondSolver, round_of
+from .._munk.loans import Round, SecondSolver, round_of
 from .feature import Part
 
 # Work is counted in iterations of one manifold or one constraint.

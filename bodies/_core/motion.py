@@ -7,7 +7,7 @@ import numpy as np
 from .._base.checks import Floats, Rows, Vectors
 from .._base.limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED, ONE_THREAD
 from .._base.rows import RowSet, where
-from .._munk import mover, table
+from .._munk import loans, table
 from .feature import Part
 from .records import by_id
 
@@ -38,7 +38,7 @@ class Motion(Part):
         for hook in hooks.before_move:
             hook(dt)
         table.note_indexed(rows)
-        mover.move(rows, dt, awake.pointers)
+        loans.move(rows, dt, awake.pointers)
         self.sim.index.stale = True
         if may_overflow:
             self._mark_too_far(rows)
@@ -63,7 +63,7 @@ class Motion(Part):
         flying = errors <= _ROUNDING * (abs(now) + abs(angles_now) + dt)
         if chosen := where(flying & np.logical_or(motions, spins), rows, centers, angles):
             rows, table.center[rows], table.angle[rows] = chosen
-            mover.move(rows, dt)
+            loans.move(rows, dt)
             self.sim.index.stale = True
             self._mark_too_far(rows)
 

@@ -19,7 +19,7 @@ from .._core.records import ColliderRecord
 from .._munk import islands, manifolds, table
 from .._munk.island_graph import IslandGraph
 from .._munk.layout import Ids
-from .._munk.second_solver import round_of
+from .._munk.loans import round_of
 
 _NUDGE = 1e-6  # metres
 _GOLDEN_ANGLE = 2.4  # radians from one nudge to the next, so that no two are alike

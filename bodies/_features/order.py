@@ -15,14 +15,13 @@ from .events import CollisionEvents
 from .ghost_contacts import GhostContactFilter
 from .ignoring import Ignoring
 from .impacts import Impacts
-from .jolts import Jolts
+from .jolts import Jolts, Shoves
 from .kinematic import Kinematic
 from .materials import Materials
 from .max_speed import MaxSpeed
 from .one_way import OneWay
 from .projectiles import Projectiles
 from .rolling import RollingResistance
-from .shoves import Shoves
 
 ORDER: Order = {
     "begin_step": (Kinematic, Shoves, GhostContactFilter),

@@ -15,7 +15,7 @@ from .._core.feature import Feature
 from .._core.records import ColliderRecord
 from .._joints.batch import Jacobian
 from .._munk import constraints, contact_graph, table
-from .._munk.second_solver import round_of
+from .._munk.loans import round_of
 
 
 class RollingResistance(Feature):

@@ -1,17 +1,21 @@
-"""Keep the engine's constraints in step with the joints, whatever their kind."""
+"""Add, change, read and drive joints of any kind, singly or in arrays."""
 
 import math
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
-from .._base.checks import Floats
+import numpy as np
+from numpy.typing import NDArray
+
+from .._base.checks import Floats, Rows, Vectors
 from .._base.interrupts import completed
 from .._base.rows import Selection, Values
 from .._core.feature import Part
 from .._core.records import JointRecord
+from .._munk import table
 from ..joint_specs import JointSpec, Rod, Rope
 from .kinds import anchors_of, kind_of
-from .links import ALONG, ANGLE, Link
+from .links import ALONG, ANGLE, DRIVES, Link
 
 Drive: TypeAlias = tuple[float, float, float, float, float, float]  # by the columns of `links`
 
@@ -25,7 +29,7 @@ def servo(position: Values, stiffness: Values, damping: Values, max_force: Value
 
 
 class Joints(Part):
-    """Adds, changes and removes the joints of one world."""
+    """Adds, changes and removes the joints of one world, and keeps their links in step."""
 
     def set_up(self) -> None:
         self.by_slot: dict[int, JointRecord] = {}
@@ -130,3 +134,85 @@ class Joints(Part):
         self.sim.follow(joint)
         fewer = min(joint.body1.colliders, joint.body2.colliders, key=len)
         self.sim.colliders.retouch(fewer)
+
+
+class JointArrays:
+    """Reads and drives many joints at once, by their slots in the table of links.
+
+    It serves until a link changes. Python runs for idle joints, distances and first drives.
+    """
+
+    def __init__(self, joints: Joints, slots: Rows) -> None:
+        sim = joints.sim
+        self._sim, self.slots, self.revision = sim, slots, sim.links.revision
+        links = sim.links.table[slots]
+        self._ends, self._rests = links["ends"].T.copy(), links["rest"][:, ANGLE]
+        self._rows, driven = links["rows"].copy(), links["driven"]
+        self._sliders = sliders = np.flatnonzero(links["free"] != ANGLE)
+        self._arms, self._axes = links["arms"][sliders].T, links["axis"][sliders]
+        # The places of those that have no driven coordinate in the table, or drive another.
+        self._others: list[int] = np.flatnonzero(driven < 0).tolist()
+        self._odd: list[int] = np.flatnonzero(driven != links["free"]).tolist()
+
+    def first_unable(self, ability: str) -> int | None:
+        """The place of the first whose kind lacks an ability."""
+        for place in self._odd if ability == "takes_servo" else self._others:
+            if not getattr(kind_of(self._sim.joints.by_slot[self.slots.item(place)]), ability):
+                return place
+        return None
+
+    def forces(self) -> Floats:
+        loads = self._sim.links.table["load"][self.slots]
+        forces: Floats = np.hypot(loads.real, loads.imag)
+        return forces
+
+    def torques(self) -> Floats:
+        torques: Floats = self._sim.links.table["torque"][self.slots]
+        return torques
+
+    def _slides(self) -> tuple[Rows, Vectors, Vectors]:
+        """The bodies, the anchors and the axes."""
+        turns = table.turn[ends := self._ends[:, self._sliders]]
+        return ends, table.center[ends] + turns * self._arms, turns[0] * self._axes
+
+    def positions(self) -> Floats:
+        values: Floats = table.angle[self._ends[1]] - table.angle[self._ends[0]] - self._rests
+        if len(self._sliders):
+            _, anchors, axes = self._slides()
+            values[self._sliders] = ((anchors[1] - anchors[0]) * axes.conj()).real
+        return self._with_others(values, "position")
+
+    def velocities(self) -> Floats:
+        values: Floats = table.angvel[self._ends[1]] - table.angvel[self._ends[0]]
+        if len(self._sliders):
+            ends, anchors, axes = self._slides()
+            arms = anchors[1] - table.center[ends]
+            speeds = table.linvel[ends] + 1j * table.angvel[ends] * arms
+            values[self._sliders] = ((speeds[1] - speeds[0]) * axes.conj()).real
+        return self._with_others(values, "velocity")
+
+    def _with_others(self, values: Floats, reading: str) -> Floats:
+        for place in self._others:
+            joint = self._sim.joints.by_slot[self.slots.item(place)]
+            values[place] = getattr(kind_of(joint), reading)(joint.spec, joint)
+        return values
+
+    def set_drives(self, columns: Drive) -> None:
+        drives = np.empty((len(columns), len(self.slots)))
+        for number, column in enumerate(columns):
+            drives[number] = column
+        before = self._sim.links.drives.take(self.slots, axis=0).T
+        changed = np.logical_or.reduce(drives != before)
+        self._write_drives(np.where(changed, drives, before), changed)
+
+    @completed
+    def _write_drives(self, drives: Floats, changed: NDArray[np.bool_]) -> None:
+        sim, rows = self._sim, self._rows * changed
+        sim.joints.write_drives(self.slots, drives)
+        sim.sleep.rouse(self._ends.compress(rows, axis=1).T.ravel())
+        for role, force in DRIVES:
+            if np.count_nonzero(drives[force]):
+                lacking = np.logical_and(rows, drives[force]) & (rows & 1 << role == 0)
+                for slot in self.slots[lacking].tolist():
+                    if (link := sim.joints.by_slot[slot].link) is not None:
+                        link.equip()

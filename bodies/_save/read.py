@@ -33,8 +33,7 @@ from .format import (
     load_value,
     migrate,
 )
-from .solver_state import find_contacts, load_rest, load_row
-from .warm_start import WarmStartCache
+from .solver_state import WarmStartCache, find_contacts, load_rest, load_row
 
 
 class _Loader:

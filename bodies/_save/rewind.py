@@ -29,8 +29,7 @@ from .._core.sim import Sim
 from .._features.projectiles import Projectiles
 from .._joints.links import CARRIED, force_ids
 from .._munk import constraints, contact_graph, islands, manifolds, table
-from .solver_state import find_contacts
-from .warm_start import WarmStartCache
+from .solver_state import WarmStartCache, find_contacts
 
 _row, _slot = attrgetter("row"), attrgetter("slot")
 _SOLVED = (*CARRIED, "soft_forces")  # what steps change in the table of links

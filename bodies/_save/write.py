@@ -10,8 +10,7 @@ from .._core.sim import Sim
 from .._features.events import CollisionEvents
 from ..shapes import Shape
 from .format import BOUNDS, SHAPES, SPECS, Entry, dump_amount, dump_options, dump_value, encode
-from .solver_state import dump_rest, dump_row
-from .warm_start import WarmStartCache
+from .solver_state import WarmStartCache, dump_rest, dump_row
 
 
 def saved_records(sim: Sim) -> Iterator[Record]:

@@ -22,8 +22,7 @@ from ..._munk import table
 from ..bounds import way_in
 from ..jolts import Jolts
 from ..one_way import OneWay
-from .candidates import Movers
-from .planes import MovingPieces
+from .candidates import Movers, MovingPieces
 
 _TURNS = 6  # changes of course that a body gets in one step, before it only stops
 _CRUSHED_TURNS = 3 * _TURNS  # after so many, a kinematic body is crushing it against a wall
