@@ -83,14 +83,6 @@ def lines(starts: Vectors, ends: Vectors, width: float, colors: Any) -> NDArray[
     return boxes(starts + halves, axes, np.abs(halves), width / 2, FLAT, colors)
 
 
-def in_sight(size: complex, centers: Vectors, reaches: Any) -> NDArray[np.bool_]:
-    """Whether each circle may show in a picture of this width and height."""
-    offsets = centers - size / 2
-    across = np.abs(offsets.real) <= size.real / 2 + reaches
-    seen: NDArray[np.bool_] = across & (np.abs(offsets.imag) <= size.imag / 2 + reaches)
-    return seen
-
-
 class Text(NamedTuple):
     """One label, and its place on the screen."""
 
@@ -224,9 +216,8 @@ def _cut_anew(shape: Shape) -> tuple[NDArray[Any], Vectors]:
     if isinstance(shape, Ball):
         return np.array([(0, 1, 0, shape.radius, SPOKED)], _BOX), nothing
     if isinstance(shape, Cuboid):
-        return np.array(
-            [(0, 1, complex(shape.hx, shape.hy), shape.radius, OUTLINED)], _BOX
-        ), nothing
+        half = complex(shape.hx, shape.hy)
+        return np.array([(0, 1, half, shape.radius, OUTLINED)], _BOX), nothing
     radius = parts[0].radius if parts else 0
     starts, ends = shape._outline
     if len(parts) == 1 and len(parts[0].points) < 3:

@@ -16,10 +16,9 @@ from ..body import RigidBody
 from ..collider import Collider
 from ..world import World
 from . import _gl, _paint
+from ._canvases import PygameCanvas, SvgCanvas
 from ._controls import BACKGROUND
 from ._gl import open_window
-from ._pygame import PygameCanvas
-from ._svg import SvgCanvas
 from .camera import Camera
 from .overlay import Color
 from .renderer import Renderer
