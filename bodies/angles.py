@@ -132,11 +132,8 @@ def move_towards(current: Any, target: Any, max_distance: Any) -> Any:
     offset = end - start
     distance = np.hypot(offset[..., :1], offset[..., 1:])
     stride = np.minimum(_limit("max_distance", max_distance)[..., None], distance)
-    moved = np.where(
-        stride == distance,
-        end,
-        start + offset * (stride / np.where(distance > 0, distance, 1)),
-    )
+    share = stride / np.where(distance > 0, distance, 1)
+    moved = np.where(stride == distance, end, start + offset * share)
     return Vec2d(*moved.tolist()) if moved.ndim == 1 else moved
 
 

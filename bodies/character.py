@@ -178,9 +178,8 @@ class CharacterController(HasOptions):
         self._check_body()
         sim, body = self._body._sim, self._body._record
         gap = gap_of(sim, self._offset)
-        if not (
-            self._up and (platforms := surroundings.platforms_underfoot(sim, body, gap, self._up))
-        ):
+        platforms = self._up and surroundings.platforms_underfoot(sim, body, gap, self._up)
+        if not platforms:
             return False
         self._set_offset(self._offset)
         body.dropping = platforms

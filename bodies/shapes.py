@@ -239,11 +239,8 @@ class Polyline(Shape):
     @cached_property
     def _loops(self) -> list[polygons.Ring]:
         path = [part.points[0] for part in self._parts]
-        paths = (
-            [path, path[::-1]]
-            if self.closed
-            else [[*path, self._parts[-1].points[1], *path[:0:-1]]]
-        )
+        there_and_back = [*path, self._parts[-1].points[1], *path[:0:-1]]
+        paths = [path, path[::-1]] if self.closed else [there_and_back]
         if not self.radius:
             return paths[:1]
         loops = (

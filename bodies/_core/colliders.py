@@ -107,11 +107,8 @@ class Colliders(Part):
         self._describe_surface(collider)
         if collider.is_active:
             self.space.attach(None, collider.pieces)
-            if (
-                self.sim.sleep.any_asleep
-                and not collider.sensor
-                and islands.is_static(collider.row)
-            ):
+            may_block_sleepers = self.sim.sleep.any_asleep and not collider.sensor
+            if may_block_sleepers and islands.is_static(collider.row):
                 self.sim.sleep.wake_near(collider.pieces)
 
     def _remove_pieces(self, collider: ColliderRecord, for_good: bool = False) -> None:

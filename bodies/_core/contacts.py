@@ -137,9 +137,7 @@ class Contacts(Part):
                 if not hook(arbiter, first, second):
                     self.space.let_pass(arbiter)
                     return
-        if (
-            sensed
-            or not (table.flags.item(first.row) | table.flags.item(second.row)) & table.DYNAMIC
-        ):
+        flags = table.flags.item
+        if sensed or not (flags(first.row) | flags(second.row)) & table.DYNAMIC:
             for hook in hooks.see_unsolved:
                 hook(arbiter, first, second)

@@ -192,9 +192,7 @@ class Landings(Part):
         if (in_piles := self.sim.iterations.in_large_islands(rows)) is not False:
             needs = np.where(in_piles, ways / table.thickness[rows], needs)
         chosen = (needs > solves) & (ways < table.reach[rows] * (_HOPELESS * most))
-        return list(
-            zip(needs[chosen].tolist(), ways[chosen].tolist(), rows[chosen].tolist(), strict=True)
-        )
+        return list(zip(*(each[chosen].tolist() for each in (needs, ways, rows)), strict=True))
 
     def _spend(self, way: float, awake: Awake) -> None:
         now = awake, self.sim.edit_count(), self.sim.clock.ticks

@@ -90,7 +90,7 @@ class Forces(Part):
         self, rows: Rows, linvels: Vectors, angvels: Floats, dt: float
     ) -> tuple[Vectors, Floats]:
         """v <- (v + (g + F / m) dt) / (1 + damping dt), and the same for spins."""
-        accel, angular_accel = self.accelerations(rows)
+        accel, angular_accel = self._accelerations(rows)
         if self.sim.plan.substeps > 1 and self._pushed is not None:
             factor = self._bring_forward(self._pushed)
             accel += table.lead[rows] * factor
@@ -102,10 +102,17 @@ class Forces(Part):
             hook(rows, linvels)
         return linvels, angvels
 
-    def accelerations(self, rows: Rows) -> tuple[Vectors, Floats]:
+    def _accelerations(self, rows: Rows) -> tuple[Vectors, Floats]:
         accel = (table.user_force[rows] + table.step_force[rows]) * table.inv_mass[rows]
         accel += self.sim.settings.gravity * table.gravity_scale[rows]
         return accel, (table.user_torque[rows] + table.step_torque[rows]) * table.inv_inertia[rows]
+
+    def unsupported(self, rows: Rows) -> tuple[Vectors, Floats]:
+        """The parts of their accelerations that nothing bore in the step before."""
+        accel, angular_accel = self._accelerations(rows)
+        accel -= _supported_part(accel, table.constraint_accel[rows])
+        angular_accel -= _supported_part(angular_accel, table.angular_constraint_accel[rows])
+        return accel, angular_accel
 
     def _bring_forward(self, rows: Rows) -> int:
         """Forces set for this step act in its first substep, as far as nothing bears them.
@@ -115,11 +122,7 @@ class Forces(Part):
         if self.sim.plan.substep:
             return -1
         if not self.sim.plan.solve:
-            accel, angular_accel = self.accelerations(rows)
-            table.lead[rows] = accel - supported_part(accel, table.constraint_accel[rows])
-            table.angular_lead[rows] = angular_accel - supported_part(
-                angular_accel, table.angular_constraint_accel[rows]
-            )
+            table.lead[rows], table.angular_lead[rows] = self.unsupported(rows)
         return self.sim.plan.substeps - 1
 
     def after_solve(self) -> None:
@@ -160,7 +163,7 @@ _TINY = 1e-300  # stands for zero where we divide
 _UNTOUCHED = 1e-9  # of its increment: a body that the solver changed by less is held by nothing
 
 
-def supported_part(increments: NDArray[Any], constraint_accel: NDArray[Any]) -> NDArray[Any]:
+def _supported_part(increments: NDArray[Any], constraint_accel: NDArray[Any]) -> NDArray[Any]:
     """The part of each increment that the reaction opposes, and could cancel."""
     mirrored = constraint_accel.conj()
     shares = -(increments * mirrored).real / ((constraint_accel * mirrored).real + _TINY)
@@ -192,7 +195,7 @@ class VelocityIncrement:
         self._whole, reactions = kicked - before, constraint_accel[rows]
         spread = self._whole * (reactions != 0)
         if pushed is not False:
-            spread = np.where(pushed, supported_part(self._whole, reactions * self._dt), spread)
+            spread = np.where(pushed, _supported_part(self._whole, reactions * self._dt), spread)
         self._ahead = np.zeros_like(spread)  # the increments of bodies in flight
         self._each = spread / plan.solves
         column[rows] = self._held = kicked - self._each * (plan.solves - 1)

@@ -90,11 +90,8 @@ class Sleep(Part, Islands):
     @uninterrupted
     def put_to_sleep(self, body: BodyRecord) -> None:
         """Stop a body with its island, if it may sleep."""
-        if (
-            self.sim.settings.allow_sleep
-            and self.may_sleep(body)
-            and not islands.is_asleep(body.row)
-        ):
+        is_allowed = self.sim.settings.allow_sleep and self.may_sleep(body)
+        if is_allowed and not islands.is_asleep(body.row):
             self.stop([member.row for member in self._island_of(body)])
 
     def stop(self, rows: list[int]) -> None:

@@ -22,10 +22,8 @@ class Breaking(Feature):
             return
         slots, links = active.slots, self.sim.links.table
         force, torque = links["strength"][slots].T
-        too_much = (np.abs(links["load"][slots]) > force) | (
-            np.abs(links["torque"][slots]) > torque
-        )
-        overloaded = slots[too_much]
+        loads, torques = np.abs(links["load"][slots]), np.abs(links["torque"][slots])
+        overloaded = slots[(loads > force) | (torques > torque)]
         joints = (self.sim.joints.by_slot[slot] for slot in overloaded.tolist())
         for joint in sorted(joints, key=by_id):
             self.sim.events.append(JointBroken(joint.handle))

@@ -79,9 +79,8 @@ class Depenetration(Feature):
             return False
         is_chosen = np.zeros(len(graph.of_node), bool)
         over = _limit_pushes(rows, island_of, ways) if may_be_long else rows[:0]
-        is_chosen[island_of[over]] = is_chosen[graph.of_contact.take(deep)[is_wall.take(deep)]] = (
-            True
-        )
+        is_chosen[island_of[over]] = True
+        is_chosen[graph.of_contact.take(deep)[is_wall.take(deep)]] = True
         self._solve_walls(graph.contacts[is_chosen[graph.of_contact] & is_wall])
         if len(over):
             islands.restart_timers(rows[over], _is_swelling(rows, island_of)[over])
@@ -100,9 +99,8 @@ class Depenetration(Feature):
         self._iterate(ids[is_still > is_fixed])
         self._iterate(ids[is_fixed])
         # No force resolves a crush, so the warm start would grow for as long as it lasts.
-        if len(
-            crushed := pressed[np.abs(table.linvel[pressed] - linvels) > JITTER * self.space.unit]
-        ):
+        changes = np.abs(table.linvel[pressed] - linvels)
+        if len(crushed := pressed[changes > JITTER * self.space.unit]):
             self.sim.edits.cold_starts.add(crushed)
 
     def _iterate(self, ids: Ids) -> None:
@@ -118,9 +116,8 @@ class Depenetration(Feature):
         lost = (normals == 0) | (normals == 1) & np.equal(*table.center[ends])
         sides, places = (lost & (table.flags[ends] & table.DYNAMIC != 0)).nonzero()
         rows, speed = ends[sides, places], _NUDGE * self.space.unit / self.space.dt
-        np.add.at(
-            table.bias, rows, (2 * sides - 1) * speed * np.exp(places * _GOLDEN_ANGLE * 1j + 1j)
-        )
+        headings = np.exp(places * _GOLDEN_ANGLE * 1j + 1j)
+        np.add.at(table.bias, rows, (2 * sides - 1) * speed * headings)
         owned = map(self.sim.contents.pieces_of, dict.fromkeys(rows.tolist()))
         self.space.trees.refile([piece for pieces in owned for piece in pieces])
         return len(rows) > 0

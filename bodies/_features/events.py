@@ -242,11 +242,8 @@ class CollisionEvents(Feature):
         pairs = self.tracked.pairs
 
         def is_news(other: ColliderRecord) -> bool:
-            return (
-                (own.events or other.events)
-                and not other.sensor
-                and pair_of(own, other) not in pairs
-            )
+            is_wanted = (own.events or other.events) and not other.sensor
+            return is_wanted and pair_of(own, other) not in pairs
 
         if not own.sensor:
             margin = self.space.slop * _FEELING

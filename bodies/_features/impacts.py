@@ -59,9 +59,8 @@ class Impacts(Feature):
                 point = found.place_of(points.ids.item(fast[i]), a.row, b.row)
                 first, second = linvels[::side, i].tolist()
                 normal, speed = arbiters.normal_of(arbiter) * side, -points.speeds.item(fast[i])
-                self._keep(
-                    pair_of(a.collider, b.collider), _Hit(speed, point, normal, (first, second))
-                )
+                hit = _Hit(speed, point, normal, (first, second))
+                self._keep(pair_of(a.collider, b.collider), hit)
         if self._hardest and not self.space.impulses.are_summed:
             self.space.impulses.note(self.sim.plan.move_dt)
 

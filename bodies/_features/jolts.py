@@ -14,7 +14,6 @@ from .._base.checks import Rows, Vectors
 from .._base.limits import MAX_MASS, MAX_SPEED, MAX_TRAVEL
 from .._base.rows import MANY, ONE, Arithmetic, Selection, Values, listed, read, where
 from .._core.feature import Feature
-from .._core.integrate import supported_part
 from .._core.records import BodyRecord, JointRecord
 from .._joints.kinds import kind_of
 from .._joints.links import ANGLE, MOTOR_FORCE, SPEED
@@ -80,10 +79,7 @@ class Jolts(Feature):
 
 
 class Shoves(Feature):
-    """Looks ahead of new forces. The world is its user while it has any body.
-
-    Of a force, the part counts that contacts and joints did not bear in the step before.
-    """
+    """Looks ahead of new forces. The world is its user while it has any body."""
 
     follows = BodyRecord
 
@@ -111,14 +107,11 @@ class Shoves(Feature):
         if self._jolts.users:
             torque = get(table.user_torque, rows) + get(table.step_torque, rows)
             accel += abs(torque) * get(table.inv_inertia, rows) * get(table.reach, rows)
-        return accel * (dt * dt) > ops.min(
-            get(table.max_travel, rows), MAX_TRAVEL * self.space.unit
-        )
+        limit = ops.min(get(table.max_travel, rows), MAX_TRAVEL * self.space.unit)
+        return accel * (dt * dt) > limit
 
     def _look_ahead(self, rows: Rows, dt: float) -> None:
-        accel, angular_accel = self.sim.forces.accelerations(rows)
-        accel -= supported_part(accel, table.constraint_accel[rows])
-        angular_accel -= supported_part(angular_accel, table.angular_constraint_accel[rows])
+        accel, angular_accel = self.sim.forces.unsupported(rows)
         if self._jolts.users:
             self._jolts.see(rows, np.abs(accel) * dt)
             self._jolts.see(rows, np.abs(angular_accel) * dt, is_spin=True)

@@ -107,9 +107,8 @@ class Weighed(Protocol):
 def on_body(part: Weighed, mass: Mass) -> Mass:
     """A mass of the part's shape, moved into the body's frame."""
     if part.translation or part.rotation:
-        return Mass(
-            mass.mass, part.translation + rect(1, part.rotation) * mass.center, mass.inertia
-        )
+        center = part.translation + rect(1, part.rotation) * mass.center
+        return Mass(mass.mass, center, mass.inertia)
     return mass
 
 

@@ -85,9 +85,8 @@ class Pins(Batch):
         return self.ops.max(errors, super().errors()) if self._has_angle else errors
 
     def close_gaps(self, dt: float, errors: Values) -> Values:
-        constraints.pin_target.set(
-            self._pin, self._centripetal - self._gap * super().close_gaps(dt, errors)
-        )
+        rate = super().close_gaps(dt, errors)
+        constraints.pin_target.set(self._pin, self._centripetal - self._gap * rate)
 
 
 class AxisLinks(Batch):
@@ -124,10 +123,8 @@ class AxisLinks(Batch):
         get, first, second = self.ops.get, self.first, self.second
         turn = get(table.turn, first)
         r1, r2 = self._arms[0] * turn, self._arms[1] * get(table.turn, second)
-        offset, axis = (
-            (get(table.center, second) + r2) - (get(table.center, first) + r1),
-            self._axis,
-        )
+        offset = (get(table.center, second) + r2) - (get(table.center, first) + r1)
+        axis = self._axis
         if self._on_body:
             axis = axis * turn
         elif self._on_anchors:

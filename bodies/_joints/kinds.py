@@ -142,12 +142,9 @@ class DistanceKind(Kind):
 
     def velocity(self, spec: JointSpec, joint: JointRecord) -> float:
         first, second = self._ends(spec, joint)
-        parting = table.velocity_at(joint.body2.row, second) - table.velocity_at(
-            joint.body1.row, first
-        )
-        return (
-            abs(parting) if first == second else dot(parting, second - first) / abs(second - first)
-        )
+        at, offset = table.velocity_at, second - first
+        parting = at(joint.body2.row, second) - at(joint.body1.row, first)
+        return dot(parting, offset) / abs(offset) if offset else abs(parting)
 
     def _ends(self, spec: JointSpec, joint: JointRecord) -> Iterator[complex]:
         return map(table.to_world, (joint.body1.row, joint.body2.row), anchors_of(spec))

@@ -55,9 +55,8 @@ class ActiveLinks:
         for rows, axis, places in _alike(entries):
             ops = ONE if type(places) is int else MANY
             own = {role: ops.get(self.ids[:, role], places) for role in _roles_in(rows)}
-            self.batches.append(
-                batch := _class_for(own, axis)(links, ops.get(self.slots, places), own)
-            )
+            batch = _class_for(own, axis)(links, ops.get(self.slots, places), own)
+            self.batches.append(batch)
             if isinstance(batch, Winches):
                 self.winches.append(batch)
             self.stiffness.watch(batch, places)

@@ -101,9 +101,6 @@ class Springs:
 def speed_of(batch: Batch, row: Jacobian) -> Values:
     """J v."""
     get, first, second = batch.ops.get, batch.first, batch.second
-    speed = (
-        (get(table.linvel, second) - get(table.linvel, first)) * row.direction.conjugate()
-    ).real
-    return (
-        speed + get(table.angvel, second) * row.spins[1] - get(table.angvel, first) * row.spins[0]
-    )
+    motion, (spin1, spin2) = get(table.linvel, second) - get(table.linvel, first), row.spins
+    speed = (motion * row.direction.conjugate()).real
+    return speed + get(table.angvel, second) * spin2 - get(table.angvel, first) * spin1

@@ -28,12 +28,8 @@ class GeometricStiffness:
 
     def __init__(self, links: Links, slots: Rows, bodies: Rows, body_of: Rows) -> None:
         """`body_of` has the places in `bodies` of both ends of each link."""
-        self._links, self._slots, self._bodies, self._body_of = (
-            links,
-            slots,
-            bodies,
-            body_of.ravel(),
-        )
+        self._links, self._slots = links, slots
+        self._bodies, self._body_of = bodies, body_of.ravel()
         counts, arms = np.bincount(self._body_of)[body_of], np.abs(links.table["arms"][slots].T)
         inv_inertias = table.inv_inertia[bodies][body_of]
         self._levers = arms * ((counts > 1) & (inv_inertias > 0))  # of the bodies in a chain
@@ -92,15 +88,12 @@ class GeometricStiffness:
         links = self._links.table
         for batch, mass, compliance in self._ropes:
             ops, row = batch.ops, batch.jacobians[ACROSS]
-            now, before = (
-                ops.get(links["stiffened"], batch.slots) / dt,
-                ops.get(links["kept"], batch.slots),
-            )
+            now = ops.get(links["stiffened"], batch.slots) / dt
+            before = ops.get(links["kept"], batch.slots)
             length = batch.length + now / (_SAFETY * dt) * compliance + TINY
             added, kept = (ops.max(each / length - mass / (2 * dt), 0.0) for each in (now, before))
-            row.write_damper(
-                batch.ids[Role.BRACE], added, speed_of(batch, row) * kept / (added + TINY)
-            )
+            target = speed_of(batch, row) * kept / (added + TINY)
+            row.write_damper(batch.ids[Role.BRACE], added, target)
 
     def note_closing_loads(self, batches: list[Batch]) -> None:
         """Closing its gaps pulls on a chain too, and would make its links zigzag."""

@@ -47,9 +47,8 @@ class Winches(AxisLinks):
             slack = row.centripetal + self._most
             constraints.target.set(self.ids[Role.UPPER], slack + high)
             row.write(self._added[0], row.direction, slack + low)
-            constraints.unilateral_max_force.set(
-                self._added[0], np.where(speed < 0, force / dt, 0.0)
-            )
+            pull = np.where(speed < 0, force / dt, 0.0)
+            constraints.unilateral_max_force.set(self._added[0], pull)
             return
         constraints.target.set(self._lock, row.centripetal + speed)
         constraints.max_force.set(self._lock, np.where(running, force / dt, np.inf))

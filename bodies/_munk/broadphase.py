@@ -125,12 +125,10 @@ class Broadphase(Generic[P]):
 
     def near(self, own: list[P], box: Box) -> list[P]:
         """`indexed_in`, less the proxies of one body, and most that those could not meet."""
-        is_plain = len(own) == 1 and own[0].is_inserted
-        filter = (
-            lib.cpShapeGetFilter(own[0].pointer)
-            if is_plain
-            else (own[0].row + 1, ALL_BITS, ALL_BITS)
-        )
+        if len(own) == 1 and own[0].is_inserted:
+            filter = lib.cpShapeGetFilter(own[0].pointer)
+        else:
+            filter = own[0].row + 1, ALL_BITS, ALL_BITS
         self._found.clear()
         lib.cpSpaceBBQuery(self._space.pointer, box, filter, self._collect_box, ffi.NULL)
         return self._take()
@@ -221,10 +219,8 @@ class Broadphase(Generic[P]):
             lines, near = overlapping(boxes_along(starts, ends - starts, 0.0), batch.ways)
             rows = batch.rows[near]
             local = (table.center[rows] - starts[lines]) / headings[lines]
-            close = (
-                np.abs(local - np.clip(local.real, 0, lengths[lines]))
-                <= table.reach[rows] + self._lag
-            )
+            apart = np.abs(local - np.clip(local.real, 0, lengths[lines]))
+            close = apart <= table.reach[rows] + self._lag
             own = [list(self._proxies_of(row)) for row in rows[close].tolist()]
             numbers = np.concatenate(
                 [numbers, np.repeat(lines[close], [len(each) for each in own] or 0)]
@@ -260,9 +256,8 @@ class UnindexedBodies:
         axes = []
         for values in (self._centers.real, self._centers.imag):
             order = (lows := values - self._reaches).argsort()
-            axes.append(
-                (order, lows[order], np.maximum.accumulate((values + self._reaches)[order]))
-            )
+            highs = (values + self._reaches)[order]
+            axes.append((order, lows[order], np.maximum.accumulate(highs)))
         return axes
 
     def _candidates(self, box: Box) -> Rows | slice:

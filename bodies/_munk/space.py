@@ -401,9 +401,8 @@ class Space(Generic[P]):
         for column in _SHAPE_LINKS:
             column.set(ids_of_pointers(shapes), 0)
         constraints.space.set(ids_of_pointers(rods), 0)
-        self._add_all(
-            lib.cpSpaceAddBody, table.pointers(np.array(shuffled(rows.tolist()), np.intp))
-        )
+        order = np.array(shuffled(rows.tolist()), np.intp)
+        self._add_all(lib.cpSpaceAddBody, table.pointers(order))
         self._add_all(lib.cpSpaceAddShape, shapes)
         self._add_all(lib.cpSpaceAddConstraint, rods)
         self._hubs.start_over()

@@ -137,10 +137,8 @@ def room_after(others: Rows, rows: Rows, origins: Vectors, limit: int = MAX_COIN
 # Give the engine a deep stack. It recurses over each island, by up to 64 bytes for a body.
 
 
-_SAFE_ON_MAIN, _SAFE_ELSEWHERE = (
-    15_000,
-    4_000,
-)  # bodies: half of Windows's 2 MB, and of a Mac's 512 KB
+_SAFE_ON_MAIN = 15_000  # bodies: half of Windows's 2 MB
+_SAFE_ELSEWHERE = 4_000  # and of a Mac's 512 KB
 _DEEP = 64 * 2**20
 _resizing = threading.Lock()
 

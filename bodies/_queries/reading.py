@@ -66,9 +66,8 @@ def first_without_own_velocity(rows: Rows, velocities: Vectors | Floats) -> int 
     """The place of the first fixed or position-based body that these velocities would move."""
     refused = (table.flags[rows] & (table.FIXED | table.POSITION_BASED) != 0) & (velocities != 0)
     if refused.any():
-        refused &= (
-            velocities != (table.linvel if velocities.dtype == complex else table.angvel)[rows]
-        )
+        column = table.linvel if velocities.dtype == complex else table.angvel
+        refused &= velocities != column[rows]
     return int(refused.argmax()) if refused.any() else None
 
 

@@ -90,11 +90,8 @@ class Search(Part):
             gaps = [(*piece.placed().distance(spot), piece.collider) for piece in pieces]
             for gap, normal, collider in sorted(gaps, key=lambda x: (x[0], x[2].id)):
                 if gap <= radius and accept(collider):
-                    if (
-                        gap <= 0
-                        and len(collider.pieces) > 1
-                        and len(collider.pieces[0].local.points) > 2
-                    ):
+                    own = collider.pieces
+                    if gap <= 0 and len(own) > 1 and len(own[0].local.points) > 2:
                         gap, normal = _way_out(collider, spot, normal)
                     return collider, gap, normal
             if radius == limit:

@@ -210,9 +210,7 @@ class Roster:
 
     def put_back(self, sim: Sim) -> None:
         """The bodies' motion, and all that the engine remembers, is left to the caller."""
-        if not (
-            self.bodies.is_current() and self.colliders.is_current() and self.joints.is_current()
-        ):
+        if not all(roll.is_current() for roll in (self.bodies, self.colliders, self.joints)):
             self._put_back_parts(sim)
         if not self._shots.is_current():
             for shot in self._shots.extras():
