@@ -19,9 +19,8 @@ from .contacts import Contacts
 from .edits import Edits
 from .effort import Effort, Landings
 from .feature import Feature, Hooks, Resolve
-from .integrate import Forces
+from .integrate import Forces, Motion
 from .iterations import Iterations
-from .motion import Motion
 from .records import Contents, Piece, Record
 from .sleep import Sleep
 
