@@ -239,8 +239,10 @@ class Polyline(Shape):
     @cached_property
     def _loops(self) -> list[polygons.Ring]:
         path = [part.points[0] for part in self._parts]
-        there_and_back = [*path, self._parts[-1].points[1], *path[:0:-1]]
-        paths = [path, path[::-1]] if self.closed else [there_and_back]
+        if self.closed:
+            paths = [path, path[::-1]]
+        else:  # there and back
+            paths = [[*path, self._parts[-1].points[1], *path[:0:-1]]]
         if not self.radius:
             return paths[:1]
         loops = (

@@ -68,30 +68,31 @@ class Effort(Part):
         if self._most == 1 or not iterations.any_large:
             return
         found, unit = self.space.manifolds, self.space.unit
-        islands = iterations.graph.of_contact[found.owners]
+        island_of = iterations.graph.of_contact[found.owners]
         sizes = np.maximum(iterations.contacts / _FEW_CONTACTS, 1)
-        scale = (np.minimum(sizes, _LARGEST) * unit)[islands]
+        scale = (np.minimum(sizes, _LARGEST) * unit)[island_of]
         deep = points.gaps < -RESTING_OVERLAP * unit - _DEPTH * scale
         if self._solves == 1 and not np.count_nonzero(deep):
             return
-        watched = points.loaded & (iterations.is_starved & self._are_quiet())[islands]
+        watched = points.loaded & (iterations.is_starved & self._are_quiet())[island_of]
         strained = watched & deep & (points.speeds < -_SINKING * scale)
-        creeping = watched & (np.abs(points.speeds) > (_CREEPING * unit * sizes)[islands])
+        creeping = watched & (np.abs(points.speeds) > (_CREEPING * unit * sizes)[island_of])
         spared = np.maximum(iterations.contacts - _LARGEST * _FEW_CONTACTS, 0) * _MANY
-        if np.count_nonzero(np.bincount(islands, strained, len(sizes)) > spared):
+        if np.count_nonzero(np.bincount(island_of, strained, len(sizes)) > spared):
             self._verdict = _STRAINED
-        elif np.count_nonzero(np.bincount(islands, creeping) > _MANY * np.bincount(islands)):
+        elif np.count_nonzero(np.bincount(island_of, creeping) > _MANY * np.bincount(island_of)):
             self._verdict = max(self._verdict, _UNSETTLED)
 
     def _are_quiet(self) -> NDArray[np.bool_]:
         """Whether each island moves as one. A pile that is being stirred has no shape to hold."""
         graph = self.sim.iterations.graph
-        islands, linvels, count = graph.of_node[1:], table.linvel[graph.bodies], len(graph.of_node)
+        island_of, count = graph.of_node[1:], len(graph.of_node)
+        linvels = table.linvel[graph.bodies]
         sums = (
-            np.bincount(islands, v, count)
+            np.bincount(island_of, v, count)
             for v in (linvels.real, linvels.imag, np.abs(linvels) ** 2)
         )
-        x, y, squares = np.array(list(sums)) / np.bincount(islands, None, count)
+        x, y, squares = np.array(list(sums)) / np.bincount(island_of, None, count)
         quiet: NDArray[np.bool_] = squares - x * x - y * y < (_STIRRED * self.space.unit) ** 2
         return quiet
 

@@ -1,7 +1,10 @@
 """Sleep: whom an edit wakes, and what falls asleep together."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,8 +16,10 @@ from .._munk import islands, table
 from .._munk import space as engine
 from .._munk.islands import Islands
 from .._munk.space import Awake
-from .feature import Part
 from .records import BodyRecord, ColliderRecord, JointRecord, Piece, by_id
+
+if TYPE_CHECKING:
+    from .sim import Sim
 
 _PERIOD = 0.1  # seconds between checks of balance
 # The net force that is the solver's own error: this share of what a body's supports bear, and an
@@ -22,11 +27,12 @@ _PERIOD = 0.1  # seconds between checks of balance
 _SHARE, _LEAST = 5e-4, 1e-4
 
 
-class Sleep(Part, Islands):
+class Sleep(Islands):
     """The rules of sleep, on top of the engine's islands."""
 
-    def set_up(self) -> None:
-        Islands.__init__(self, self.space, self.sim.contents.pieces_of)
+    def __init__(self, sim: Sim) -> None:
+        super().__init__(sim.space, sim.contents.pieces_of)
+        self.sim = sim
 
     def active_bodies(self) -> list[BodyRecord]:
         rows = self.space.active_rows()

@@ -38,7 +38,7 @@ def is_in_sleeping_island(rows: Selection) -> Values:
 
 def is_resting(row: int) -> bool:
     """Whether solves leave it out."""
-    return bool(table.island.item(row) or table.idle.item(row) == math.inf)
+    return bool(is_in_sleeping_island(row) or is_static(row))
 
 
 def _is_overdue(rows: Selection) -> Values:

@@ -328,7 +328,7 @@ class Space(Generic[P]):
 
     @property
     def any_awake(self) -> bool:
-        return bool(self._awake_array.num > 1)  # the hook body always is
+        return self.awake_count > 1  # the hook body always is
 
     def woken_since(self, count: int) -> list[int]:
         """The rows that woke after there were so many awake, if none has left since."""

@@ -25,7 +25,7 @@ def _triangles_in(size: complex, corners: Vectors, colors: Floats) -> Iterator[t
     """The corners and the colour of each that may show."""
     triangles = corners.reshape(-1, 3)
     seen = _in_sight(size, triangles[:, 0], np.abs(triangles - triangles[:, :1]).max(axis=1))
-    return zip(triangles[seen].tolist(), colors[::3][seen].tolist(), strict=True)
+    return zip(triangles[seen], colors[::3][seen].tolist(), strict=True)
 
 
 def _boxes_in(size: complex, rows: NDArray[np.float32]) -> Iterator[tuple[Any, Any]]:
@@ -148,7 +148,7 @@ class PygameCanvas:
 
     def triangles(self, corners: Vectors, colors: Floats) -> None:
         for points, color in _triangles_in(self._size, corners, colors):
-            self._polygon(np.array(points), color)
+            self._polygon(points, color)
 
     def boxes(self, rows: NDArray[np.float32], rim: float) -> None:
         for (center, axis, half), (radius, style, *color) in _boxes_in(self._size, rows):

@@ -1,6 +1,5 @@
 """Who moves in a sweep and who stands, and which of them come near each other."""
 
-import itertools
 from collections.abc import Collection, Iterable
 from functools import cached_property, partial
 from itertools import count
@@ -46,7 +45,7 @@ class CcdCandidates:
         self._places = np.concatenate([subjects, others])  # of the movers, in a travel
         self._subjects = len(subjects)
         movers = rows[self._places]
-        self.numbers = dict(zip(movers.tolist(), itertools.count()))  # of the movers alone
+        self.numbers = dict(zip(movers.tolist(), count()))  # of the movers alone
         self._resting = np.fromiter(set(ccd_rows).difference(self.numbers), np.intp)
         self.rows = np.concatenate([movers, self._resting])
         self._reaches = table.reach[self.rows]
