@@ -9,7 +9,6 @@ from typing import Any, TypeAlias
 
 from ._base.limits import (
     BOUNCE_SPEED,
-    DEEP,
     JITTER,
     MAX_SPEED,
     NEARLY_ELASTIC,
@@ -32,8 +31,8 @@ Parting: TypeAlias = tuple[int, int, float]  # a point, the place of its manifol
 
 
 def prepare_contacts(
-    space: Space[Piece], gravity: complex, found: list[Any] | None
-) -> tuple[list[int], list[int], list[Parting]]:
+    space: Space[Piece], gravity: complex, deep_from: float, found: list[Any] | None
+) -> tuple[list[tuple[int, float]], list[int], list[Parting]]:
     """As in `_core/contacts.py`. Return the deep ones, those that bounce and the points that part.
 
     Each part of `Points` goes into `found`.
@@ -53,13 +52,13 @@ def prepare_contacts(
                 MEMORY, place
             )
             gap = margins - bias * dt
+            if gap < -deep_from:
+                deep.append((number, -gap))
             if gap > touch:
                 allowed = gap / dt
                 bias = -allowed
             elif gap < -overlap:
                 allowed, bias = 0.0, (gap + overlap) * recovery
-                if gap < -DEEP * unit:
-                    deep.append(number)
             else:
                 allowed = bias = 0.0
             jitter = tolerance if force > 0 else 0.0

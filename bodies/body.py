@@ -83,9 +83,6 @@ class RigidBody(Handle[BodyRecord]):
     def _update_sleep(self) -> None:
         self._sim.sleep.update_flag(self._record)
 
-    def _update_ccd(self) -> None:
-        self._sim.bodies.update_ccd(self._record)
-
     def _update_presence(self) -> None:
         self._sim.bodies.update_presence(self._record)
 
@@ -163,9 +160,9 @@ class RigidBody(Handle[BodyRecord]):
         """False keeps it awake, and with it all that it touches. Default: True."""
         return self._live().can_sleep
 
-    @Option[bool, bool](False, check.flag, _update_ccd)
+    @Option[bool, bool](False, check.flag, _rebuild)
     def ccd_enabled(self) -> bool:
-        """Whether a dynamic body is swept, so that it cannot tunnel. Default: False."""
+        """Whether it is swept against dynamic bodies and sensors too. Default: False."""
         return self._live().ccd_enabled
 
     @Option[bool, bool](True, check.flag, _update_presence)

@@ -11,8 +11,8 @@ from ._base import checks as check
 from ._base.checks import HUGE, Floats, Vectors, xy
 from ._base.interrupts import gc_paused, gc_paused_calls, uninterrupted
 from ._base.limits import MAX_ANGLE, MAX_SPEED
-from ._features.bounds import period
 from ._features.given_mass import check_not_both
+from ._geometry.bounded import period
 from ._geometry.pairs import close_points, separating_shifts
 from ._members import Members, spread
 from ._queries import reading

@@ -74,6 +74,11 @@ class Shape:
         return max((part.thickness for part in self._parts), default=0.0)
 
     @cached_property
+    def _backings(self) -> dict[int, float]:
+        """By their places: the thickness that slivers among the parts count as having."""
+        return {}
+
+    @cached_property
     def _outline(self) -> tuple[Vectors, Vectors]:
         """Starts and ends of the outer edges, without the cuts between the parts."""
         return polygons.edges_of([self._parts[0].points])
@@ -206,6 +211,10 @@ class Polygon(Shape):
     @cached_property
     def _outline(self) -> tuple[Vectors, Vectors]:
         return polygons.edges_of(self._loops)
+
+    @cached_property
+    def _backings(self) -> dict[int, float]:
+        return polygons.backings(self._parts)
 
 
 @dataclass(frozen=True, init=False)

@@ -257,7 +257,7 @@ class World(HasOptions):
             lock_x: Whether it is kept from moving along x. Default: False.
             lock_y: Whether it is kept from moving along y. Default: False.
             can_sleep: Whether it may fall asleep. Default: True.
-            ccd_enabled: Whether it is swept, so that it cannot tunnel. Default: False.
+            ccd_enabled: Whether it is swept against dynamic bodies and sensors too. Default: False.
             enabled: Whether it takes part in steps and queries. Default: True.
             user_data: Anything you like. Default: None.
 

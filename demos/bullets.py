@@ -1,19 +1,29 @@
-"""The same shots at a thin wall, without CCD, with it, and as projectiles."""
+"""A wall stops every shot. A loose plate stops only those with CCD, and projectiles."""
 
 import math
 import random
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import bodies as bd
 from bodies.view import Overlay
 
 from .demo import BAD, FAINT, GOLD, GOOD, PANEL, WHITE, Demo
 
-LANES = ["CCD off", "CCD on", "projectile", "CCD, moving plate", "CCD, crates"]
+LANES = [  # the shot, and its target
+    ("plain", "fixed wall"),
+    ("plain", "moving wall"),
+    ("plain", "loose plate"),
+    ("CCD", "loose plate"),
+    ("projectile", "loose plate"),
+    ("CCD", "crates"),
+]
 SPEEDS = [10, 25, 50, 100, 200, 500, 2000]
-PITCH, WALL, END = 2.6, 14, 21  # metres between lanes, to the wall and to the lane's end
-SHOTS = 2  # the group of bullets, which pass through each other
+PITCH, WALL, END = 2.4, 14, 21  # metres between lanes, to the wall and to the lane's end
+PLATE = bd.Cuboid(0.025, 0.9)
+MASS = 0.002  # kg, of a bullet
+SHOTS, TARGETS = 2, 1  # groups: bullets pass through each other
 
 
 def height(lane: int) -> float:
@@ -31,10 +41,10 @@ class Shot:
 
 
 class Bullets(Demo):
-    title = "Bullets: CCD and projectiles"
-    caption = "Each dot is a bullet's place after one step. The walls are 5 cm thick."
+    title = "Bullets: walls, CCD and projectiles"
+    caption = "Each dot is a bullet's place after one step. Walls and plates are 5 cm thick."
     keys = "Up, Down: speed    Click: fire"
-    frame = ((-5.5, -1.6), (25.5, 12.6))
+    frame = ((-5.5, -1.5), (25.5, 14.2))
     steps = 350
 
     def __init__(self) -> None:
@@ -42,37 +52,45 @@ class Bullets(Demo):
         self.speed, self.rng, self.tick = 200, random.Random(1), 0
         self.shots: list[Shot] = []
         self.counts: Counter[tuple[int, str]] = Counter()
-        wall = bd.Cuboid(0.025, 1)
-        for lane in range(3):
-            self.colors[world.add_collider(wall, translation=(WALL, height(lane)))] = WHITE
-        self.plate = world.add_body("kinematic_velocity", wall, translation=(WALL, height(3)))
+        wall = world.add_body("fixed", PLATE, translation=(WALL, height(0)))
+        self.mover = world.add_body("kinematic_velocity", PLATE, translation=(WALL, height(1)))
+        self.colors[wall] = self.colors[self.mover] = WHITE
+        for lane in (2, 3, 4):
+            self.hang_plate(lane)
         world.add_collider(bd.Cuboid(4, 0.08), translation=(WALL + 2.5, -1.08))
         spots = [(WALL + x * 0.9, y * 0.4 - 0.8) for x in range(4) for y in range(5)]
         self.crates = world.add_bodies("dynamic", bd.Cuboid(0.2, 0.2), translations=spots)
         self.spots = self.crates.translations
 
+    def hang_plate(self, lane: int) -> None:
+        """A dynamic one, on a spring that brings it back after each hit."""
+        place = WALL, height(lane)
+        plate = self.world.add_body("dynamic", PLATE, translation=place, mass=0.3)
+        post = self.world.add_body("fixed", translation=place)
+        self.world.add_joint(bd.Prismatic(), post, plate).set_servo(0, stiffness=20, damping=4)
+
     def fire(self, lane: int, aim: float) -> None:
         muzzle = bd.Vec2d(self.rng.uniform(0, 1), height(lane))
         velocity = (bd.Vec2d(WALL, muzzle.y + aim) - muzzle).normalized() * self.speed
         bullet: bd.RigidBody | bd.Projectile
-        if LANES[lane] == "projectile":
-            bullet = self.world.add_projectile(muzzle, velocity, mask=1)
+        if (kind := LANES[lane][0]) == "projectile":
+            bullet = self.world.add_projectile(muzzle, velocity, mass=MASS, mask=TARGETS)
         else:
             bullet = self.world.add_body(
                 "dynamic",
                 translation=muzzle,
                 linvel=velocity,
                 gravity_scale=0,
-                ccd_enabled=lane > 0,
+                ccd_enabled=kind == "CCD",
             )
             bullet.lock_rotation = True  # so that it sticks to the wall and does not roll off
-            bullet.add_collider(bd.Ball(0.05), density=0.25, friction=2, groups=SHOTS, mask=~SHOTS)
+            bullet.add_collider(bd.Ball(0.05), mass=MASS, friction=2, groups=SHOTS, mask=TARGETS)
         self.shots.append(Shot(lane, bullet, self.speed, self.world.time + END / self.speed + 0.7))
 
     def before_step(self, world: bd.World) -> None:
-        self.plate.linvel = (-6 * math.cos(2 * world.time), 0)
+        self.mover.linvel = (-6 * math.cos(2 * world.time), 0)
         if self.tick % 24 == 0:
-            aim = 0.75 * math.sin(self.tick * 0.1)
+            aim = 0.7 * math.sin(self.tick * 0.1)
             for lane in range(len(LANES)):
                 self.fire(lane, aim)
         if self.tick % 240 == 239:
@@ -96,7 +114,7 @@ class Bullets(Demo):
             place = shot.trail[-1].interpolate_to(
                 place, (END - shot.trail[-1].x) / (place.x - shot.trail[-1].x)
             )
-            shot.verdict = "missed" if LANES[shot.lane] == "CCD, crates" else "tunnelled"
+            shot.verdict = "missed" if LANES[shot.lane][1] == "crates" else "passed"
             self.world.remove(bullet)
         elif bullet.removed or bullet.linvel.x < 0.9 * shot.speed:
             shot.verdict = "stopped"
@@ -109,31 +127,40 @@ class Bullets(Demo):
 
     def on_click(self, point: bd.Vec2d) -> None:
         lane = min(range(len(LANES)), key=lambda lane: abs(height(lane) - point.y))
-        self.fire(lane, min(max(point.y - height(lane), -0.9), 0.9))
+        self.fire(lane, min(max(point.y - height(lane), -0.8), 0.8))
+
+    def clear_part_of(self, shot: Shot) -> list[bd.Vec2d]:
+        """Its trail, up to whatever has since moved into it, unless it truly passed that."""
+        trail = shot.trail
+        if shot.verdict == "passed" or len(trail) < 2:
+            return trail
+        for count, (start, end) in enumerate(pairwise(trail), 1):
+            way = end - start
+            if way.length and (hit := self.world.cast_ray(start, way, way.length, mask=TARGETS)):
+                return [*trail[:count], hit.point]
+        return trail
 
     def draw(self, overlay: Overlay) -> None:
-        overlay.text((10, 12.15), f"{self.speed} m/s: {self.speed / 60:.2f} m a step", size=13)
-        for lane, name in enumerate(LANES):
-            y, lost = height(lane), self.counts[lane, "tunnelled"]
-            overlay.rectangle((-5.2, y - 1.2), (25.2, y + 1.2), PANEL)
-            overlay.text((-4.8, y), name, size=12, anchor="left", bold=True)
+        overlay.text((10, 13.7), f"{self.speed} m/s: {self.speed / 60:.2f} m a step", size=13)
+        for lane, (kind, target) in enumerate(LANES):
+            y, lost = height(lane), self.counts[lane, "passed"]
+            overlay.rectangle((-5.2, y - 1.12), (25.2, y + 1.12), PANEL)
+            overlay.text((-4.8, y + 0.35), kind, size=12, anchor="left", bold=True)
+            overlay.text((-4.8, y - 0.35), target, FAINT, 12, "left")
+            stopped = self.counts[lane, "stopped"]
             overlay.text(
-                (21.6, y + 0.35), f"{self.counts[lane, 'stopped']} stopped", GOOD, 12, "left"
+                (21.6, y + 0.35), f"{stopped} stopped", GOOD if stopped else FAINT, 12, "left"
             )
-            overlay.text((21.6, y - 0.35), f"{lost} tunnelled", BAD if lost else FAINT, 12, "left")
+            overlay.text((21.6, y - 0.35), f"{lost} passed", BAD if lost else FAINT, 12, "left")
         for shot in self.shots:
-            color = BAD if shot.verdict == "tunnelled" else GOLD
+            color, trail = BAD if shot.verdict == "passed" else GOLD, self.clear_part_of(shot)
             fade = round(255 * min(max(shot.expiry - self.world.time, 0) / 0.5, 1))
-            trail = shot.trail
-            if LANES[shot.lane] == "CCD, moving plate" and shot.verdict == "stopped":
-                stop = shot.bullet.translation  # the plate has pushed it back along its trail
-                trail = [point for point in trail if point.x < stop.x] + [stop]
             overlay.path(trail, (*color, fade // 3))
             overlay.circles(trail, 0.08, (*color, fade))
 
     def report(self) -> str:
-        rows = (
-            f"{name:18} {self.counts[lane, 'stopped']:7} {self.counts[lane, 'tunnelled']:9}"
-            for lane, name in enumerate(LANES)
-        )
-        return "\n".join([f"{f'at {self.speed} m/s':18} stopped tunnelled", *rows])
+        lines = [f"{f'at {self.speed} m/s':24} stopped passed"]
+        for lane, names in enumerate(LANES):
+            stopped, passed = self.counts[lane, "stopped"], self.counts[lane, "passed"]
+            lines.append(f"{', '.join(names):24} {stopped:7} {passed:6}")
+        return "\n".join(lines)

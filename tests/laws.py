@@ -200,7 +200,100 @@ def metres_worse_beside_a_crowd(seed):
     return strays[1] - strays[0]
 
 
+def add_a_hazard(world, rng, parts):
+    """Something that drives bodies at the walls. Return what it does before each step, if any."""
+    part, other, way = *rng.sample(parts, 2), bd.heading(rng.uniform(0, 7))
+    speed = 100 ** rng.random()
+
+    def door():
+        pose = {"translation": way * -6, "rotation": way.angle, "linvel": way * speed**0.5 * 3}
+        world.add_body("kinematic_velocity", bd.Cuboid(1, 9), **pose)
+
+    def paddle():
+        world.add_body("kinematic_velocity", bd.Cuboid(3.5, 0.02), angvel=speed / 3)
+
+    def winch():
+        post = world.add_body("fixed", translation=way * 7)
+        spec = rng.choice([bd.Rope, bd.Rod])(abs(post.translation - part.translation))
+        world.add_joint(spec, post, part).set_motor(-(speed**0.5) * 4, rng.choice([1e3, math.inf]))
+
+    def servo():
+        slider = bd.Prismatic(part.translation, axis=way)
+        world.add_joint(slider, world.add_body("fixed"), part).set_servo(9, speed * 1e3, 1)
+
+    def motor():
+        hinge = world.add_joint(bd.Revolute(), part, other, at=part.translation)
+        hinge.set_motor(speed, speed * 100)
+
+    def heap():
+        for each in parts[::2]:
+            each.translation = part.translation
+
+    def thrust():
+        part.add_force(way * part.mass * speed**2 * 30)
+
+    def steering():
+        return lambda: setattr(part, "linvel", way * speed)
+
+    def blasts():
+        return lambda: rng.random() < 0.1 and world.explode(other.translation, 3, speed * part.mass)
+
+    def bounds():
+        world.bounds = bd.Bounds((-rng.uniform(1, 5), -5), (5, rng.uniform(1, 5)))
+
+    hazards = [door, paddle, winch, servo, motor, heap, thrust, steering, blasts, bounds]
+    return rng.choice(hazards)()
+
+
+def bodies_through_walls(seed):
+    """Of a few or dozens in a closed room with thin walls, under every feature and some hazards."""
+    rng, world = random.Random(seed), bd.World(substeps=1 + (seed % 7 == 0))
+    corners = [bd.heading(k * math.tau / 8) * 4 for k in range(8)]
+    room = world.add_body("fixed")
+    room.add_collider(
+        bd.Polyline(corners, closed=True, radius=rng.choice([0, 0, 0.02])),
+        restitution=rng.random(),
+        surface_velocity=(rng.choice([0, 0, 5]), 0),
+    )
+    world.add_collider(bd.Segment((-3, -2.2), (3, -2.2)), one_way=(0, 1))
+    world.add_collider(bd.Ball(1), sensor=True)
+    parts = []
+    for i in range(rng.choice([24, 36] if seed % 2 else [2, 5])):
+        part = world.add_body(
+            "dynamic",
+            translation=(i % 6 * 0.7 - 1.75, i // 6 * 0.7 - 1.75),
+            linvel=bd.heading(rng.uniform(0, 7)) * 300 ** rng.random(),
+            angvel=rng.uniform(-30, 30),
+            ccd_enabled=rng.random() < 0.1,
+            lock_rotation=rng.random() < 0.1,
+            max_speed=rng.choice([math.inf] * 5 + [30]),
+            linear_damping=rng.choice([0, 0, 1]),
+        )
+        part.add_collider(
+            random_shape(rng, rng.choice([0.1, 0.5])),
+            density=100 ** rng.random(),
+            restitution=rng.choice([0, 0.5, 1]),
+            friction=rng.choice([0, 0.5, 1]),
+            rolling_resistance=rng.choice([0, 0, 0.1]),
+            events=rng.random() < 0.2,
+        )
+        if i % 6 and rng.random() < 0.3:
+            world.add_joint(random_spec(rng, parts[-1], part, 1), parts[-1], part)
+        parts.append(part)
+    actions = [add_a_hazard(world, rng, parts) for _ in range(rng.choice([1, 2, 3]))]
+    lost, sides = set(), list(zip(corners, corners[1:] + corners[:1], strict=True))
+    for _ in range(60):
+        for action in filter(None, actions):
+            action()
+        world.step()
+        for part in parts:
+            if any((b - a).cross(part.center_of_mass - a) < 0 for a, b in sides):
+                lost.add(part)
+    return len(lost)
+
+
 BARS = {
+    bodies_through_walls: 0,
     energy_gained: 0.03,
     energy_gained_by_a_machine: 0.03,
     energy_changed_by_perfect_bounces: 0.03,

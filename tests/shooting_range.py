@@ -3,7 +3,7 @@
 import math
 import random
 import sys
-from itertools import pairwise
+from itertools import pairwise, product
 
 import bodies as bd
 
@@ -47,7 +47,7 @@ def build_room(world, rng):
     return room, corners
 
 
-def fire(world, rng, translation):
+def fire(world, rng, translation, ccd=True):
     size = rng.uniform(0.02, 0.2)
     shapes = rng.choice(
         [
@@ -67,7 +67,7 @@ def fire(world, rng, translation):
         rotation=rng.uniform(0, math.tau),
         linvel=bd.Vec2d.from_polar(20 * 100 ** rng.random(), rng.uniform(0, math.tau)),
         angvel=rng.choice([0, 30, 300]) * rng.uniform(-1, 1),
-        ccd_enabled=True,
+        ccd_enabled=ccd,
     )
     bounce = rng.random()
     for shape in shapes:
@@ -108,15 +108,17 @@ def add_bounds(world, rng, corners, shot):
         world.bounds = bd.Bounds((-1, -0.3), (1, 0.3), wrap=True)
 
 
-def escapes(seed):
+def escapes(seed, ccd=True):
     """Whether a shot at 20 to 2,000 m/s gets out within a second, or overflows.
 
-    Some have company. In every other still room, it is also pressed, pulled or bounded.
+    Some have company. In every other still room, it is also pressed, pulled or bounded. A loose
+    room is dynamic, so its shots always have CCD.
     """
     rng = random.Random(seed)
     world = bd.World(rng.choice([(0, 0), (0, -9.81)]))
     room, corners = build_room(world, rng)
-    shots = [fire(world, rng, spot) for spot in [(0, 0), (0.9, 0)][: rng.choice([1, 1, 1, 2])]]
+    ccd = ccd or room.body_type == "dynamic"
+    shots = [fire(world, rng, spot, ccd) for spot in [(0, 0), (0.9, 0)][: rng.choice([1, 1, 1, 2])]]
     if rng.random() < 0.2:
         world.add_body("dynamic", bd.Cuboid(0.3, 0.3), translation=(-0.9, 0))
     if room.body_type == "fixed" and rng.random() < 0.5:
@@ -132,8 +134,9 @@ def escapes(seed):
 if __name__ == "__main__":
     seeds = range(*map(int, sys.argv[1:]))
     lost = []
-    for seed in filter(escapes, seeds):
-        print("lost", seed, flush=True)
-        lost.append(seed)
-    print(f"{len(lost)} escapes in {len(seeds):,} rooms", *lost)
+    for seed, ccd in product(seeds, (False, True)):
+        if escapes(seed, ccd):
+            print("lost", seed, "with CCD" * ccd, flush=True)
+            lost.append(seed)
+    print(f"{len(lost)} escapes in {len(seeds):,} rooms, each with CCD and without", *lost)
     sys.exit(bool(lost))

@@ -32,6 +32,7 @@ SLOP = 0.005  # shapes this close count as in contact, once they have touched
 TOUCH = 1e-7  # a gap that only rounding has left
 RESTING_OVERLAP = 0.001  # that the solver leaves alone; to correct it would make stacks sway
 DEEP = 0.01  # an overlap that may be more than the trace of a landing
+PRESSED = 0.25  # of a piece's thickness: the same for a thin one
 MARGIN = 0.002  # the most by which a shape is grown in the engine
 BOUNCE_SPEED = 1.0  # a contact that bears a load does not bounce from anything slower
 SHORTEST_RISE = 0.03  # seconds: a bounce that gravity would end sooner is none, so heaps settle
@@ -44,8 +45,7 @@ MAX_TRAVEL = 0.057  # the furthest that a body should move in one solve, near an
 SLEEP_SPEED = 0.05
 SLEEP_TIME = 0.5
 PARK_TIME = 0.1  # a kinematic body that is still for this long lets its riders sleep
-CCD_SKIN = 0.01  # how deep a CCD body may sink into what it touches
-CCD_WIRE = 0.001  # the radius that a line of no width gets on a CCD body
+WIRE_RADIUS = 0.001  # that a line of no width gets on a dynamic body
 INDEX_LAG = 0.25  # a body that outruns the engine's index by more is looked up by itself
 
 # Up to this many awake bodies, manifolds, joints or rays, a Python loop beats NumPy's calls.

@@ -56,6 +56,7 @@ class Bodies(Part):
         table.target[row], table.target_angle[row] = table.origin[row], table.angle[row]
         table.hidden_linvel[row] = table.hidden_angvel[row] = 0
         table.step_force[row] = table.step_torque[row] = 0
+        self.update_wires(body)
         self.update_presence(body)
 
     def update_presence(self, body: BodyRecord) -> None:
@@ -70,11 +71,11 @@ class Bodies(Part):
             self.sim.contents.set_halo(body, halo)
             self.sim.colliders.retouch(body.colliders)
 
-    def update_ccd(self, body: BodyRecord) -> None:
+    def update_wires(self, body: BodyRecord) -> None:
+        """Its lines of no width get a radius while it is dynamic."""
         for collider in body.colliders:
             if not collider.shape.area:
                 self.sim.colliders.update_geometry(collider)
-        self.rebuild(body)
 
     def update_forces(self, body: BodyRecord) -> None:
         """Follow a change of its damping or its gravity."""
@@ -164,7 +165,13 @@ class Bodies(Part):
     def _measure(self, body: BodyRecord, parts: Collection[Weighed], cog: complex) -> None:
         row, unit = body.row, self.space.unit
         table.reach[row], table.spin_radius[row] = radii(parts, cog)
-        table.thickness[row] = thickness = thickness_of(body, parts, unit)
+        pieces = [piece for part in parts for piece in part.pieces if body.is_movable]
+        table.thinnest[row] = (
+            min([piece.thickness for piece in pieces], default=math.inf)
+            if body.enabled
+            else math.inf
+        )
+        table.thickness[row] = thickness = thickness_of(parts, unit)
         table.max_travel[row] = (
             min(thickness, MAX_TRAVEL * unit) if thickness < math.inf else thickness
         )
@@ -205,7 +212,7 @@ class Bodies(Part):
             for hook in self.sim.hooks.left_space:
                 hook(collider)
         self.space.detach(body.row, body.pieces(), for_good)
-        body.in_space = False
+        body.in_space, table.thinnest[body.row] = False, math.inf
 
     def _unlock(self, body: BodyRecord) -> None:
         if body.lock is not None:
@@ -248,8 +255,8 @@ def mass_of(body: BodyRecord) -> Mass:
     return body.mass
 
 
-def thickness_of(body: BodyRecord, parts: Collection[Weighed], unit: float) -> float:
-    """How far a body may move without passing anything. It is endless where sweeps look out."""
-    if not parts or (body.ccd_enabled and body.is_movable):
+def thickness_of(parts: Collection[Weighed], unit: float) -> float:
+    """How far a body may move without passing anything."""
+    if not parts:
         return math.inf
     return max(min([part.shape._thickness for part in parts]), SLOP * unit)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from .._base.checks import RULES
-from .._base.limits import CCD_WIRE
+from .._base.limits import WIRE_RADIUS
 from .._geometry.convex import Convex
 from .._munk import islands
 from .._munk.shapes import Surface
@@ -97,10 +97,13 @@ class Colliders(Part):
 
     def _add_pieces(self, collider: ColliderRecord) -> None:
         parts, body = on_body(collider, collider.shape._parts), collider.body
-        if body is not None and body.ccd_enabled and not collider.shape.area:
+        if body is not None and body.body_type == "dynamic" and not collider.shape.area:
             # Two lines of no width have no depth at which they could be made to touch.
-            parts = [Convex(part.points, CCD_WIRE * self.space.unit) for part in parts]
+            parts = [Convex(part.points, WIRE_RADIUS * self.space.unit) for part in parts]
         collider.pieces = [Piece(collider, part) for part in parts]
+        if body is not None and len(parts) > 1:
+            for place, backing in collider.shape._backings.items():
+                collider.pieces[place].backing = backing
         self.sim.contents.piece_count += len(parts)
         if body is not None:
             body.note_change(collider)

@@ -30,6 +30,7 @@ from .._base.limits import (
     JITTER,
     NEARLY_ELASTIC,
     OVERLAP_LEFT_AFTER_A_SECOND,
+    PRESSED,
     RESTING_OVERLAP,
     SHORTEST_RISE,
     SLOWEST_BOUNCE,
@@ -57,39 +58,43 @@ class Contacts(Part):
     def start_over(self) -> None:
         self.bouncing: Rows | None = None  # the places of the manifolds that bounce in this solve
         self.cold: Rows | None = None  # the bodies that start it from no forces
-        self.deep: Rows | list[int] = []  # the places of the manifolds that overlap deeply
+        # Of the points that overlap deeply: the places of their manifolds, and their depths.
+        self.deep: tuple[Rows, Floats] | None = None
         self.parting: tuple[Any, ...] | None = None  # with a bounce: points, owners and speeds
 
     def prepare(self) -> Points | None:
         """Runs in the hook. The scalar kernel lists its points only if a feature wants them."""
         space, found, cold_starts = self.space, self.space.manifolds, self.sim.edits.cold_starts
-        self.bouncing = self.cold = self.parting = None
+        self.bouncing = self.cold = self.parting = self.deep = None
         if cold_starts:  # the forces of a turned or reweighed body say nothing about its next
             self.cold = cold_starts.array()
             found.scale_forces(self.cold, 0.0)
             cold_starts.clear()
         if space.stretch > 1:  # an impact must keep its impulse, as a load keeps its force
             found.scale_forces(found.rows_in_impact(JITTER * space.unit), 1 / space.stretch)
-        if found.few is None:
-            return self._prepare_many(self.sim.settings.gravity)
         if not found.any:
             return None
+        gravity = self.sim.settings.gravity
+        deep_from = min(DEEP * space.unit, PRESSED * space.awake().thinnest)
+        if found.few is None:
+            return self._prepare_many(gravity, deep_from)
         listed: list[Any] | None = [] if self.sim.hooks.see_contacts else None
-        self.deep, bounces, partings = _scalar.prepare_contacts(
-            space, self.sim.settings.gravity, listed
-        )
+        deep, bounces, partings = _scalar.prepare_contacts(space, gravity, deep_from, listed)
+        if deep:
+            self.deep = np.array([place for place, _ in deep]), np.array([each for _, each in deep])
         if bounces:
             self.bouncing = np.array(sorted(set(bounces)))
             self.parting = tuple(map(np.array, zip(*partings, strict=True))) or None
         return Points(*map(np.array, zip(*listed, strict=True))) if listed else None
 
-    def _prepare_many(self, gravity: complex) -> Points:
+    def _prepare_many(self, gravity: complex, deep_from: float) -> Points:
         space, islands = self.space, self.sim.iterations
         found, dt, unit = space.manifolds, space.dt, space.unit
         points, owners = found.points, found.owners
         # As the engine leaves it, the bias is the whole overlap of its larger shapes.
         gaps = found.margins - manifolds.separating_bias.get(points) * dt
-        self.deep = owners[gaps < -DEEP * unit]
+        if len(deep := (gaps < -deep_from).nonzero()[0]):
+            self.deep = owners[deep], -gaps[deep]
         normals = manifolds.normal.get(found.owner_ids)
         found.move_to_true_surfaces(normals)
         loaded = manifolds.force.get(points) > 0

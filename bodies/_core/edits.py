@@ -31,7 +31,7 @@ class Edits(Part):
         self.overflowed = RowSet()
         self.cold_starts = RowSet()  # whose warm start no longer holds
         self.marks = self.targeted, self.pushed, self.overflowed, self.cold_starts
-        self.teleports = 0
+        self.teleports = self.kicks = 0  # counts of the edits of poses, and of velocities
 
     def forget(self, row: int) -> None:
         for rows in self.marks:
@@ -134,13 +134,9 @@ class Edits(Part):
     def _change_velocity(self, column: Any, hidden: Any, rows: Selection, values: Values) -> None:
         if going := where((values != 0) | (read(table.flags, rows) & table.DYNAMIC != 0), rows):
             self.sim.sleep.prepare_to_move(*going)
-        self.write_velocity(rows, column, values)
-        hidden[rows] = 0
-
-    def write_velocity(self, rows: Selection, column: Any, values: Values) -> None:
-        for hook in self.sim.hooks.change_velocity:
-            hook(rows, column, values)
         column[rows] = values
+        hidden[rows] = 0
+        self.kicks += 1
 
     def apply_impulse(
         self, rows: Selection, impulses: Values, angular: Values, wake_up: bool = True
@@ -178,8 +174,9 @@ class Edits(Part):
         if unsound := where(sound == 0, rows):
             self.overflowed.add(*unsound)
         if chosen := where(sound, rows, linvels, angvels, *(hidden or ())):
-            self.write_velocity(rows := chosen[0], table.linvel, chosen[1])
-            self.write_velocity(rows, table.angvel, chosen[2])
+            rows = chosen[0]
+            table.linvel[rows], table.angvel[rows] = chosen[1:3]
+            self.kicks += 1
             if hidden is not None:
                 table.hidden_linvel[rows], table.hidden_angvel[rows] = chosen[3:]
                 self.mark_forced(rows)

@@ -36,7 +36,7 @@ class Hooks:
     finish_solve: Hook  # it may have the engine iterate further
     after_solve: Hook
     before_move: Hook  # dt
-    correct_move: Hook
+    near_sensors: Hook  # pairs of a CCD piece and another, one a sensor, that the move may cross
     after_move: Hook
     end_step: Hook  # dt
     is_busy: Hook  # whether it needs a step in which every body sleeps
@@ -44,11 +44,10 @@ class Hooks:
     reconsider: Hook  # colliders that were teleported, given another surface or removed
     retouched: Hook  # a collider that may have begun or ceased to touch something by an edit
     left_space: Hook  # a collider
-    change_velocity: Hook  # rows, a column, and the values that an edit is about to write there
-    change_drive: Hook  # slots of joints, and the drives that they are about to get
     shifted: Hook  # rows that `separate` has moved
     mentions: Hook  # a removed record: whether what it saves refers to that
     passes: Hook  # two pieces, a normal, a gap: whether they touch without blocking each other
+    lets_by: Hook  # two pieces that are still apart, a normal: whether they would pass
 
 
 class Part:

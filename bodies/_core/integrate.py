@@ -108,6 +108,20 @@ class Forces(Part):
         accel += self.sim.settings.gravity * table.gravity_scale[rows]
         return accel, (table.user_torque[rows] + table.step_torque[rows]) * table.inv_inertia[rows]
 
+    def steady_accelerations(self, rows: Rows) -> tuple[Vectors, Floats]:
+        """From all that acts over time, as an impact does not: forces, damping and springs."""
+        accel, angular_accel = self._accelerations(rows)
+        accel -= table.linvel[rows] * table.linear_damping[rows]
+        angular_accel -= table.angvel[rows] * table.angular_damping[rows]
+        for place in table.constraints[rows].nonzero()[0].tolist():
+            row = rows.item(place)
+            for joint in self.sim.contents.by_row[row].joints:
+                if joint.link is not None and joint.link.is_sprung:
+                    force, torque = joint.link.load_on(row)
+                    accel[place] += force * table.inv_mass.item(row)
+                    angular_accel[place] += torque * table.inv_inertia.item(row)
+        return accel, angular_accel
+
     def unsupported(self, rows: Rows) -> tuple[Vectors, Floats]:
         """The parts of their accelerations that nothing bore in the step before."""
         accel, angular_accel = self._accelerations(rows)
@@ -247,10 +261,11 @@ class Motion(Part):
     def set_up(self) -> None:
         self.unreported: list[Any] = []  # the handles of those that overflowed
 
-    def move(self, dt: float) -> None:
-        hooks, awake = self.sim.hooks, self.space.awake()
+    def restrict(self, dt: float) -> bool:
+        """Apply the axis locks, and stop what is too fast. Return whether a pose may overflow."""
+        awake = self.space.awake()
         if not len(rows := awake.rows):
-            return
+            return False
         if awake.flags & _LOCKS:
             locked = awake.having(_LOCKS)
             table.linvel[locked] = table.unlocked(locked, table.linvel[locked])
@@ -261,15 +276,17 @@ class Motion(Part):
                 linvels, angvels = linear[rows], angular[rows]
                 if stop_too_fast(rows, linvels, angvels, self.sim.edits.overflowed):
                     linear[rows], angular[rows] = linvels, angvels
-        for hook in hooks.before_move:
-            hook(dt)
+        return may_overflow
+
+    def move(self, dt: float, may_overflow: bool) -> None:
+        awake = self.space.awake()
+        if not len(rows := awake.rows):
+            return
         table.note_indexed(rows)
         loans.move(rows, dt, awake.pointers)
         self.sim.index.stale = True
         if may_overflow:
             self._mark_too_far(rows)
-        for hook in hooks.correct_move:
-            hook()
         if self.sim.edits.overflowed:
             self.disable_overflowed()
 
@@ -309,11 +326,6 @@ class Motion(Part):
                 body.enabled = False
                 self.sim.bodies.update_presence(body)
             self.unreported.append(body.handle)
-
-    def place(self, rows: Rows, centers: Vectors, angles: Floats) -> None:
-        table.place_centers(rows, centers, angles)
-        self.sim.index.stale = True
-        self._mark_too_far(rows)
 
     def _mark_too_far(self, rows: Rows) -> None:
         bad = beyond(table.origin[rows], MAX_COORDINATE, table.angle[rows], MAX_ANGLE)

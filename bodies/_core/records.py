@@ -186,11 +186,18 @@ class ColliderRecord(Record):
 class Piece(Proxy):
     """One convex part of a collider."""
 
-    __slots__ = ("collider",)
+    __slots__ = ("backing", "collider", "packed")
 
     def __init__(self, collider: ColliderRecord, local: Convex) -> None:
         Proxy.__init__(self, collider.row, local)
         self.collider = collider
+        self.backing = 0.0  # of a sliver: the thickness that its neighbours lend it
+        self.packed = b""  # kept for the sweep of many at once
+
+    @property
+    def thickness(self) -> float:
+        own = self.local.thickness
+        return own if own > self.backing else self.backing
 
 
 class JointRecord(Record):

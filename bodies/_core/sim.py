@@ -1,43 +1,36 @@
 """One world's simulation: its parts, its features and its settings."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
 from .._base.clock import Clock, Plan
 from .._joints.links import Links
+from .._joints.solve import JointSolver
 from .._joints.store import Joints
 from .._munk.broadphase import Broadphase
 from .._munk.space import Space
 from .._queries.rays import Rays
 from .._queries.search import Search
 from .._queries.touches import TouchQuery
-from ..bounds import Bounds
+from .._sweep.pressed import PressedBodies
+from .._sweep.sweep import Sweep
 from .bodies import Bodies
 from .colliders import Colliders
 from .contacts import Contacts
 from .edits import Edits
-from .effort import Effort, Landings
+from .effort import Effort
 from .feature import Feature, Hooks, Resolve
 from .integrate import Forces, Motion
 from .iterations import Iterations
+from .landings import Landings
+from .nearby import Nearby
+from .predict import Prediction
 from .records import Contents, Piece, Record
+from .settings import Settings
 from .sleep import Sleep
 
 F = TypeVar("F", bound=Feature)
 Order: TypeAlias = Mapping[str, Sequence[type[Feature]]]
-
-
-@dataclass(slots=True)
-class Settings:
-    """The values of the options that `World` declares. A new world sets every one."""
-
-    gravity: complex = 0j
-    substeps: int = 1
-    max_substeps: int = 1
-    iterations: int = 1
-    allow_sleep: bool = True
-    bounds: Bounds | None = None
 
 
 class Sim:
@@ -50,6 +43,7 @@ class Sim:
         self.renderer: Any = None  # only for the view to find it again
         self.clock, self.plan, self.settings = Clock(), Plan(), Settings()
         self.events: list[Any] = []
+        self.hooks = Hooks()
         self.contents = Contents(lambda record: make_handle(self, record))
         self.space = Space[Piece](1.0)
         self.links = Links(self.space)
@@ -59,11 +53,28 @@ class Sim:
         self.edits, self.sleep = Edits(self), Sleep(self)
         self.forces, self.motion, self.contacts = Forces(self), Motion(self), Contacts(self)
         self.effort, self.iterations = Effort(self), Iterations(self)
-        self.landings = Landings(self)
+        self.landings, self.nearby = Landings(self), Nearby(self.space, self.index, self.contents)
+        self.prediction = Prediction(self.space, self.forces, self.edits.pushed)
+        cold_starts = self.edits.cold_starts
+        self.pressed = PressedBodies(self.space, self.contacts, self.iterations, cold_starts)
+        self.sweep = Sweep(
+            self.space,
+            self.index,
+            self.nearby,
+            self.contents,
+            self.settings,
+            self.plan,
+            self.hooks,
+            self.sleep,
+            self.forces,
+            self.pressed,
+            cold_starts,
+        )
         self.idle_at = -1  # the count of edits, if the latest step found all at rest
 
         kinds = sorted(Feature.__subclasses__(), key=lambda kind: kind.__name__)
         self._features = {kind: kind(self) for kind in kinds}
+        self.joint_solver = self.feature(JointSolver)
         self._ranked = {
             name: [
                 self._features[kind]
@@ -75,7 +86,6 @@ class Sim:
         self._followers: dict[type | None, list[Feature]] = {}
         for feature in self._features.values():
             self._followers.setdefault(feature.follows, []).append(feature)
-        self.hooks = Hooks()
 
     def feature(self, kind: type[F]) -> F:
         return self._features[kind]  # type: ignore[return-value]

@@ -15,7 +15,7 @@ def step(sim: Sim, dt: float) -> None:
     table.note_prior(awake := space.awake().rows)
     if sim.edits.overflowed:
         motion.disable_overflowed()
-    plan.divide(1 if plan.is_short else sim.effort.choose(plan.substep_dt))
+    plan.divide(1 if plan.is_short else sim.effort.choose(dt))
     sim.forces.begin_step()
     space.impulses.begin_step(dt, plan.count)
     for substep in range(plan.substeps):
@@ -26,7 +26,7 @@ def step(sim: Sim, dt: float) -> None:
             _solve(sim, plan)  # the engine calls `prepare_solve`
             for hook in hooks.after_solve:
                 hook()
-            motion.move(plan.move_dt)
+            _move(sim, plan.move_dt)
             for hook in hooks.after_move:
                 hook()
         motion.end_substep()
@@ -74,6 +74,16 @@ def _solve(sim: Sim, plan: Plan) -> None:
     sim.sleep.after_solve(awake)
     sim.forces.after_solve()
     sim.space.impulses.after_solve(plan.move_dt)
+
+
+def _move(sim: Sim, dt: float) -> None:
+    """Walls have the last word, so no feature can take a body through one."""
+    sim.pressed.solve_walls()
+    may_overflow = sim.motion.restrict(dt)
+    for hook in sim.hooks.before_move:
+        hook(dt)
+    sim.sweep.check_moves()
+    sim.motion.move(dt, may_overflow)
 
 
 def run_engine(sim: Sim, dt: float) -> None:

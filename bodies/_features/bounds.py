@@ -5,42 +5,14 @@ from typing import Any
 import numpy as np
 
 from .._base.checks import Rows, Vectors, xy
+from .._base.rows import where
 from .._core.feature import Feature, Resolve
-from .._geometry.pairs import shortest
+from .._geometry.bounded import ways_in
 from .._munk import table
+from .._sweep.moves import moves_of
 from ..bounds import Bounds
 
-
-def period(bounds: Bounds | None) -> complex | None:
-    """The size after which a wrapping world repeats."""
-    return complex(*(bounds.upper - bounds.lower)) if bounds and bounds.wrap else None
-
-
-def reachable(bounds: Bounds, origins: Vectors, targets: Vectors) -> Vectors:
-    """Targets within the edges, or by the short way across the seam."""
-    if bounds.wrap:
-        offsets = targets - origins
-        return targets + (shortest(offsets, period(bounds)) - offsets)
-    return xy(targets).clip(bounds.lower, bounds.upper).view(np.complex128)[:, 0]
-
-
-def way_in(bounds: Bounds, origin: complex) -> complex:
-    """The move that stops a point at the edges. There is none in a world that wraps."""
-    if bounds.wrap:
-        return 0j
-    (left, bottom), (right, top) = bounds.lower, bounds.upper
-    return complex(min(max(origin.real, left), right), min(max(origin.imag, bottom), top)) - origin
-
-
-def ways_in(bounds: Bounds, origins: Vectors) -> Vectors:
-    """The moves that stop points at the edges, or that take them one lap back."""
-    points, lower, upper = xy(origins), np.array(bounds.lower), np.array(bounds.upper)
-    if bounds.wrap:
-        ways = (upper - lower) * ((points < lower) * 1.0 - (points >= upper))
-    else:
-        ways = points.clip(lower, upper) - points
-    result: Vectors = ways.view(np.complex128)[:, 0]
-    return result
+_LAPS = 8  # of a wrapping world that are swept in one move
 
 
 def confine(bounds: Bounds, rows: Rows) -> None:
@@ -63,8 +35,20 @@ def confine(bounds: Bounds, rows: Rows) -> None:
         table.linvel[rows] = linvels.view(np.complex128)[:, 0]
 
 
+def _ways_back(bounds: Bounds, rows: Rows, dt: float) -> Vectors:
+    """From where their origins are about to go, to within the bounds."""
+    motions, spins = moves_of(rows, dt)
+    ends = table.center[rows] + motions
+    if np.count_nonzero(cogs := table.cog[rows]):
+        ends -= table.turns(table.angle[rows] + spins) * cogs
+    return ways_in(bounds, ends)
+
+
 class WorldBounds(Feature):
     """The world is its user while it has bounds."""
+
+    def set_up(self) -> None:
+        self._lapped: list[Rows] = []  # those that began the latest move beyond the seam
 
     def restore(self, saved: dict[str, Any], find: Resolve) -> None:
         self.use(self, self.sim.settings.bounds is not None)
@@ -81,6 +65,37 @@ class WorldBounds(Feature):
         if self.sim.settings.bounds is not None:
             confine(self.sim.settings.bounds, rows)
 
+    def before_move(self, dt: float) -> None:
+        """Make what the bounds will do a part of the move, so that the sweep sees it."""
+        if (bounds := self.sim.settings.bounds) is not None and self.sim.sweep.has_obstacles:
+            rows = self.space.awake().having(table.DYNAMIC)
+            (self._cross_the_seam if bounds.wrap else self._end_inside)(bounds, rows, dt)
+
+    def _end_inside(self, bounds: Bounds, rows: Rows, dt: float) -> None:
+        ways = _ways_back(bounds, rows, dt)
+        if outside := where(ways != 0, rows, ways):
+            rows, ways = outside
+            linvels = xy(table.linvel[rows])
+            linvels[linvels * xy(ways) < 0] = 0
+            kept = linvels.view(np.complex128)[:, 0]
+            table.bias[rows] += (table.linvel[rows] - kept) + ways / dt
+            table.linvel[rows] = kept
+
+    def _cross_the_seam(self, bounds: Bounds, rows: Rows, dt: float) -> None:
+        """A body that gets through on this side then starts its move from beyond the other."""
+        for _ in range(_LAPS):
+            if not len(rows := rows[_ways_back(bounds, rows, dt) != 0]):
+                return
+            self.sim.sweep.check_moves()
+            laps = _ways_back(bounds, rows, dt)
+            rows, laps = rows[laps != 0], laps[laps != 0]
+            table.center[rows] += laps
+            table.origin[rows] += laps
+            self._lapped.append(rows)
+
     def after_move(self) -> None:
+        while self._lapped:
+            rows = self._lapped.pop()
+            table.teleport(rows, table.origin[rows], table.angle[rows])
         rows = self.space.awake().rows
         self.shifted(rows[table.flags[rows] & table.POSITION_BASED == 0])

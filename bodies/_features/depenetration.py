@@ -4,27 +4,22 @@ The engine's search for a normal starts along the line between two centres. Wher
 line it finds 0, and its next search starts where that one ended; between balls it takes (1, 0),
 which lines them all up. So the two are moved a hair apart, and their search is begun anew.
 
-Overlaps add up along a heap, so the push out of them could carry a body through a wall in one move.
-It is therefore limited. And where contacts ask for more than can be had, the last one solved wins.
-So those with what cannot yield are solved once more.
+Overlaps add up along a heap, so the push out of them would scatter it in one move. It is therefore
+limited.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._base.checks import Floats, Rows
-from .._base.limits import JITTER
 from .._core.feature import Feature
 from .._core.records import ColliderRecord
 from .._munk import islands, manifolds, table
 from .._munk.island_graph import IslandGraph
-from .._munk.layout import Ids
-from .._munk.loans import round_of
 
 _NUDGE = 1e-6  # metres
 _GOLDEN_ANGLE = 2.4  # radians from one nudge to the next, so that no two are alike
 _LONGEST_PUSH = 0.25  # in one solve, of the thickness of an island's thickest body
-_ITERATIONS = 4  # enough for the two points of a manifold, and for a corner between two walls
 _OUTWARD = 0.3  # the mean cosine from which pushes count as leading away from their island's middle
 
 
@@ -55,6 +50,7 @@ class Depenetration(Feature):
     follows = ColliderRecord
 
     def start_over(self) -> None:
+        self._limited: Rows | None = None  # the places of the bodies whose pushes were
         self._sound: object = None  # the latest list in which all had a normal
 
     def follow(self, _collider: ColliderRecord) -> None:
@@ -64,48 +60,27 @@ class Depenetration(Feature):
         if not (found := self.space.manifolds).any:
             return
         is_limited = False
-        if len(deep := self.sim.contacts.deep) and len(found.ids) > 1:
-            is_limited = self._contain(self.sim.iterations.graph, deep)
+        if self.sim.contacts.deep is not None and len(found.ids) > 1:
+            is_limited = self._slow_down(self.sim.iterations.graph)
         if is_limited or found.ids is not self._sound:
             self._sound = None if self._part_concentric(is_limited) else found.ids
 
-    def _contain(self, graph: IslandGraph, deep: Rows | list[int]) -> bool:
-        """Keep the islands of these manifolds out of walls. Return whether any push was limited."""
+    def _slow_down(self, graph: IslandGraph) -> bool:
+        """Return whether any push was limited."""
         rows, island_of = graph.bodies, graph.of_node[1:]
         ways = np.abs(table.bias[rows]) * (self.space.dt / _LONGEST_PUSH)
-        may_be_long = np.count_nonzero(ways > table.thickness[rows])
-        is_wall = graph.contact_ends[0] * graph.contact_ends[1] == 0
-        if not (may_be_long or np.count_nonzero(is_wall.take(deep))):
+        if not np.count_nonzero(ways > table.thickness[rows]):
             return False
-        is_chosen = np.zeros(len(graph.of_node), bool)
-        over = _limit_pushes(rows, island_of, ways) if may_be_long else rows[:0]
-        is_chosen[island_of[over]] = True
-        is_chosen[graph.of_contact.take(deep)[is_wall.take(deep)]] = True
-        self._solve_walls(graph.contacts[is_chosen[graph.of_contact] & is_wall])
-        if len(over):
-            islands.restart_timers(rows[over], _is_swelling(rows, island_of)[over])
+        if len(over := _limit_pushes(rows, island_of, ways)):
+            self._limited = over
         return len(over) > 0
 
-    def _solve_walls(self, ids: Ids) -> None:
-        """Moving, then parked, then fixed: a door may crush a body, but not through a floor."""
-        ends = manifolds.ends_of(ids)
-        if not np.count_nonzero(kinematic := table.flags[ends] & table.KINEMATIC):
-            self._iterate(ids)
-            return
-        is_fixed, is_still = ~kinematic.any(axis=0), islands.is_static(ends).any(axis=0)
-        self._iterate(ids[~is_still])
-        pressed = ends[:, ~is_still].ravel()
-        linvels = table.linvel[pressed]
-        self._iterate(ids[is_still > is_fixed])
-        self._iterate(ids[is_fixed])
-        # No force resolves a crush, so the warm start would grow for as long as it lasts.
-        changes = np.abs(table.linvel[pressed] - linvels)
-        if len(crushed := pressed[changes > JITTER * self.space.unit]):
-            self.sim.edits.cold_starts.add(crushed)
-
-    def _iterate(self, ids: Ids) -> None:
-        if len(ids):
-            self.sim.iterations.run([round_of(_ITERATIONS, ids, ids[:0])])
+    def before_move(self, _dt: float) -> None:
+        """By now walls have had their say."""
+        if (over := self._limited) is not None:
+            self._limited, graph = None, self.sim.iterations.graph
+            is_swelling = _is_swelling(graph.bodies, graph.of_node[1:])
+            islands.restart_timers(graph.bodies[over], is_swelling[over])
 
     def _part_concentric(self, are_deep: bool) -> bool:
         found = self.space.manifolds

@@ -6,10 +6,11 @@ from .._base.limits import MAX_SPEED, PARK_TIME
 from .._base.rows import where
 from .._core.feature import Feature
 from .._core.records import BodyRecord, by_id
+from .._geometry.bounded import reachable
 from .._munk import islands, table
 from .._munk.space import KINEMATIC
 from .._munk.trees import shuffled
-from .bounds import confine, reachable
+from .bounds import confine
 
 _FASTEST = MAX_SPEED / 4  # on each axis, so that a far target is no overflow
 
@@ -41,9 +42,8 @@ class Kinematic(Feature):
             table.target[rows] = targets
         offsets = (table.target[rows] - table.origin[rows]).view(np.float64)
         turns = table.target_angle[rows] - table.angle[rows]
-        write = self.sim.edits.write_velocity
-        write(rows, table.linvel, (offsets / dt).clip(-_FASTEST, _FASTEST).view(np.complex128))
-        write(rows, table.angvel, (turns / dt).clip(-_FASTEST, _FASTEST))
+        table.linvel[rows] = (offsets / dt).clip(-_FASTEST, _FASTEST).view(np.complex128)
+        table.angvel[rows] = (turns / dt).clip(-_FASTEST, _FASTEST)
 
     def end_step(self, dt: float) -> None:
         self._land()

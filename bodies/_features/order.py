@@ -8,14 +8,13 @@ from .._joints.solve import JointSolver
 from .bounces import Bounces
 from .bounds import WorldBounds
 from .breaking import Breaking
-from .ccd.ccd import Ccd
+from .ccd import Ccd
 from .conveyor import Conveyors
 from .depenetration import Depenetration
 from .events import CollisionEvents
 from .ghost_contacts import GhostContactFilter
 from .ignoring import Ignoring
 from .impacts import Impacts
-from .jolts import Jolts, Shoves
 from .kinematic import Kinematic
 from .materials import Materials
 from .max_speed import MaxSpeed
@@ -24,14 +23,13 @@ from .projectiles import Projectiles
 from .rolling import RollingResistance
 
 ORDER: Order = {
-    "begin_step": (Kinematic, Shoves, GhostContactFilter),
+    "begin_step": (Kinematic, GhostContactFilter),
     "filter_contact": (OneWay, Conveyors, Ignoring),
     "modify_contacts": (Materials, GhostContactFilter, CollisionEvents),
-    "see_contacts": (Ccd, Impacts),
+    "near_sensors": (Ccd,),
     "modify_velocities": (MaxSpeed,),
     "finish_solve": (Bounces, Depenetration),
     "after_solve": (RollingResistance, OneWay, Impacts, CollisionEvents, JointSolver),
-    "after_move": (Projectiles, Ccd, WorldBounds),
+    "after_move": (Projectiles, WorldBounds),
     "end_step": (CollisionEvents, Impacts, Breaking, Kinematic),
-    "change_velocity": (Jolts,),
 }

@@ -49,6 +49,25 @@ class Path(NamedTuple):
         return self.center + self.motion + arm * rect(1, self.spin * (1 - time))
 
 
+def least_gap(shape: Convex, path: Path, other: Convex, other_motion: complex) -> float:
+    """A quick bound on the gap to a placed shape that does not turn, all along a path.
+
+    The plane on the other's surface that faces the shape's centre stays where it is, and a corner
+    strays from the line between its ends by an eighth of its acceleration at the most.
+    """
+    start, cog = rect(1, path.angle), path.cog
+    middle = path.center + (shape.circle[0] - cog) * start
+    distance, normal = other.distance(middle)
+    back, end = normal.conjugate(), rect(1, path.angle + path.spin)
+    height = distance + ((path.center - middle) * back).real - shape.radius
+    rise, start, end = ((path.motion - other_motion) * back).real, start * back, end * back
+    lowest, bulge = math.inf, path.spin * path.spin / 8
+    for point in shape.points:
+        arm = point - cog
+        lowest = min(lowest, min((arm * start).real, (arm * end).real + rise) - bulge * abs(arm))
+    return height + lowest
+
+
 class Approach:
     """Two shapes on their paths, from `time` on. Normals point from `other` toward `shape`."""
 

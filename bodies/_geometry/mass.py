@@ -140,7 +140,7 @@ class MassNode:
         self._extent: tuple[float, float] = corners, reach - corners
         self._thickness: float = min([part.shape._thickness for part in parts])
         pieces = (piece for part in parts for piece in part.pieces)
-        self.pieces: list[Any] = sorted(pieces, key=lambda piece: piece.local.thickness)[:1]
+        self.pieces: list[Any] = sorted(pieces, key=lambda piece: piece.thickness)[:1]
 
     @property
     def shape(self) -> "MassNode":

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 from itertools import product
 from typing import Any
 
@@ -56,6 +57,13 @@ def boxes_along(starts: Vectors, motions: Vectors, radii: Floats | float) -> Flo
     np.subtract(np.minimum(here, there).view(complex), margins, boxes[:, 0])
     np.add(np.maximum(here, there).view(complex), margins, boxes[:, 1])
     return boxes.view(float)
+
+
+def closest_distances(offsets: Vectors, motions: Vectors) -> Floats:
+    """How near to points at these offsets others come that make these motions."""
+    times = np.fmin(np.fmax((offsets / motions).real, 0.0), 1.0)  # 0 for NaN
+    distances: Floats = np.abs(offsets - motions * times)
+    return distances
 
 
 def overlapping(a: Floats, b: Floats) -> tuple[Rows, Rows]:
@@ -165,6 +173,7 @@ def separating_shifts(points: Vectors, least: float, period: complex | None) -> 
 
 
 _FEW = 32  # boxes, up to which no cells are made
+_MANY = 2000  # boxes, up to which NumPy looks at them all sooner than cells are made
 _MOST_CELLS = 64  # of one box; a larger one is compared with all
 _HUGE = (None,)  # the cell of those that would take too many
 
@@ -201,3 +210,28 @@ class Grid:
                 places = {place for cell in [*cells, None] for place in self._cells.get(cell, ())}
                 items = [items[place] for place in sorted(places)]
         return [number for number, other in items if overlap(box, other)]
+
+
+def typical_size(boxes: Floats) -> float:
+    return float(np.median((boxes[:, 2:] - boxes[:, :2]).max(axis=1)))
+
+
+class BoxList:
+    """Boxes that are searched again and again."""
+
+    def __init__(self, boxes: Floats) -> None:
+        self.boxes = boxes
+
+    def near(self, box: Box) -> list[int]:
+        """The places of those that overlap a box."""
+        if not _FEW < len(self.boxes) <= _MANY:
+            return self._grid.near(box)
+        places: list[int] = overlapping(np.array([box]), self.boxes)[1].tolist()
+        return places
+
+    @cached_property
+    def _grid(self) -> Grid:
+        grid = Grid(partial(typical_size, self.boxes))
+        for place, box in enumerate(self.boxes.tolist()):
+            grid.add(place, tuple(box))
+        return grid

@@ -335,3 +335,21 @@ def split(rings: list[Ring]) -> list[Convex]:
     if abs(sum(area(piece.points) for piece in result) / total - 1) > 1e-6:
         raise ValueError(_TOO_CLOSE)
     return result
+
+
+def backings(parts: list[Convex]) -> dict[int, float]:
+    """The slivers among the parts of an outline, each with a quarter of the greatest thickness.
+
+    A sliver lies along a cut, which takes a third of its edge or more. Nothing can pass it without
+    meeting its neighbour, as it could pass a thin arm.
+    """
+    sides = [
+        list(zip(part.points, [*part.points[1:], part.points[0]], strict=True)) for part in parts
+    ]
+    every_side, found = {side for own in sides for side in own}, {}
+    least = max(part.thickness for part in parts) / 4
+    for place, own in enumerate(sides):
+        cuts = sum(abs(b - a) for a, b in own if (b, a) in every_side)
+        if parts[place].thickness < least and 3 * cuts >= sum(abs(b - a) for a, b in own):
+            found[place] = least
+    return found

@@ -52,6 +52,10 @@ class Kind:
     def velocity(self, spec: Any, joint: JointRecord) -> float:
         raise NotImplementedError
 
+    def slack(self, spec: Any, joint: JointRecord) -> float:
+        """How much further its anchors may part in any direction."""
+        return 0.0
+
     def room_to_drive(self, spec: Any, joint: JointRecord, speed: float) -> float:
         """How far a motor can go before a limit stops it."""
         low, high = spec.limits or (-math.inf, math.inf)
@@ -203,6 +207,9 @@ class RopeKind(DistanceKind):
         link.set_axis(Axis.ANCHORS)
         link.set_rest(ALONG, spec.length)
         link.free(ALONG, (-math.inf, 0.0))
+
+    def slack(self, spec: Rope, joint: JointRecord) -> float:
+        return max(spec.length - self.position(spec, joint), 0.0)
 
 
 class FrictionKind(Kind):

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from .._base import checks as check
 from .._base.checks import Floats
 from .._base.interrupts import uninterrupted
+from .._geometry.convex import cross
 from .._munk import constraints, table
 from .._munk.layout import Ids, address, ids_of, ids_of_pointers
 from .._munk.space import Space
@@ -279,6 +280,17 @@ class Link:
     @property
     def torque(self) -> float:
         return float(self._links.table["torque"][self.slot])
+
+    @property
+    def is_sprung(self) -> bool:
+        return not self._rows.keys().isdisjoint(SOFT)
+
+    def load_on(self, row: int) -> tuple[complex, float]:
+        """The force on one of its bodies, and the torque about that one's centre of mass."""
+        second = self._ends[1]
+        arm = table.to_world(second, self._anchors[1]) - table.center.item(row)
+        sign = 1 if row == second else -1
+        return self.load * sign, (self.torque + cross(arm, self.load)) * sign
 
     @property
     def drive_force(self) -> float:

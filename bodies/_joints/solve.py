@@ -1,92 +1,16 @@
 """Prepare the joints for each solve. After it, measure their loads and close their gaps."""
 
-from collections.abc import Container, Iterator
-from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .._base import limits
 from .._base.checks import Rows
-from .._base.rows import MANY, ONE, Selection, Values, is_in
+from .._base.rows import Values, is_in
 from .._core.feature import Feature
 from .._core.records import JointRecord
 from .._munk import constraints, manifolds, table
-from .._munk.layout import ids_of
-from .batch import Batch
-from .jacobians import AxisLinks, Frictions, Pins
-from .links import CARRIED, SOFT, Axis, Links, Role, has_role, read_tags
-from .springs import Springs
-from .stiffness import GeometricStiffness
-from .winches import Winches
-
-_SOFT_ROWS = sum(1 << role for role in SOFT)
-
-
-class ActiveLinks:
-    """The links that the engine is solving, sorted into batches that last until they change.
-
-    They come in the order of their rows, so that no sum depends on which slots they got.
-    """
-
-    def __init__(self, links: Links, listed: bytes) -> None:
-        self.key = listed, links.revision
-        slots, roles, ids, self.force_ids = read_tags(ids_of(listed))  # axis locks too
-        self.slots: Rows = np.fromiter(dict.fromkeys(slots[slots != 0].tolist()), np.intp)
-        self.batches: list[Batch] = []
-        self.winches: list[Winches] = []
-        self.springs: dict[Batch, Springs] = {}
-        if not len(self.slots):
-            return
-        entries, place_of = links.table[self.slots], np.full(len(links.table), len(self.slots))
-        place_of[self.slots] = np.arange(len(self.slots))
-        self.ids = np.zeros((len(self.slots) + 1, len(Role)), np.intp)  # by place and role
-        self.ids[place_of[slots], roles] = ids
-        self.ends = entries["ends"].T
-        self.bodies, body_of = np.unique(self.ends.ravel(), return_inverse=True)
-        body_of = body_of.reshape(2, -1)
-        self.stiffness = GeometricStiffness(links, self.slots, self.bodies, body_of)
-        if np.count_nonzero(sprung := entries["rows"] & _SOFT_ROWS != 0):
-            movable = table.inv_mass[self.bodies] > 0
-            springs = np.bincount(body_of[:, sprung].ravel(), None, len(movable)) * movable
-            peers = springs[body_of].max(axis=0, initial=1)
-            chained = (movable & (np.bincount(body_of.ravel()) > 1))[body_of].any(axis=0)
-        for rows, axis, places in _alike(entries):
-            ops = ONE if type(places) is int else MANY
-            own = {role: ops.get(self.ids[:, role], places) for role in _roles_in(rows)}
-            batch = _class_for(own, axis)(links, ops.get(self.slots, places), own)
-            self.batches.append(batch)
-            if isinstance(batch, Winches):
-                self.winches.append(batch)
-            self.stiffness.watch(batch, places)
-            if rows & _SOFT_ROWS:
-                self.springs[batch] = Springs(
-                    batch, ops.get(peers, places), ops.get(chained, places)
-                )
-
-
-def _class_for(roles: Container[Role], axis: int) -> type[Batch]:
-    if Role.PIN in roles:
-        return Frictions if axis == Axis.NONE else Pins
-    return Winches if axis == Axis.ANCHORS and Role.LOWER in roles else AxisLinks
-
-
-@cache
-def _roles_in(rows: int) -> list[Role]:
-    return [role for role in Role if rows >> role & 1]
-
-
-def _alike(entries: NDArray[Any]) -> Iterator[tuple[int, int, Selection]]:
-    """The roles, the axis and the places of each batch. A few links are quicker one by one."""
-    groups: dict[tuple[int, ...], list[int]] = {}
-    columns = (entries[name].tolist() for name in ("rows", "axis_kind", "free", "driven"))
-    for place, key in enumerate(zip(*columns, strict=True)):
-        groups.setdefault(key, []).append(place)
-    for key, places in groups.items():
-        for each in places if len(places) <= limits.FEW else [np.array(places)]:
-            yield key[0], key[1], each
-
+from .active import ActiveLinks
+from .links import CARRIED, Role, has_role
 
 # Shares of a link's size. A wide gap is closed in each solve, one above the slack in the last of
 # each substep, and any less only once in a round of so many steps.
@@ -109,15 +33,18 @@ class JointSolver(Feature):
     def follow(self, _joint: JointRecord) -> None:
         self.use(self, self.sim.links.count)
 
+    def awake_links(self) -> ActiveLinks | None:
+        if not (self.users and (listed := self.space.listed_constraints())):
+            return None
+        if self._kept is None or self._kept.key != (listed, self.sim.links.revision):
+            self._kept = ActiveLinks(self.sim.links, listed)
+        return self._kept if self._kept.batches else None
+
     def prepare_constraints(self) -> None:
-        self.active, links, dt = None, self.sim.links, self.space.dt
-        if not (listed := self.sim.iterations.graph.listed[0]):
+        self.active = active = self.awake_links()
+        if active is None:
             return
-        if self._kept is None or self._kept.key != (listed, links.revision):
-            self._kept = ActiveLinks(links, listed)
-        if not self._kept.batches:
-            return
-        self.active = active = self._kept
+        dt = self.space.dt
         if (cold := self.sim.contacts.cold) is not None:
             self._start_cold(active, cold)
         is_stiffened = active.stiffness.add(dt)
@@ -166,12 +93,12 @@ class JointSolver(Feature):
         is_due = plan.number == plan.count and not self.sim.clock.ticks % _ROUND
         least = _SLACK if plan.solve == plan.solves - 1 else _WIDE
         if widest > (_NEGLIGIBLE if is_due else least):
-            self._close_gaps(active, errors)
+            self._close_gaps(active, errors, is_wide=widest > _WIDE)
         self.sim.effort.see_joints(widest, is_too_stiff, is_ringing)
         if active.stiffness.turns_heavily:
             self.space.reset_solver_masses(active.bodies)
 
-    def _close_gaps(self, active: ActiveLinks, errors: list[Values]) -> None:
+    def _close_gaps(self, active: ActiveLinks, errors: list[Values], is_wide: bool) -> None:
         """Add what closes the gaps to the bias velocities. All else is then put back.
 
         A gap closed with real velocity feeds back, and a bridge shakes itself apart. So the engine
@@ -200,14 +127,18 @@ class JointSolver(Feature):
             contact_forces = manifolds.forces_both_ways.get(points)
             manifolds.forces_both_ways.set(points, 0.0)
             parting = np.maximum(manifolds.separating_bias.get(points), 0)
-            manifolds.closing_speed.set(points, manifolds.closing_speed.get(points) - parting)
+            closing_speeds = manifolds.closing_speed.get(points)
+            manifolds.closing_speed.set(points, closing_speeds - parting)
         for batch, own in zip(active.batches, errors, strict=True):
             batch.close_gaps(self.space.dt, own)
         iterations.run(rounds)
+        if is_wide and len(points):  # a wall may be what holds it open
+            self.sim.pressed.solve_walls_among(contacts)
         active.stiffness.note_closing_loads(active.batches)
         constraints.force.set(ids, forces)
         if len(points):
             manifolds.forces_both_ways.set(points, contact_forces)
+            manifolds.closing_speed.set(points, closing_speeds)
         table.bias[bodies] = table.linvel[bodies] - linvels
         table.angular_bias[bodies] = table.angvel[bodies] - angvels
         table.linvel[bodies], table.angvel[bodies] = linvels, angvels

@@ -41,12 +41,16 @@ class Springs:
         self._read_force = batch.ops.reader(constraints.damper_force)
         self.is_too_stiff = self.is_ringing = False
 
+    def settings(self) -> tuple[Values, ...]:
+        """The goal, the stiffness, the damping and the most force."""
+        if not self._is_servo:
+            return self._spring
+        batch, columns = self._batch, (TARGET, STIFFNESS, DAMPING, SERVO_FORCE)
+        return tuple([batch.ops.get(batch.links.drives, (batch.slots, each)) for each in columns])
+
     def prepare(self, dt: float, iterations: Iterations) -> None:
         batch, ops = self._batch, self._batch.ops
-        if self._is_servo:
-            columns = TARGET, STIFFNESS, DAMPING, SERVO_FORCE
-            self._spring = tuple(ops.get(batch.links.drives[:, c], batch.slots) for c in columns)
-        goal, stiffness, damping, limit = self._spring
+        goal, stiffness, damping, limit = self.settings()
         rows = [batch.jacobians[coordinate] for _, coordinate, _ in self._rows]
         too_stiff = ringing = False
         if self._chained is not None:

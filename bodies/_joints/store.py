@@ -72,8 +72,6 @@ class Joints(Part):
             joint.link.equip()
 
     def write_drives(self, slots: Selection, drives: Drive | Floats) -> None:
-        for hook in self.sim.hooks.change_drive:
-            hook(slots, drives)
         self.sim.links.drives.T[:, slots] = drives
         self.sim.links.drive_revision += 1
 

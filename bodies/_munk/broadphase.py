@@ -29,6 +29,7 @@ _FILTER = _EVERYTHING[0]
 _FILTERS = np.dtype([("owner", np.uintp), ("bits", np.uintc, 2)])
 _OUTWARD = np.array([-1.0, -1.0, 1.0, 1.0])
 _SLACK = 0.01  # of the slop: every search is this much wider, as the engine's are not watertight
+SEARCH_COST = 50  # boxes that NumPy compares in the time of one search by the engine
 _SHORTEST_LINE = 1e-3  # the engine overlooks a polygon on a shorter one
 
 
@@ -152,6 +153,17 @@ class Broadphase(Generic[P]):
         ends = [0] + [len(found) for _ in searches]
         proxies = self._take()
         return {i: proxies[a:b] for i, (a, b) in enumerate(pairwise(ends)) if a != b}
+
+    def walls_in(self, boxes: Floats) -> tuple[list[int], list[P]]:
+        """The proxies that are not dynamic, as pairs of a box's number and one that lies in it."""
+        walls = self._space.walls
+        if len(walls) > SEARCH_COST * len(boxes):
+            near = self.indexed_in_each(boxes, 0.0).items()
+            found = [(number, each) for number, own in near for each in own if each in walls]
+            return [number for number, _ in found], [wall for _, wall in found]
+        listed, proxies = self._space.wall_list(), self._space.proxies
+        numbers, places = overlapping(boxes, listed.boxes())
+        return numbers.tolist(), [proxies[listed.keys[place]] for place in places.tolist()]
 
     def in_box(self, box: Box) -> list[P]:
         self._refresh()

@@ -82,6 +82,7 @@ PIN_WORDS = {"arm1": 17, "arm2": 19, "mass_x": 21, "mass_y": 23, "force": 25, "t
 DAMPER_WORDS = {"target": 21, "share": 22, "arm1": 23, "arm2": 25, "mass": 27}
 DAMPER_WORDS |= {"direction": 28, "force": 30}
 SHAPE_NOTES, SHAPE_AREA = 40, 56  # the offsets of the centre of mass and the area in a `cpShape`
+SHAPE_BOX = 64  # of its bounding box
 SHAPE_ROOTS = 104  # and of its elasticity, which its friction follows
 SHAPE_WORDS = {"space": 1, "previous": 22}
 

@@ -6,12 +6,24 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from .._base.checks import ALL_BITS
+from .._base.checks import ALL_BITS, Floats, Rows
 from .._base.limits import MARGIN
 from .._base.rows import ONE, Arithmetic, Selection, Values
 from .._geometry.convex import Convex
 from . import table
-from .layout import SHAPE_AREA, SHAPE_NOTES, SHAPE_ROOTS, Field, address, closure, ffi, ids_of, lib
+from .layout import (
+    SHAPE_AREA,
+    SHAPE_BOX,
+    SHAPE_NOTES,
+    SHAPE_ROOTS,
+    Field,
+    address,
+    closure,
+    ffi,
+    ids_of,
+    ids_of_pointers,
+    lib,
+)
 
 _MARGIN_SHARE = 0.005  # of a shape's length, so that small things get small margins
 _SLIVER = 0.001  # of the margin: half the width of a capsule's core
@@ -30,6 +42,7 @@ def _sliver(a: complex, b: complex, half_width: float) -> list[complex]:
 
 notes = Field(SHAPE_NOTES, complex)
 impact_speed_note = Field(SHAPE_AREA)
+_box = Field(SHAPE_BOX)  # its left side, which the other three follow
 _roots = Field(SHAPE_ROOTS, complex)  # of its restitution and its friction
 SEAMS, WATCHED, _RULES_SHIFT, SPECIAL = 1, 2, 2, 256  # marks in the notes; two rules take six bits
 # At 0 the engine would work out neither a contact's speed nor the mass for its friction.
@@ -103,6 +116,20 @@ def write_notes(proxy: Proxy, has_seams: bool) -> None:
     marks |= (surface.friction_rule | surface.restitution_rule << 3) << _RULES_SHIFT
     notes.set(id, complex(proxy.margin, marks))
     impact_speed_note.set(id, surface.impact_speed)
+
+
+class ShapeList:
+    """Proxies in the engine, by their `keys`. The proxies themselves would keep user data alive."""
+
+    def __init__(self, proxies: list[Proxy]) -> None:
+        self.keys = [proxy.pointer for proxy in proxies]
+        self.rows: Rows = np.array([proxy.row for proxy in proxies], np.intp)
+        self._sides = ids_of_pointers(self.keys)[:, None] + np.arange(4)
+
+    def boxes(self) -> Floats:
+        """Around each, where the engine last saw it."""
+        boxes: Floats = _box.get(self._sides)
+        return boxes
 
 
 P = TypeVar("P", bound=Proxy)

@@ -38,7 +38,7 @@ from .layout import (
     record_at,
 )
 from .manifolds import Manifolds, forget_ended
-from .shapes import Callbacks, P
+from .shapes import Callbacks, P, ShapeList
 from .trees import HARMLESS, Trees, shuffled
 from .workarounds import CONTACT_LIFE, Removals, room_after
 
@@ -75,6 +75,7 @@ class Awake:
         "pointers",
         "rows",
         "spin_radii",
+        "thinnest",
     )
 
     def __init__(self, key: bytes) -> None:
@@ -85,6 +86,7 @@ class Awake:
         flags = table.flags[self.rows]
         self.flags = int(np.bitwise_or.reduce(flags))
         self.plain = self.rows[flags & (table.DYNAMIC | table.FORCED) == table.DYNAMIC]
+        self.thinnest = float(table.thinnest[self.rows].min(initial=math.inf))
         self.limited = self.rows[table.max_travel[self.rows] < math.inf]
         self.max_travels = table.max_travel[self.limited]
         self.spin_radii = table.spin_radius[self.limited]
@@ -104,6 +106,8 @@ class Space(Generic[P]):
     def __init__(self, unit: float) -> None:
         self.pointer = lib.cpSpaceNew()
         self.proxies: dict[Any, P] = {}  # by their shape in the engine
+        self.walls: dict[P, None] = {}  # those of them that are not on a dynamic body
+        self._wall_list: ShapeList | None = None
         self.constraints: set[Any] = set()
         self.constraints_made = 0  # a new one may get the address of one that has just gone
         self.callbacks = Callbacks(self.pointer)
@@ -219,7 +223,7 @@ class Space(Generic[P]):
             lib.cpBodyActivate(table.pointer(row))
         for proxy in proxies:
             shape, proxy.pointer = proxy.pointer, None
-            self.trees.forget(proxy)
+            self._forget(proxy)
             if shape is None:
                 self._new_proxies.pop(proxy, None)
             else:
@@ -245,9 +249,20 @@ class Space(Generic[P]):
         kept = [each for each in proxies if each.pointer in in_use]
         for proxy in kept:
             lib.cpShapeSetFilter(proxy.pointer, (0, 0, 0))
-            self.trees.forget(proxy)
+            self._forget(proxy)
         self.detach(None, [proxy for proxy in proxies if proxy not in kept])
         return kept
+
+    def _forget(self, proxy: P) -> None:
+        self.trees.forget(proxy)
+        if proxy in self.walls:
+            del self.walls[proxy]
+            self._wall_list = None
+
+    def wall_list(self) -> ShapeList:
+        if self._wall_list is None:
+            self._wall_list = ShapeList(list(self.walls))
+        return self._wall_list
 
     def _room_after(self, rows: Selection, origins: Values, limit: int = MAX_COINCIDENT) -> int:
         count = 1 if isinstance(rows, int) else len(rows)
@@ -290,6 +305,8 @@ class Space(Generic[P]):
             shape = proxy.create(self.unit)
             self._removals.own(shape)
             self.proxies[shape] = proxy
+            if not table.flags.item(proxy.row) & table.DYNAMIC:
+                self.walls[proxy], self._wall_list = None, None
             self.callbacks.apply_surface(proxy)
             lib.cpSpaceAddShape(self.pointer, shape)
         if len(proxies) <= HARMLESS:

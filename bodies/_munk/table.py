@@ -11,6 +11,7 @@ import gc
 import itertools
 import math
 from cmath import rect
+from struct import Struct
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from numpy.typing import NDArray
 from .._base.checks import Floats, Rows, Vectors
 from .._base.limits import MAX_BODIES_IN_PROCESS, ONE_THREAD
 from .._base.rows import Arithmetic, Selection, Values, read
-from .layout import BODY_BYTES, BODY_FIELDS, DO_NOTHING, WORD, ffi, lib
+from .layout import BELOW, BODY_BYTES, BODY_FIELDS, DO_NOTHING, WORD, ffi, lib
 
 # The flags.
 DYNAMIC = 1  # the solver moves it
@@ -34,7 +35,7 @@ CCD = 256
 TAKES_FORCES = 512  # its type is dynamic, whether or not it has a mass for the solver to move
 FIXED = 1024
 
-_ROW_SIZE = 592  # bytes: the engine's struct, and just enough for our own columns
+_ROW_SIZE = 616  # bytes: the engine's struct, and just enough for our own columns
 _bytes = np.zeros((MAX_BODIES_IN_PROCESS, _ROW_SIZE), np.uint8)
 _base = _bytes.ctypes.data
 _table = _bytes[:, :BODY_BYTES].view(_BODY := np.dtype(BODY_FIELDS, align=True))[:, 0]
@@ -98,6 +99,8 @@ constraint_accel: Vectors = _own(complex)  # from contacts and joints, in the la
 angular_constraint_accel: Floats = _own(float)
 lead: Vectors = _own(complex)  # the acceleration that later substeps give up to the first
 angular_lead: Floats = _own(float)
+predicted_linvel: Vectors = _own(complex)  # 0, but while the solves are chosen
+predicted_angvel: Floats = _own(float)
 max_travel: Floats = _own(float)  # the furthest that it should move in one solve, near anything
 thickness: Floats = _own(float)  # the same within a large pile
 linear_damping: Floats = _own(float)
@@ -105,12 +108,24 @@ angular_damping: Floats = _own(float)
 gravity_scale: Floats = _own(float)
 reach: Floats = _own(float)  # the radius about the centre of mass that holds every collider
 spin_radius: Floats = _own(float)  # the most that any outline moves for a radian of spin
-unswept: Floats = _own(float)  # of a CCD body: the longest move that needs no sweep
+thinnest: Floats = _own(float)  # the thickness of its thinnest piece; endless unless it is dynamic
 still_time: Floats = _own(float)  # seconds for which a kinematic body has not moved
 checked_linvel: Vectors = _own(complex)  # the velocity when its balance was last checked
 checked_angvel: Floats = _own(float)
 flags: Rows = _own(np.int64)
 node: Rows = _own(np.int64)  # its number in the graph of islands; 0 if it is not dynamic
+
+
+# One row at a time, at its `offsets` in `MEMORY`: x and y of the velocity, the spin, the biases.
+_TO_SPIN, _TO_BIAS = (
+    _OFFSETS[b] - _OFFSETS[a] for a, b in (("linvel", "angvel"), ("angvel", "bias"))
+)
+read_velocities = Struct(f"2d{_TO_SPIN - 2 * WORD}xd{_TO_BIAS - WORD}x3d").unpack_from
+
+
+def offsets(rows: Rows) -> Rows:
+    found: Rows = addresses(rows) + (_OFFSETS["linvel"] + BELOW)
+    return found
 
 
 def pointer(row: int) -> Any:
@@ -140,7 +155,7 @@ _BODY_POINTER = ffi.typeof("cpBody *")
 # Row 0 is the pattern for new rows. A solve must neither push nor move bodies.
 lib.cpBodyInit(pointer(0), 1.0, 1.0)
 position_func[0] = velocity_func[0] = DO_NOTHING
-gravity_scale[0] = 1
+gravity_scale[0], thinnest[0] = 1, math.inf
 _pattern = _bytes[0]
 _unused = itertools.count(1)
 _free: list[int] = []
@@ -237,13 +252,6 @@ def place(rows: Selection, origins: Values, angles: Values) -> None:
     origin[rows], center[rows] = origins, origins + turned * cog[rows]
 
 
-def place_centers(rows: Rows, centers: Vectors, angles: Floats) -> None:
-    """Set poses by their centres of mass."""
-    turned = turns(angles)
-    angle[rows], turn[rows], quarter_turn[rows] = angles, turned, turned * 1j
-    center[rows], origin[rows] = centers, centers - turned * cog[rows]
-
-
 def teleport(rows: Selection, origins: Values, angles: Values) -> None:
     """Set poses, leaving no motion to interpolate and no target."""
     place(rows, origins, angles)
@@ -268,6 +276,11 @@ def unlocked_spins(rows: Selection, spins: Values) -> Values:
     if type(rows) is int:
         return 0.0 if flags.item(rows) & LOCK_ROTATION else spins
     return np.where(flags[rows] & LOCK_ROTATION, 0.0, spins)
+
+
+def is_held(rows: Selection) -> Values:
+    """Whether each had a contact in the latest solve, or has a joint or an axis lock."""
+    return (read(arbiters, rows) | read(constraints, rows)) != 0
 
 
 def flagged(rows: Selection, bits: int) -> Selection | None:

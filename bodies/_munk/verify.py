@@ -80,9 +80,11 @@ def _prove_shape(body: Any) -> None:
     roots = ffi.cast("double *", ffi.cast("char *", shape) + layout.SHAPE_ROOTS)
     lib.cpShapeSetElasticity(shape, 5)
     lib.cpShapeSetFriction(shape, 6)
-    found = center.x, center.y, area, roots[0], roots[1]
+    lib.cpShapeUpdate(shape, (1, 0, 0, 1, 10, 20))
+    box = ffi.cast("double *", ffi.cast("char *", shape) + layout.SHAPE_BOX)
+    found = center.x, center.y, area, roots[0], roots[1], *box[0:4]
     lib.cpShapeFree(shape)
-    _require(found == (2, 3, 4, 5, 6))
+    _require(found == (2, 3, 4, 5, 6, 9, 19, 11, 21))
 
 
 def _words(constraint: Any, names: dict[str, int], shift: int = 0) -> dict[str, Any]:

@@ -46,12 +46,19 @@ def _add_balance_edits_and_ignoring(document: Entry) -> None:
         body |= {"checked_linvel": body["linvel"], "checked_angvel": body["angvel"]}
 
 
+def _add_marks_of_edits(document: Entry) -> None:
+    document["effort"]["edited"] = {"scene": True, "drives": True, "velocities": True}
+    for body in document["bodies"]:
+        body["pushed"] = False
+
+
 # The first takes a document from version 1 to 2, in place, and so on. A new option needs none,
 # since one that is missing takes its default.
 MIGRATIONS: list[Callable[[Entry], None]] = [
     _add_solver_state,
     _add_servos_characters_and_contacts,
     _add_balance_edits_and_ignoring,
+    _add_marks_of_edits,
 ]
 
 

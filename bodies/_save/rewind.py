@@ -237,7 +237,7 @@ class Roster:
             table.teleport(row, self._places[number], 0.0)
             sim.bodies.enlist(body)
         for body in changed:
-            sim.bodies.update_ccd(body)
+            sim.bodies.update_wires(body)
             sim.bodies.update_presence(body)
         owners += revived
         back, edited = self.colliders.put_back(sim)

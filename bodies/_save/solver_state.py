@@ -47,7 +47,10 @@ def dump_row(sim: Sim, row: int) -> dict[str, Any]:
     saved = {name: column.item(row) for name, column in (_POSES | _FORCES | _PUSHES).items()}
     saved |= {name: saturated(column.item(row)) for name, column in _CONSTRAINT_ACCELS.items()}
     saved["next_translation"], saved["next_rotation"] = table.next_pose(row)
-    return saved | {"overflowed": sim.edits.overflowed.has(row)}
+    return saved | {
+        "overflowed": sim.edits.overflowed.has(row),
+        "pushed": sim.edits.pushed.has(row),
+    }
 
 
 def load_row(sim: Sim, row: int, saved: dict[str, Any], takes_forces: bool) -> None:
@@ -57,7 +60,8 @@ def load_row(sim: Sim, row: int, saved: dict[str, Any], takes_forces: bool) -> N
             column[row] = check.vector(name, saved[name], limit)
         else:
             column[row] = check.number(name, saved[name], -limit, limit)
-    if takes_forces and any(column[row] for column in _PUSHES.values()):
+    is_pushed = check.flag("pushed", saved["pushed"])
+    if takes_forces and (is_pushed or any(column[row] for column in _PUSHES.values())):
         sim.edits.mark_forced(row)
         sim.edits.pushed.add(row)
 

@@ -5,6 +5,7 @@ import random
 import re
 import subprocess
 import sys
+from itertools import pairwise
 
 import pytest
 from builders import ROOT, sized
@@ -49,10 +50,19 @@ def test_platform_only_the_teleport_loses_its_crates():
         assert worst > 20 if ride.way == "teleport" else worst < 1
 
 
-def test_bullets_only_those_without_ccd_tunnel():
-    counts = finish("bullets").counts
-    assert [counts[lane, "tunnelled"] > 0 for lane in range(5)] == [True] + [False] * 4
-    assert all(counts[lane, "stopped"] > 10 for lane in range(1, 5))
+def test_bullets_only_a_plain_shot_at_a_loose_plate_passes():
+    demo = finish("bullets")
+    assert [lane for lane in range(6) if demo.counts[lane, "passed"]] == [2]
+    assert all(demo.counts[lane, "stopped"] > 10 for lane in (0, 1, 3, 4, 5))
+
+
+def test_bullets_draws_no_trail_through_a_crate():
+    demo = finish("bullets")
+    trails = [demo.clear_part_of(shot) for shot in demo.shots if shot.lane == 5]
+    points = [
+        a.interpolate_to(b, k / 50) for t in trails for a, b in pairwise(t) for k in range(50)
+    ]
+    assert points and not any(demo.world.intersect_point(point, mask=1) for point in points)
 
 
 def test_body_types_meet_as_the_table_says():
@@ -156,7 +166,7 @@ def test_the_command_lists_the_demos_and_suggests_the_nearest():
 @pytest.mark.parametrize("display", ["", ":9999"])
 def test_without_a_display_it_says_so_and_runs_headless(display):
     done = command("bullets", "--steps", 30, display=display)
-    assert done.stdout.startswith("No display was found") and "tunnelled" in done.stdout
+    assert done.stdout.startswith("No display was found") and "passed" in done.stdout
     assert (done.returncode, done.stderr) == (0, "")
 
 

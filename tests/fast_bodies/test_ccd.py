@@ -54,16 +54,6 @@ def test_a_paddle_drives_a_whole_row_of_bodies_before_it():
     assert places == sorted(places)
 
 
-def test_without_ccd_a_bullet_tunnels_and_with_it_rests_on_the_wall():
-    for ccd, x in ((False, 100), (True, 4.925)):
-        world = weightless()
-        world.add_collider(PLATE, translation=(5, 0))
-        bullet = shoot(world)
-        bullet.ccd_enabled = ccd
-        play(world, 30)
-        assert bullet.translation.x == close(x, 0.005)
-
-
 def test_it_caps_no_speed_and_no_spin(shape):
     world = floored(gravity=(0, 0))
     body = shoot(world, shape, (0, 5), (2000, 0), spin=500)

@@ -1,5 +1,7 @@
 """A light chain holds through the very step in which it is jolted."""
 
+import math
+
 import pytest
 from builders import DT, gap
 
@@ -115,3 +117,28 @@ def test_a_piston_that_starts_at_full_speed_takes_a_box_along(unit):
     )
     world.run(0.1)
     assert crate.linvel.x > 29.9 * unit and crate.translation.x > piston.translation.x
+
+
+def plunger(gap, hertz):
+    world = bd.World((0, 0))
+    head = world.add_body("dynamic", bd.Cuboid(0.03, 0.1), translation=(-0.4, 0), mass=1)
+    slider = world.add_joint(bd.Prismatic(), world.add_body("fixed"), head)
+    ball = world.add_body("dynamic", bd.Ball(0.04), translation=(gap - 0.33, 0), mass=0.1)
+    return world, head, ball, lambda: slider.set_servo(0, (math.tau * hertz) ** 2, 5)
+
+
+@pytest.mark.parametrize("hertz", [7, 10])
+@pytest.mark.parametrize("gap", [0.01, 0.05, 0.1, 0.2])
+@pytest.mark.parametrize("release", ["servo", "latch", "force"])
+def test_a_sprung_plunger_hits_its_ball_however_it_is_let_go(release, gap, hertz):
+    world, head, ball, tense = plunger(gap, hertz)
+    tense()
+    if release == "latch":
+        latch = world.add_joint(bd.Weld(), world.bodies[1], head, at=head.translation)
+        world.run(0.3)
+        world.remove(latch)
+    elif release == "force":
+        world.run(1.5, lambda _: head.apply_force((-0.4 * (math.tau * hertz) ** 2, 0)))
+    assert ball.linvel == (0, 0)
+    world.run(0.3)
+    assert ball.linvel.x > 5 and ball.translation.x > head.translation.x

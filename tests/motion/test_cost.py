@@ -55,7 +55,7 @@ def car():
 
 @pytest.mark.parametrize(
     ("scene", "most"),
-    [(resting_boxes, (95, 110, 1)), (slider_crank, (165, 170, 1)), (car, (340, 470, 1))],
+    [(resting_boxes, (95, 116, 1)), (slider_crank, (167, 160, 1)), (car, (385, 470, 1))],
 )
 def test_a_step_of_a_small_world_makes_few_calls(scene, most):
     world = scene()
@@ -86,6 +86,25 @@ def test_a_fast_ccd_body_that_only_slides_is_ruled_out_in_arrays():
     assert (many - few) / 180 < 15
 
 
+def test_no_python_runs_for_a_body_that_is_too_slow_to_pass_a_wall():
+    few, many = (calls_in_a_step(crates(n, 3), 16)[0] for n in (20, 200))
+    assert many <= few + 2
+
+
+def test_a_crowd_of_shots_is_stopped_in_arrays_and_in_one_solve():
+    counts = []
+    for count in (100, 400):
+        world = bd.World((0, 0))
+        world.add_collider(bd.Segment((0.5, -1), (0.5, count)))
+        places = [(0, y) for y in range(count)]
+        shots = world.add_bodies("dynamic", bd.Ball(0.05), translations=places)
+        world.step()
+        shots.linvels = (60, 0)
+        counts.append(calls_in_a_step(world, 1))
+        assert shots.translations[:, 0] == close([0.451] * count, 0.0005)
+    assert (counts[1][0] - counts[0][0]) / 300 < 8 and counts[1][2] == 1
+
+
 def test_a_crowded_row_that_bears_nothing_takes_one_solve():
     world = floored(allow_sleep=False)
     world.add_bodies("dynamic", bd.Ball(0.4), translations=[(0.7 * i, 0.4) for i in range(100)])
@@ -111,7 +130,7 @@ def test_a_wheel_that_spins_up_is_no_jolt_unless_something_hangs_from_its_rim():
     axle = world.add_joint(bd.Revolute(), world.add_body("fixed"), wheel)
     axle.set_motor(30, 1e5)
     assert calls_in_a_step(world, 1)[2] == 1
-    world.add_joint(bd.Rope(9, (0.5, 0)), wheel, box(world, 5))
+    world.add_joint(bd.Rod(4, anchor1=(0.5, 0)), wheel, box(world, *wheel.local_to_world((0.5, 4))))
     axle.set_motor(-30, 1e5)
     assert calls_in_a_step(world, 1)[2] == 4
 

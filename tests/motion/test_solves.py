@@ -12,8 +12,8 @@ each_division = pytest.mark.parametrize("division", DIVISIONS, ids=str)
 
 
 def busy(world):
-    """Add, far off, a rotor that whirls so near a post that the world takes its most solves."""
-    world.add_collider(bd.Ball(0.1), translation=(-899, 0))
+    """Add, far off, a rotor that whirls so near a ball that the world takes its most solves."""
+    world.add_body("dynamic", bd.Ball(0.1), translation=(-899, 0), gravity_scale=0)
     box(world, -900, 0, angvel=40, gravity_scale=0)
     return world
 

@@ -35,7 +35,7 @@ def test_the_demos_run_from_an_installed_copy(source, tmp_path):
     shutil.rmtree(copy, ignore_errors=True)
 
     assert "teleport" in run(scripts / "bodies-demo", "platform", "--headless", cwd=tmp_path)
-    assert "tunnelled" in run(scripts / "bodies-demo", "bullets", "--headless", cwd=tmp_path)
+    assert "passed" in run(scripts / "bodies-demo", "bullets", "--headless", cwd=tmp_path)
     code = "from importlib.metadata import files; print(*files('bodies'))"
     files = run(scripts / "python", "-c", code, cwd=tmp_path).split()
     tops = {name.split("/")[0] for name in files if not name.startswith(("..", "bodies-"))}

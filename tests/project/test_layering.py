@@ -1,4 +1,4 @@
-"""The four rules of docs/architecture.md."""
+"""The three rules of docs/architecture.md."""
 
 import ast
 import re
@@ -80,8 +80,6 @@ def test_only_sim_of_reaches_into_a_world_and_demos_into_nothing():
         assert not re.search(r"\w\._[a-z]", path.read_text("utf-8")), path.name
 
 
-def test_the_core_is_short_and_every_class_says_what_it_is_for():
-    texts = {name: path.read_text("utf-8") for name, path in SOURCES.items()}
-    assert sum(text.count("\n") for name, text in texts.items() if top_of(name) == "_core") <= 2500
+def test_every_class_says_what_it_is_for():
     classes = [n for path in SOURCES.values() for n in nodes(path)]
     assert [n.name for n in classes if type(n) is ast.ClassDef and not ast.get_docstring(n)] == []

@@ -139,7 +139,7 @@ def test_a_resaved_file_loads_the_same(resave):
         (lambda data: pickle.dumps(print), "not JSON"),
         (lambda data: b"[" * 10**6, "not JSON"),
         (lambda data: b'{"format": "tiled"}', "no bodies snapshot"),
-        (lambda data: data.replace(b'"version":4', b'"version":5'), "version 5, newer"),
+        (lambda data: data.replace(b'"version":5', b'"version":6'), "version 6, newer"),
         (lambda data: data.replace(b'"friction":0.5', b'"friction":NaN'), "damaged: friction"),
         (lambda data: data.replace(b'"joints"', b'"joins"'), "'joints' is missing"),
         (lambda data: data.replace(b'"kind":"Ball"', b'"kind":"eval"'), "damaged"),
