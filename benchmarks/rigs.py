@@ -56,6 +56,10 @@ class Rig:
     ) -> None:
         raise NotImplementedError
 
+    def rod(self, a: Any, b: Any, length: float) -> None:
+        """Between their centres."""
+        raise NotImplementedError
+
     def wheel(self, car: Any, wheel: Any, anchor: complex, mass: float, motor: Pair) -> None:
         """On a spring of 4 Hz for this mass."""
         raise NotImplementedError
@@ -103,6 +107,9 @@ class Bodies(Rig):
     ) -> None:
         spec = bd.Revolute(_xy(x1 * self.scale), _xy(x2 * self.scale), limits)
         self.world.add_joint(spec, a, b).set_motor(motor[0], motor[1] * self.scale**4)
+
+    def rod(self, a: Any, b: Any, length: float) -> None:
+        self.world.add_joint(bd.Rod(length * self.scale), a, b)
 
     def wheel(self, car: Any, wheel: Any, anchor: complex, mass: float, motor: Pair) -> None:
         rate = 4 * math.tau
@@ -154,6 +161,9 @@ class Box2D3(Rig):
         joint.motor_enabled = bool(motor[1])
         joint.motor_speed, joint.max_motor_torque = motor
 
+    def rod(self, a: Any, b: Any, length: float) -> None:
+        self.world.create_distance_joint(a, b, length=length)
+
     def step(self) -> None:
         self.world.step(DT, 4)
 
@@ -189,6 +199,9 @@ class PyBox2D(Rig):
             joint.limitEnabled, joint.limits = True, limits
         joint.motorEnabled = bool(motor[1])
         joint.motorSpeed, joint.maxMotorTorque = motor
+
+    def rod(self, a: Any, b: Any, length: float) -> None:
+        self.world.CreateDistanceJoint(bodyA=a, bodyB=b, length=length)
 
     def wheel(self, car: Any, wheel: Any, anchor: complex, mass: float, motor: Pair) -> None:
         joint = self.world.CreateWheelJoint(

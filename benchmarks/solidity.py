@@ -125,7 +125,40 @@ def pendulum(rig: Rig) -> float:
     return abs(100 * _worst(rig, 80, lambda: _at(rig, bob).imag))
 
 
-SCENES = (sleep, column, heavy, landing, shelf, seams, chain, bridge, flipper, pendulum)
+def short_pendulum(rig: Rig) -> float:
+    """degrees by which a 25 cm pendulum's swing of 45 has changed after a minute"""
+    bob = rig.ball(start := cmath.rect(0.25, -math.pi / 4), 0.0125)
+    rig.hinge(rig.ball(0, 0.01, fixed=True), bob, 0, -start)
+    _worst(rig, 3420, float)
+    return abs(math.degrees(_worst(rig, 180, lambda: cmath.phase(_at(rig, bob) * 1j))) - 45)
+
+
+def truss(rig: Rig, bays: int = 16) -> float:
+    """cm that a 32 m truss of rods sags, under 200 times a node's mass"""
+    places = [complex(i, 2 * (i % 2)) for i in range(2 * bays + 1)]
+    nodes = [
+        rig.ball(place, 0.1, fixed=i in (0, 2 * bays), density=200 if i == bays else 1)
+        for i, place in enumerate(places)
+    ]
+    for step in (1, 2):
+        for i in range(len(nodes) - step):
+            rig.rod(nodes[i], nodes[i + step], abs(places[i + step] - places[i]))
+    return 100 * _worst(rig, 180, lambda: abs(_at(rig, nodes[bays]).imag))
+
+
+SCENES: tuple[Callable[[Rig], float], ...] = (
+    sleep,
+    column,
+    heavy,
+    landing,
+    shelf,
+    seams,
+    chain,
+    bridge,
+    truss,
+    flipper,
+)
+SCENES += (pendulum, short_pendulum)
 
 
 def measure() -> Iterator[tuple[str, list[float]]]:

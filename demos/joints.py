@@ -1,14 +1,17 @@
-"""A motor car on a bridge that breaks, a rope and a ragdoll."""
+"""A motor car on a bridge that breaks, a truss, a rope and a ragdoll."""
 
 from itertools import pairwise
+
+import numpy as np
 
 import bodies as bd
 from bodies.view import Overlay
 
-from .demo import BAD, FAINT, WHITE, Demo
+from .demo import BAD, FAINT, GOLD, GOOD, WHITE, Demo
 
 PLANKS, PLANK, STRENGTH = 12, 0.8, 3000  # how many, how long, and the newtons that break a hinge
 BRIDGE, SAG = bd.Vec2d(7, 3), 0.022
+BAYS, BAY, FULL_LOAD = 6, 1.3, 1000  # of the truss; the newtons at which a rod is red
 Limits = tuple[float, float] | None
 LIMBS = [  # half height, radius, centre, and the place and limits of the hinge to an earlier limb
     (0.38, 0.26, (0, 0), None),
@@ -27,7 +30,7 @@ LIMBS = [  # half height, radius, centre, and the place and limits of the hinge 
 
 
 class Joints(Demo):
-    title = "Joints: a bridge, a car, a rope and a ragdoll"
+    title = "Joints: a bridge, a car, a truss, a rope and a ragdoll"
     caption = (
         f"The bridge bears the car. Its hinges break at {STRENGTH} N, and the boulder is heavy."
     )
@@ -53,6 +56,7 @@ class Joints(Demo):
         world.add_collider(bd.Polygon([*ground, (40, 9), (40, -9), (-9, -9)]), friction=0.9)
         self.build_bridge()
         self.build_car(bd.Vec2d(2.5, 3.95))
+        self.build_truss(bd.Vec2d(1, 9))
         self.build_rope(bd.Vec2d(20, 11.5))
         self.build_ragdoll(bd.Vec2d(27.3, 8.6))
         self.boulder = world.add_body("dynamic", translation=(11.5, 9.5), gravity_scale=0)
@@ -96,6 +100,21 @@ class Joints(Demo):
             spring = bd.Wheel(120, 8, (x, -0.55), limits=(-0.1, 0.15))
             self.motors.append(self.world.add_joint(spring, self.car, wheel))
 
+    def build_truss(self, root: bd.Vec2d) -> None:
+        """A cantilever of triangles. The weight that swings from its tip shifts its loads."""
+        places = [root + (BAY * (i // 2 + i % 2 / 2), BAY * (i % 2)) for i in range(2 * BAYS + 1)]
+        nodes = [
+            self.world.add_body("dynamic" if i > 1 else "fixed", bd.Ball(0.1), translation=place)
+            for i, place in enumerate(places)
+        ]
+        pairs = [*pairwise(nodes[1:]), *zip(nodes[:-2], nodes[2:], strict=True)]
+        self.rods = [
+            self.world.add_joint(bd.Rod(abs(b.translation - a.translation)), a, b) for a, b in pairs
+        ]
+        place = places[-1] + bd.heading(-2.6) * 1.8
+        self.weight = self.world.add_body("dynamic", bd.Ball(0.4), translation=place, mass=12)
+        self.world.add_joint(bd.Rope(1.8), nodes[-1], self.weight)
+
     def build_rope(self, top: bd.Vec2d) -> None:
         above, anchor = self.fixed, top
         for i in range(1, 13):
@@ -130,6 +149,11 @@ class Joints(Demo):
         self.driver |= key in ("left", "right")
 
     def draw(self, overlay: Overlay) -> None:
+        for rod in self.rods:
+            shades = zip(GOOD, GOLD, BAD, strict=True)
+            color = [int(np.interp(rod.force / FULL_LOAD, (0, 0.5, 1), each)) for each in shades]
+            overlay.path([rod.body1.translation, rod.body2.translation], tuple(color), 5)
+        overlay.text((5, 11), f"rods: green at no load, red at {FULL_LOAD} N", FAINT)
         overlay.text(self.car.translation + (0, 1.2), "sprung wheels", FAINT)
         overlay.text((20, 12), "rope", FAINT)
         overlay.text((28.1, 12.2), "ragdoll on a spring", FAINT)

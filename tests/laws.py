@@ -94,8 +94,11 @@ def random_world(seed, *, room=True, elastic=False, unit=1, **options):
     return world
 
 
-def energies(world, seconds):
-    """In each step, as a share of the first. Heights are those of the middle of the step."""
+def energies(world, seconds, is_held=False):
+    """In each step, as a share of the first.
+
+    Heights are those of the middle of the step, or of its last solve if joints hold every body.
+    """
     group, gravity = (
         world.group(body for body in world.bodies if body.body_type == "dynamic"),
         -world.gravity.y,
@@ -105,7 +108,7 @@ def energies(world, seconds):
 
     def measure(_):
         linvels, heights = group.linvels, group.translations[:, 1]
-        heights -= linvels[:, 1] * world.dt / 2
+        heights -= linvels[:, 1] * world.dt / (world._sim.plan.solves if is_held else 1) / 2
         moving = masses @ (linvels**2).sum(axis=1) + inertias @ group.angvels**2
         found.append(moving / 2 + gravity * masses @ heights)
 
@@ -131,7 +134,33 @@ def energy_gained_by_a_machine(seed):
         body.add_collider(random_shape(rng, 1), density=10 ** rng.uniform(0, spread), mask=0)
         world.add_joint(random_spec(rng, last, body, 1), last, body)
         last = body
-    return energies(world, 5).max() - 1
+    return energies(world, 5, is_held=True).max() - 1
+
+
+def rigid_machine(rng, world, last):
+    """A chain of hinges, rods and welds, none of which may do work."""
+    spread = rng.choice([0, 1])
+    for _ in range(rng.choice([1, 2, 3, 5])):
+        place = last.translation + bd.heading(rng.uniform(-1, 1))
+        body = world.add_body("dynamic", translation=place)
+        body.add_collider(random_shape(rng, 1), density=10 ** rng.uniform(0, spread), mask=0)
+        if rng.random() < 0.3:
+            world.add_joint(bd.Rod(1), last, body)
+        else:
+            spec = rng.choice([bd.Revolute(), bd.Revolute(), bd.Weld()])
+            world.add_joint(spec, last, body, at=place.interpolate_to(last.translation, 0.5))
+        last = body
+
+
+def energy_lost_by_a_machine(seed):
+    """Or gained, after ten seconds, as a share of what it would free by hanging straight down."""
+    rng, world = random.Random(seed), bd.World()
+    post = world.add_body("fixed", translation=(0, 9))
+    rigid_machine(rng, world, post)
+    parts = list(enumerate(world.bodies[1:], 1))
+    first = sum(body.mass * body.translation.y for _, body in parts)
+    lowest = sum(body.mass * (9 - depth) for depth, body in parts)
+    return abs(energies(world, 10, is_held=True)[-60:].mean() - 1) * first / (first - lowest)
 
 
 def energy_changed_by_perfect_bounces(seed):
@@ -162,6 +191,20 @@ def momentum_changed(seed):
 
 def angular_momentum_changed(seed):
     return momenta_changed(seed)[1]
+
+
+def angular_momentum_lost_by_a_machine(seed):
+    """Or gained, as it tumbles through empty space for ten seconds."""
+    rng, world = random.Random(seed), bd.World((0, 0))
+    hub = world.add_body("dynamic")
+    hub.add_collider(random_shape(rng, 1), mask=0)
+    rigid_machine(rng, world, hub)
+    rate = rng.uniform(1, 12)
+    for body in world.bodies:
+        body.linvel, body.angvel = body.center_of_mass.perpendicular() * rate, rate
+    before, sizes = momenta(world)
+    world.run(10)
+    return abs(momenta(world)[0][1] - before[1]) / sizes[1]
 
 
 def metres_off_when_scaled(seed):
@@ -296,9 +339,11 @@ BARS = {
     bodies_through_walls: 0,
     energy_gained: 0.03,
     energy_gained_by_a_machine: 0.03,
+    energy_lost_by_a_machine: 0.05,
     energy_changed_by_perfect_bounces: 0.03,
     momentum_changed: 1e-9,
     angular_momentum_changed: 0.02,
+    angular_momentum_lost_by_a_machine: 0.01,
     metres_off_when_scaled: 1e-6,
     metres_worse_beside_a_crowd: 0.01,
 }

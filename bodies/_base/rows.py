@@ -32,6 +32,7 @@ class Arithmetic(NamedTuple):
     largest: Callable[[Any], float]
     any: Callable[[Any], bool]
     add_at: Callable[[Any, Any, Any], None]
+    exp: Callable[[Any], Values]
 
 
 def _add_at(column: NDArray[Any], row: int, value: complex) -> None:
@@ -46,6 +47,7 @@ ONE = Arithmetic(
     float,
     bool,
     _add_at,
+    cmath.exp,
 )
 MANY = Arithmetic(
     getitem,
@@ -55,6 +57,7 @@ MANY = Arithmetic(
     lambda values: values.item(values.argmax()),  # a quarter of the time of `max`
     lambda truths: bool(np.count_nonzero(truths)),
     np.add.at,
+    np.exp,
 )
 
 

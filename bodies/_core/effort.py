@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from .._base import checks as check
 from .._base.limits import MAX_SUBSTEPS, RESTING_OVERLAP
 from .._joints.active import ActiveLinks
+from .._joints.retime import retime
 from .._munk import table
 from .contacts import Points
 from .feature import Part, Resolve
@@ -34,8 +35,10 @@ _MANY, _CREEPING = 0.05, 0.0002
 _FEW_CONTACTS, _LARGEST = 80, 4
 _STIRRED = 0.5  # m/s: the spread of velocities from which a pile is not at rest
 _OPEN, _AJAR = 0.04, 0.011  # of its size: gaps at which a joint is strained, and unsettled
-# A joint's rows follow the arcs of the speeds that a solve begins with. If it has to undo a move d
-# on an arm r, a gap of about d² / (2 r) is left.
+_WHIRLING, _SWINGING = 0.5, 0.1  # the same for the radians that an arm turns in a solve
+# The same in a free chain. It whips, and geometric stiffness would then take its energy.
+_WHIPPING, _SWAYING = 0.17, 0.013
+# If a solve has to undo a move d on an arm r, its arcs change by about d² / (2 r).
 _JOLT = 0.1  # metres: the move that opens a link of half a metre by a twenty-fifth
 
 
@@ -46,11 +49,8 @@ class Effort(Part):
         self._solves = self._chosen = 1
         self._calm_steps = 0
         self._verdict = _CALM
-        self._seen: tuple[int, ...] = (
-            -1,
-            -1,
-            -1,
-        )  # the counts of edits when the solves were last chosen
+        # The counts of edits when the solves were last chosen.
+        self._seen: tuple[int, ...] = -1, -1, -1
 
     @property
     def _most(self) -> int:
@@ -58,14 +58,14 @@ class Effort(Part):
 
     def save(self) -> dict[str, Any]:
         edited = Edited(*map(ne, self._count_edits(), self._seen))._asdict()
-        return {
-            "effort": {"solves": self._solves, "calm_steps": self._calm_steps, "edited": edited}
-        }
+        counts = {"solves": self._solves, "chosen": self._chosen, "calm_steps": self._calm_steps}
+        return {"effort": {**counts, "edited": edited}}
 
     def restore(self, saved: dict[str, Any], find: Resolve) -> None:
         self._solves = check.integer("solves", saved["effort"]["solves"], 1, MAX_SUBSTEPS)
         self._calm_steps = check.integer("calm_steps", saved["effort"]["calm_steps"], 0, _PATIENCE)
-        self._chosen, self._verdict = self._solves, _CALM
+        self._chosen = check.integer("chosen", saved["effort"]["chosen"], 1, MAX_SUBSTEPS)
+        self._verdict = _CALM
         edited = [check.flag(name, saved["effort"]["edited"][name]) for name in Edited._fields]
         self._seen = tuple(map(sub, self._count_edits(), edited))
 
@@ -105,14 +105,19 @@ class Effort(Part):
         quiet: NDArray[np.bool_] = squares - x * x - y * y < (_STIRRED * self.space.unit) ** 2
         return quiet
 
-    def see_joints(self, widest_gap: float, is_too_stiff: bool, is_ringing: bool) -> None:
-        """A change in the length of the solves would feed or drain a spring that rings."""
-        if widest_gap > _OPEN or is_too_stiff:
+    def see_joints(self, gap: float, turn: float, whip: float) -> None:
+        """The widest gap, the greatest turn, and the greatest in a free chain."""
+        if gap > _OPEN or turn > _WHIRLING or whip > _WHIPPING:
             self._verdict = _STRAINED
-        elif is_ringing:
-            self._solves = max(self._solves, self._chosen)
+        elif gap > _AJAR or turn > _SWINGING or whip > _SWAYING:
             self._verdict = max(self._verdict, _UNSETTLED)
-        elif widest_gap > _AJAR:
+
+    def see_springs(self, is_too_stiff: bool) -> None:
+        """Some are too stiff, or else ringing. A change of the solves would feed or drain those."""
+        if is_too_stiff:
+            self._verdict = _STRAINED
+        else:
+            self._solves = max(self._solves, self._chosen)
             self._verdict = max(self._verdict, _UNSETTLED)
 
     def spend_most(self) -> None:
@@ -131,11 +136,16 @@ class Effort(Part):
 
     def choose(self, dt: float) -> int:
         """The solves for each substep of a step of `dt` seconds."""
-        sim, most = self.sim, self._most
-        self._chosen = most
-        if self._solves >= most:
-            return most
-        links, gains = sim.joint_solver.awake_links() if sim.links.count else None, []
+        sim, before, most = self.sim, self._chosen, self._most
+        links = sim.joint_solver.awake_links() if sim.links.count else None
+        self._chosen = most if self._solves >= most else self._look_ahead(links, dt, most)
+        if self._chosen != before and links is not None:
+            seconds = sim.plan.substep_dt * (1 / before - 1 / self._chosen) / 2
+            retime(*links.machines.pendulums(), sim.settings.gravity, seconds)
+        return self._chosen
+
+    def _look_ahead(self, links: ActiveLinks | None, dt: float, most: int) -> int:
+        sim, solves, gains = self.sim, most, []
         if links is not None:
             counts = self._count_edits()
             edited = _UNEDITED if counts == self._seen else Edited(*map(ne, counts, self._seen))
@@ -144,13 +154,15 @@ class Effort(Part):
         if links is not None and self._is_jolted(links, velocities, edited):
             self.spend_most()
         else:
-            self._chosen = sim.landings.solves(velocities, sim.plan.substep_dt, self._solves, most)
+            solves = sim.landings.solves(velocities, sim.plan.substep_dt, self._solves, most)
         if velocities is not PRESENT:
             sim.prediction.forget()
-        return self._chosen
+        return solves
 
     def _is_jolted(self, links: ActiveLinks, velocities: Velocities, edited: Edited) -> bool:
         """What a solve has left fits the joints, so only something new can jolt them."""
+        if links.springs and links.rings_too_fast(self.sim.plan.substep_dt / self._solves):
+            return True
         is_new = edited.scene or edited.velocities or velocities is not PRESENT
         if not (is_new or links.has_targets):
             return False

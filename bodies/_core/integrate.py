@@ -21,14 +21,14 @@ class Forces(Part):
     """Integrates velocities, and keeps impulses with `wake_up=False` from the sleep test."""
 
     def start_over(self) -> None:
-        self._pushed: Rows | None = None
+        self.pushed: Rows | None = None
         self._increments: list[VelocityIncrement] = []
         self._kicked: list[tuple[int, complex, float | None]] = []  # instead, for few bodies
         self._awake: Awake | None = None  # when the increments were last checked
         self._late: Rows | None = None  # woken since the substep began
 
     def begin_step(self) -> None:
-        self._pushed = rows = self.sim.edits.pushed.array() if self.sim.edits.pushed else None
+        self.pushed = rows = self.sim.edits.pushed.array() if self.sim.edits.pushed else None
         if rows is not None:  # until `integrate`
             table.linvel[rows] -= table.hidden_linvel[rows]
             table.angvel[rows] -= table.hidden_angvel[rows]
@@ -45,7 +45,7 @@ class Forces(Part):
         if plan.solve:
             self._go_on()
             return
-        if not plan.substep and (rows := self._pushed) is not None:
+        if not plan.substep and (rows := self.pushed) is not None:
             table.linvel[rows] += table.hidden_linvel[rows]
             table.angvel[rows] += table.hidden_angvel[rows]
             table.hidden_linvel[rows] = table.hidden_angvel[rows] = 0
@@ -67,7 +67,7 @@ class Forces(Part):
             rows = awake.having(table.FORCED)
             linvels, angvels = table.linvel[rows], table.angvel[rows]
             kicked, spun = self._forced(rows, linvels, angvels, plan.substep_dt)
-            pushed = plan.solves > 1 and self._pushed is not None and is_in(rows, self._pushed)
+            pushed = plan.solves > 1 and self.pushed is not None and is_in(rows, self.pushed)
             increments.append(linear(rows, linvels, kicked, pushed))
             increments.append(angular(rows, angvels, spun, pushed))
 
@@ -92,8 +92,8 @@ class Forces(Part):
     ) -> tuple[Vectors, Floats]:
         """v <- (v + (g + F / m) dt) / (1 + damping dt), and the same for spins."""
         accel, angular_accel = self._accelerations(rows)
-        if self.sim.plan.substeps > 1 and self._pushed is not None:
-            factor = self._bring_forward(self._pushed)
+        if self.sim.plan.substeps > 1 and self.pushed is not None:
+            factor = self._bring_forward(self.pushed)
             accel += table.lead[rows] * factor
             angular_accel += table.angular_lead[rows] * factor
         linvels = (linvels + accel * dt) * (1 / (1 + dt * table.linear_damping[rows]))
@@ -160,14 +160,15 @@ class Forces(Part):
             if self.sim.plan.substeps > 1:
                 table.lead[rows] = table.angular_lead[rows] = 0
             pushed.clear()
-        self._pushed = None
+        self.pushed = None
 
 
 # Share a substep's gravity and forces among its solves.
 #
 # A substep is one step of semi-implicit Euler: a body gains all its velocity first, and then moves.
 # A body in flight does just that, so it never notices the solves. But stacks and chains need a
-# steady load, so a body that was held in the last substep gets its increment in equal parts.
+# steady load, so a body that has a joint, or was held in the last substep, gets its increment in
+# equal parts.
 #
 # A force that was set for this step follows its poses, and would add energy if it came late. So of
 # such a body's increment only the part that its contacts and joints bear is spread. The rest comes
@@ -208,9 +209,11 @@ class VelocityIncrement:
             column[rows] = kicked
             return
         self._whole, reactions = kicked - before, constraint_accel[rows]
-        spread = self._whole * (reactions != 0)
+        was_held = reactions != 0
+        spread = self._whole * (was_held | (table.constraints[rows] != 0))
         if pushed is not False:
-            spread = np.where(pushed, _supported_part(self._whole, reactions * self._dt), spread)
+            supported = _supported_part(self._whole, reactions * self._dt)
+            spread = np.where(pushed & was_held, supported, spread)
         self._ahead = np.zeros_like(spread)  # the increments of bodies in flight
         self._each = spread / plan.solves
         column[rows] = self._held = kicked - self._each * (plan.solves - 1)

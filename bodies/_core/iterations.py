@@ -8,8 +8,7 @@ be s = mean(m) * mean(1 / m). They then need about
 
 iterations: the square of the pile's height, and a few times the ratio of a load to its props.
 A light branch, such as a tail, bears only itself. Its bodies count against its greatest mass.
-As far as joints hold the island, the height counts only once: their position pass mends the rest.
-A beam of b welded bodies bends, which is of the fourth order: it needs about b⁴ / 2.
+As far as joints hold the island, the height counts only once: their forces are corrected anyway.
 
 The engine gives all islands the count that the least needy one wants. The others then go on alone.
 """
@@ -21,7 +20,6 @@ import numpy as np
 from .._base.checks import Floats, Rows
 from .._base.limits import MAX_ITERATIONS
 from .._base.rows import Selection, Values, read
-from .._joints.links import Role, has_role
 from .._munk import manifolds, table
 from .._munk.island_graph import IslandGraph
 from .._munk.loans import Round, SecondSolver, round_of
@@ -92,8 +90,6 @@ class Iterations(Part):
         stacked = np.maximum(depths * contacts / work, 1)
         needs = 2 * spreads * depths * stacked + 4 * (spreads - 1) * sizes
         cheap = np.minimum(spreads * sizes**2, _CHEAP / work)
-        if len(graph.rows):
-            cheap = np.maximum(cheap, (self._count_welds()[used] + 1.0) ** 4 / 2)
         counts[used] = own = self._affordable(np.fmax(needs, cheap), work)
         self.is_starved = self.is_large.copy()
         self.is_starved[used] &= needs > 2 * own
@@ -124,12 +120,6 @@ class Iterations(Part):
         is_foot = np.zeros(len(graph.of_node), bool)
         is_foot[(first + second)[grounded[np.abs(slopes) > abs(gravity) / 2]]] = True
         return np.bincount(graph.of_node[is_foot], None, len(is_foot))
-
-    def _count_welds(self) -> Rows:
-        """The joints of each island that lock the angle between two of its bodies."""
-        graph, (first, second) = self.graph, self.graph.row_ends
-        welds = has_role(graph.rows, Role.LOCK_ANGLE) & (first * second != 0)
-        return np.bincount(graph.of_row[welds], None, len(graph.of_node))
 
     def _affordable(self, counts: Floats | int, work: Rows) -> Floats:
         return self.rounded(np.minimum(counts, _BUDGET / work))

@@ -28,7 +28,7 @@ ORDER: Order = {
     "modify_contacts": (Materials, GhostContactFilter, CollisionEvents),
     "near_sensors": (Ccd,),
     "modify_velocities": (MaxSpeed,),
-    "finish_solve": (Bounces, Depenetration),
+    "finish_solve": (Bounces, JointSolver, Depenetration),
     "after_solve": (RollingResistance, OneWay, Impacts, CollisionEvents, JointSolver),
     "after_move": (Projectiles, WorldBounds),
     "end_step": (CollisionEvents, Impacts, Breaking, Kinematic),

@@ -38,7 +38,7 @@ class RollingResistance(Feature):
             return
         ids, zeros = self._rows.ids, np.zeros(len(self._places), complex)
         masses = 0.0, *table.solver_inv_inertia[self._rows.ends]
-        spin = Jacobian(0.0, (zeros, 1.0, 1.0, 0.0, 0.0), masses)
+        spin = Jacobian(0.0, (zeros, 1.0, 1.0, 0.0), masses, 0j)
         spin.write(ids, spin.direction, 0.0)
         torques = found.forces()[self._places] * self._levers * self.sim.plan.share
         constraints.max_force.set(ids, torques / self.space.dt)

@@ -14,8 +14,11 @@ from .._core.predict import Edited, Gain, Velocities
 from .._munk import table
 from .._munk.layout import ids_of
 from .batch import Batch
+from .checks import Checks
+from .exact import ExactForces
 from .jacobians import AxisLinks, Frictions, Pins
 from .links import SOFT, Axis, Links, Role, read_tags
+from .machines import Machines
 from .outlook import Outlook
 from .springs import Springs
 from .stiffness import GeometricStiffness
@@ -31,7 +34,8 @@ class ActiveLinks:
     """
 
     def __init__(self, links: Links, listed: bytes) -> None:
-        self.key = listed, links.revision
+        self.key, self._links = (listed, links.revision), links
+        self._ringing: tuple[object, bool] = None, False  # and what that was found for
         slots, roles, ids, self.force_ids = read_tags(ids_of(listed))  # axis locks too
         self.slots: Rows = np.fromiter(dict.fromkeys(slots[slots != 0].tolist()), np.intp)
         self.batches: list[Batch] = []
@@ -46,6 +50,9 @@ class ActiveLinks:
         self.ends = entries["ends"].T
         self.bodies, body_of = np.unique(self.ends.ravel(), return_inverse=True)
         body_of = body_of.reshape(2, -1)
+        self.machines = machines = Machines(entries, self.bodies, body_of, links.space.unit)
+        self.exact = ExactForces(links.space, ids_of(listed))
+        self.places: dict[Batch, Selection] = {}
         self.stiffness = GeometricStiffness(links, self.slots, self.bodies, body_of)
         if np.count_nonzero(sprung := entries["rows"] & _SOFT_ROWS != 0):
             movable = table.inv_mass[self.bodies] > 0
@@ -57,13 +64,19 @@ class ActiveLinks:
             own = {role: ops.get(self.ids[:, role], places) for role in _roles_in(rows)}
             batch = _class_for(own, axis)(links, ops.get(self.slots, places), own)
             self.batches.append(batch)
+            self.places[batch] = places
+            batch.most_gap = ops.get(machines.gaps, places)
+            batch.torn_gap = ops.get(machines.torn_gaps, places)
             if isinstance(batch, Winches):
                 self.winches.append(batch)
             self.stiffness.watch(batch, places)
+            if batch.frailty is not None:
+                batch.can_whip = ops.any(ops.get(machines.may_swing, places))
             if rows & _SOFT_ROWS:
-                self.springs[batch] = Springs(
-                    batch, ops.get(peers, places), ops.get(chained, places)
-                )
+                traits = (ops.get(each, places) for each in (peers, chained, machines.always_fit))
+                self.springs[batch] = Springs(batch, *traits)
+        self.checks = Checks(machines, self.places)
+        self.checks.note_new(entries["load"])
         outlooks = [Outlook(batch, self.springs.get(batch)) for batch in self.batches]
         self._driven = [each for each in outlooks if each.has_drive]
         self._sprung = [each for each in outlooks if each.has_springs]
@@ -78,6 +91,13 @@ class ActiveLinks:
         for outlook in self._driven if edited.drives or edited.scene else self._sprung:
             found += outlook.gains(dt, edited)
         return found
+
+    def rings_too_fast(self, dt: float) -> bool:
+        """Whether a spring with next to no damping is too stiff for solves of `dt` seconds."""
+        key = dt, self._links.drive_revision
+        if self._ringing[0] != key:
+            self._ringing = key, any(each.would_ring_too_fast(dt) for each in self.springs.values())
+        return self._ringing[1]
 
     def opens_by(self, gap: float, velocities: Velocities, dt: float) -> bool:
         """Whether any link would open this far, if its bodies flew on for `dt` seconds."""

@@ -1,7 +1,7 @@
 """A batch: links that have the same rows, and so are prepared by the same arithmetic.
 
 Its values are arrays, or plain numbers in a batch of one link. A row holds J v at a target, which
-is its centripetal bias plus
+is its share of the link's arc (see `arcs`) plus
 
     for a lock     0
     for a limit    the room that is left, over dt. It may not be passed, but need not be reached
@@ -14,30 +14,33 @@ from typing import Any
 
 from .._base.limits import MAX_MASS, STALL
 from .._base.rows import MANY, ONE, Selection, Values
-from .._munk import constraints, islands
-from .links import ACROSS, ALONG, ANGLE, MOTOR_FORCE, SPEED, Links, Role
+from .._munk import constraints, islands, table
+from .links import ACROSS, ALONG, ANGLE, MOTOR_FORCE, SOFT, SPEED, Links, Role
 
 TINY = 1e-100  # stands for zero where we divide
-_SHARE = 0.5  # of a gap that one position pass closes
 _SIZES = 0.375, 2.0  # metres: the least and the most that a gap is set against
 _OVERSHOOT = 0.25  # sizes: the gap that shows as much as a radian past a limit
 _LONGEST_WAY = 0.5  # metres or radians in one pass
+_SWING = 0.1  # of its own inertia: what the arm must add
 _FAR = 0.25  # metres or radians: a limit with more room takes no part in that
 
 
 class Jacobian:
     """J = [-direction, -spin1, direction, spin2], for a coordinate that now has this `value`.
 
-    `centripetal` and `gap` include those of the locked rows that have been taken out of it.
+    `gap` includes those of the locked rows that have been taken out of it.
     """
 
     __slots__ = ("arm1", "arm2", "centripetal", "direction", "gap", "mass", "spins", "value")
 
-    def __init__(self, value: Values, row: tuple[Values, ...], masses: tuple[Values, ...]) -> None:
-        direction, spin1, spin2, self.centripetal, self.gap = row
+    def __init__(
+        self, value: Values, row: tuple[Values, ...], masses: tuple[Values, ...], arc: Values
+    ) -> None:
+        direction, spin1, spin2, self.gap = row
         self.value, self.spins = value, (spin1, spin2)
         self.direction = direction = direction + TINY
         mirrored = direction.conjugate()
+        self.centripetal = (arc * mirrored).real
         lever = -1j / mirrored  # the engine takes arms, with arm × direction = spin
         self.arm1, self.arm2 = spin1 * lever, spin2 * lever
         inverse = (direction * mirrored).real * masses[0]
@@ -89,7 +92,28 @@ class Batch:
         self.size = ops.min(ops.max(span / links.space.unit, _SIZES[0]), _SIZES[1])
         self._limit_weight = self.size * _OVERSHOOT if self.free == ANGLE else 1 / links.space.unit
         self._far = _FAR * self.unit_of(self.free)
+        self._rate: Values = 0.0  # at which gaps are to close in the pass under way
         self._drives_read: object = None
+        self.arc: Values = 0j
+        self.next_arc: Values = 0j
+        self._aims: list[tuple[Any, ...]] = []
+        for role in ids.keys() - {Role.PIN, Role.BRACE}:
+            self.aim_along(ids[role], role in SOFT)
+        # Whether each body's turn swings its centre of mass about the anchor, enough to count.
+        self.swings = [
+            abs(arm) ** 2 * ops.get(table.inv_inertia, end) > _SWING * ops.get(table.inv_mass, end)
+            for arm, end in zip(arms, (self.first, self.second), strict=True)
+        ]
+        # Whether any first body can turn at all, and whether the anchors on each side can curve.
+        turns = [ops.get(table.flags, end) & table.FIXED == 0 for end in (self.first, self.second)]
+        self.first_turns = ops.any(turns[0])
+        self.curves = [ops.any(each & (arm != 0)) for each, arm in zip(turns, arms, strict=True)]
+        self.can_swing = ops.any(self.swings[0] | self.swings[1])
+        # Over the unit: above the first a gap is closed, and above the second a solve fell short.
+        self.most_gap: Values = 0.0
+        self.torn_gap: Values = 0.0
+        self.can_whip = False  # whether any is in a chain that has no drive
+        self.turn = 0.0  # radians: the most by which anything swings in the solve under way
         self.jacobians: dict[int, Jacobian] = {}  # by coordinate
         # A load above 1 / (frailty dt²) may need geometric stiffness. A rope's goes by its length.
         self.frailty: Values = None
@@ -111,6 +135,25 @@ class Batch:
     def find_jacobians(self, dt: float, is_stiffened: bool) -> None:
         raise NotImplementedError
 
+    def review(self, dt: float) -> tuple[Values, Values]:
+        """After a solve: the speed that it left undone, and the change of the arc."""
+        raise NotImplementedError
+
+    def aim_again(self) -> None:
+        """At the arcs that `review` found."""
+        change, self.arc = self.next_arc - self.arc, self.next_arc
+        for row in self.jacobians.values():
+            row.centripetal = (self.arc * row.direction.conjugate()).real
+        for ids, read_direction, read_target, set_target in self._aims:
+            set_target(ids, read_target(ids) + (change * read_direction(ids).conjugate()).real)
+
+    def aim_along(self, ids: Selection, is_damper: bool = False) -> None:
+        """Have `aim_again` follow these rows."""
+        direction, target = constraints.direction, constraints.target
+        if is_damper:
+            direction, target = constraints.damper_direction, constraints.damper_target
+        self._aims.append((ids, self.ops.reader(direction), self.ops.reader(target), target.set))
+
     def prepare(self, dt: float, is_stiffened: bool) -> None:
         self.find_jacobians(dt, is_stiffened)
         jacobians, ops = self.jacobians, self.ops
@@ -127,6 +170,9 @@ class Batch:
                 row.write(self._upper, row.direction, row.centripetal + self._most)
         if self._motor is not None:
             self._drive(self._motor, dt)
+        self.gaps, self._rate = self.find_gaps(), 0.0
+        self.is_open = ops.any(self.gaps > self.most_gap)
+        self.is_torn = self.is_open and ops.any(self.gaps > self.torn_gap)
 
     def _drive(self, ids: Selection, dt: float) -> None:
         """Only a motor that is stalled at its limit may sleep."""
@@ -202,7 +248,7 @@ class Batch:
             frailty = self.ops.max(frailty, self.rope_frailty / (self.length + TINY))
         return self.ops.largest(load * frailty)
 
-    def errors(self) -> Values:
+    def find_gaps(self) -> Values:
         """How far each link is from where it may be, in metres or radians."""
         errors, most = 0.0, self.ops.max
         for coordinate, _ in self.locks:
@@ -211,10 +257,10 @@ class Batch:
             errors = most(most(self._below, -self._above) * self._limit_weight, errors)
         return errors
 
-    def close_gaps(self, dt: float, errors: Values) -> Values:
-        """Aim at J v = -rate C, on top of the targets so far, and return that rate."""
+    def close_gaps(self, dt: float) -> None:
+        """Aim at J v = -rate C, on top of the targets so far."""
         ops, set_target = self.ops, constraints.target.set
-        rate = ops.min(_LONGEST_WAY / (errors + TINY), _SHARE) / dt
+        self._rate = rate = ops.min(_LONGEST_WAY / (self.gaps + TINY), 1.0) / dt
         for coordinate, ids in self.locks:
             row = self.jacobians[coordinate]
             set_target(ids, row.centripetal - row.gap * rate)
@@ -229,4 +275,3 @@ class Batch:
                     set_target(limit, target + way * rate)
                     # The engine skips a limit that has no direction.
                     constraints.direction.set(limit, direction * (room < self._far))
-        return rate

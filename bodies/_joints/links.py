@@ -139,9 +139,9 @@ def read_tags(ids: Ids) -> tuple[Ids, Ids, Ids, Ids]:
     return slots, roles, ids, np.concatenate([firsts, ids[roles == Role.PIN] + 1])
 
 
-def has_role(ids: Ids, role: Role) -> NDArray[np.bool_]:
-    truths: NDArray[np.bool_] = constraints.tag.get(ids) % len(Role) == role.value
-    return truths
+def roles_of(ids: Ids) -> Ids:
+    roles: Ids = constraints.tag.get(ids) % len(Role)
+    return roles
 
 
 def force_ids(rows: list[Any]) -> Ids:

@@ -46,7 +46,7 @@ class Outlook:
         ]
         if springs is not None:
             # Times dt², the force that alone would take a body too far in a step.
-            inv_mass = self._measure(coordinate := self._soft_rows[0][0])[3]
+            springs.inv_mass = inv_mass = self._measure(coordinate := self._soft_rows[0][0])[3]
             if coordinate == ANGLE:
                 inv_mass = inv_mass * batch.ops.max(
                     get(table.reach, batch.first), get(table.reach, batch.second)

@@ -16,8 +16,9 @@ from .links import DAMPING, SERVO_FORCE, SOFT, STIFFNESS, TARGET, Role
 # spring has above its share of mass / dt² gets damping for this many solves, and seconds.
 _LAG, _LEAST_LAG = 4, 1 / 15
 _RINGING = 0.25  # solves: with less damping over stiffness, a spring would feel their length change
-# A torque takes many iterations to travel along an arm, so a servo in a chain would shake itself
-# apart above this stiffness, in inertia / dt² for each iteration.
+# A torque takes many iterations to travel along an arm. So above this stiffness, in inertia / dt²
+# for each iteration, a servo in a chain needs exact forces. In a machine too large for them it is
+# capped.
 _BEARABLE = 0.3
 _LEAST_DAMPING = 1e-14  # of mass / dt: the target divides by it
 _CREEP = 0.002  # m/s or rad/s: a spring that moves faster keeps its bodies awake
@@ -27,8 +28,10 @@ _STRONGEST = 1e200  # newtons: stands for no limit, and keeps sums finite
 class Springs:
     """The soft rows of a batch. `peers` is the most springs that either body of each link has."""
 
-    def __init__(self, batch: Batch, peers: Values, chained: Values) -> None:
-        self._batch, self._peers = batch, peers
+    def __init__(self, batch: Batch, peers: Values, chained: Values, fits: Values) -> None:
+        self._batch, self._peers, self._fits = batch, peers, fits
+        self.needs_exact: Values = False
+        self.inv_mass: Values = 0.0  # of each link's bodies, along its first soft row
         saved = batch.links.table["soft_forces"]
         self._rows = [
             (batch.ids[role], batch.coordinate_of(role), saved[:, number])
@@ -48,6 +51,16 @@ class Springs:
         batch, columns = self._batch, (TARGET, STIFFNESS, DAMPING, SERVO_FORCE)
         return tuple([batch.ops.get(batch.links.drives, (batch.slots, each)) for each in columns])
 
+    def would_ring_too_fast(self, dt: float) -> bool:
+        """Whether a solve of `dt` seconds would have to damp any that has next to no damping."""
+        _, stiffness, damping, limit = self.settings()
+        is_undamped = (stiffness * (dt * _RINGING) > damping) & (limit > 0)
+        if not self._batch.ops.any(is_undamped):
+            return False
+        return self._batch.ops.any(
+            is_undamped & (stiffness * self._peers * self.inv_mass * dt * dt > 1)
+        )
+
     def prepare(self, dt: float, iterations: Iterations) -> None:
         batch, ops = self._batch, self._batch.ops
         goal, stiffness, damping, limit = self.settings()
@@ -55,8 +68,8 @@ class Springs:
         too_stiff = ringing = False
         if self._chained is not None:
             most = rows[0].mass * iterations.of_bodies(batch.mover) * (_BEARABLE / dt)
-            too_stiff = self._chained & (stiffness > most) & (most > 0)
-            stiffness = ops.min(stiffness, most + (1 - self._chained) * _STRONGEST)
+            self.needs_exact = self._chained & (stiffness > most) & self._fits
+            stiffness = ops.min(stiffness, most + (self._chained <= self._fits) * _STRONGEST)
         pulls = [stiffness * (goal - row.value) for row in rows]
         speeds = [speed_of(batch, row) - row.centripetal for row in rows]
         limits = [ops.min(limit, _STRONGEST)]

@@ -21,6 +21,7 @@ from .springs import speed_of
 
 _SAFETY = 2  # a quarter would be just stable, if a solve were exact
 _SPARE = 1  # of its own inertia: what that safety can do without while a link is only just taut
+_NONE: Rows = np.empty(0, np.intp)
 
 
 class GeometricStiffness:
@@ -32,7 +33,8 @@ class GeometricStiffness:
         self._bodies, self._body_of = bodies, body_of.ravel()
         counts, arms = np.bincount(self._body_of)[body_of], np.abs(links.table["arms"][slots].T)
         inv_inertias = table.inv_inertia[bodies][body_of]
-        self._levers = arms * ((counts > 1) & (inv_inertias > 0))  # of the bodies in a chain
+        can_turn = links.table["rows"][slots] & 1 << Role.LOCK_ANGLE == 0
+        self._levers = arms * ((counts > 1) & (inv_inertias > 0) & can_turn)  # of those in a chain
         middles = np.zeros(len(bodies), complex)
         np.add.at(middles, body_of, links.table["arms"][slots].T / counts)
         self._spare = table.mass[bodies] * np.abs(middles) ** 2 + _SPARE * table.inertia[bodies]
@@ -40,7 +42,8 @@ class GeometricStiffness:
         self._frailties = np.maximum(*np.where(self._levers, self._levers * counts / inertias, 0))
         self._ropes: list[tuple[Batch, Values, Values]] = []
         self.tautness = np.inf  # the most of any link's load times its frailty
-        self._was_taut = self.turns_heavily = False
+        self._was_taut = False
+        self.stiffened = _NONE  # the bodies that have more inertia in this solve
 
     def watch(self, batch: Batch, places: Values) -> None:
         """Give a batch its frailty, if its links are in a chain or are ropes."""
@@ -59,7 +62,7 @@ class GeometricStiffness:
     def add(self, dt: float) -> bool:
         """For one solve, whose masses are over its length. Return whether any may be stiffened."""
         is_taut = not self.tautness * dt * dt <= 1
-        self.turns_heavily = False
+        self.stiffened = _NONE
         if not (is_taut or self._was_taut):
             return False
         self._was_taut, links, slots = is_taut, self._links.table, self._slots
@@ -71,12 +74,12 @@ class GeometricStiffness:
         bodies = self._bodies
         own = table.solver_inv_inertia[bodies]
         eased = self._eased(own, now, dt)
-        if np.count_nonzero(eased < own):
+        self.stiffened = bodies[eased < own]
+        if len(self.stiffened):
             kept = self._eased(own, before, dt)
             table.solver_inv_inertia[bodies] = eased
             table.angvel[bodies] *= np.fmin(eased / kept, 1)
-            self.turns_heavily = True
-        return self.turns_heavily or bool(self._ropes)
+        return bool(len(self.stiffened) or self._ropes)
 
     def _eased(self, inv_inertias: Floats, tensions: Floats, dt: float) -> Floats:
         needed = np.bincount(self._body_of, (tensions * self._levers).ravel()) - self._spare / dt

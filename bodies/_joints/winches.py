@@ -33,6 +33,8 @@ class Winches(AxisLinks):
         self._signs = (1,) if self._lock is None else (-1, 1)  # of their directions
         self._shortest = 0.0 if self._lock is None else MIN_SIZE
         self.is_driven = True
+        for each in self._added:
+            self.aim_along(each)
 
     def prepare(self, dt: float, is_stiffened: bool) -> None:
         super().prepare(dt, is_stiffened)
@@ -55,6 +57,11 @@ class Winches(AxisLinks):
         for ids, sign, rate in zip(self._added, self._signs, self._rates, strict=True):
             row.write(ids, row.direction * sign, (row.centripetal + rate) * sign)
             constraints.unilateral_max_force.set(ids, np.where(running, np.inf, 0.0))
+
+    def review(self, dt: float) -> tuple[Values, Values]:
+        """Any rate between its two is right."""
+        error, change = super().review(dt)
+        return self.ops.max(error - (self._rates[1] - self._rates[0]), 0.0), change
 
     def wind(self, move_dt: float) -> Iterator[tuple[int, float]]:
         """After the solve. Give the slot and the length of each that has changed."""
@@ -79,9 +86,9 @@ class Winches(AxisLinks):
         load = sum(force for _, force in self.forces())
         return self.ops.min(self.ops.max(load, -self._force), self._force)
 
-    def close_gaps(self, dt: float, errors: Values) -> Values:
+    def close_gaps(self, dt: float) -> None:
         for ids in self._added:
             constraints.unilateral_max_force.set(ids, 0.0)
         if self._lock is not None:
             constraints.max_force.set(self._lock, np.inf)
-        return super().close_gaps(dt, errors)
+        super().close_gaps(dt)

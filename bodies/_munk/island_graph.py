@@ -13,7 +13,7 @@ from .space import Awake, Space
 _LATEST_SPLIT = 32  # solves, for which an island that has come apart may still count as one
 
 
-def _merge(roots: Rows, ends: Rows) -> Rows:
+def merge(roots: Rows, ends: Rows) -> Rows:
     """Union-find for all edges at once: hang each root below a lower one, and flatten the trees."""
     ends = ends.compress(ends[0] * ends[1], axis=1)
     while len((ends := ends.compress(roots[ends[0]] != roots[ends[1]], axis=1))[0]):
@@ -75,13 +75,13 @@ class IslandGraph:
             return False
         if is_new or self._age >= _LATEST_SPLIT:
             ends = np.concatenate([self.contact_ends, self.row_ends], axis=1)
-            self.of_node, self._age = _merge(np.arange(len(self.bodies) + 1), ends), 0
+            self.of_node, self._age = merge(np.arange(len(self.bodies) + 1), ends), 0
         else:
             first, second = self.of_node[self.contact_ends]
             if not np.count_nonzero((first - second) * first * second):
                 self.of_contact: Rows = np.maximum(first, second)
                 return False
-            self.of_node = _merge(self.of_node, self.contact_ends)
+            self.of_node = merge(self.of_node, self.contact_ends)
         self.of_contact = self.of_node[np.maximum(*self.contact_ends)]
         self.of_row: Rows = self.of_node[np.maximum(*self.row_ends)]
         return True

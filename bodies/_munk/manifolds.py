@@ -58,6 +58,7 @@ memo = _of_arbiter("data")  # ours to use; 0 when the shapes have just met
 # Of a point.
 arm1, arm2 = _of_point("r1", complex), _of_point("r2", complex)  # from the centres of mass
 force = _of_point("jnAcc")  # along the normal: the latest solve's, and then this one's
+FORCE_WORDS = ffi.offsetof("struct cpContact", "jnAcc") // WORD
 forces_both_ways = _of_point("jnAcc", complex)  # with that of friction
 friction_force = _of_point("jtAcc")
 normal_mass = _of_point("nMass")  # at 0, the solver leaves the point alone

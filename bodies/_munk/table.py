@@ -123,6 +123,12 @@ _TO_SPIN, _TO_BIAS = (
 read_velocities = Struct(f"2d{_TO_SPIN - 2 * WORD}xd{_TO_BIAS - WORD}x3d").unpack_from
 
 
+def touches(rows: Rows) -> NDArray[np.bool_]:
+    """Whether each had a contact in the latest solve."""
+    truths: NDArray[np.bool_] = arbiters[rows] != 0
+    return truths
+
+
 def offsets(rows: Rows) -> Rows:
     found: Rows = addresses(rows) + (_OFFSETS["linvel"] + BELOW)
     return found

@@ -20,8 +20,8 @@ _USUAL, _DEEPEST = 0.4, 0.75
 
 GRAZE = 1.25  # of the allowed depth: a new overlap that stays shallower, as at a seam, is no hit
 _SKIN = 0.01  # metres: how deep a CCD body may sink
-# Skins: a ball is stopped about as deep as it would rest. With CCD it may hit another ball, and that
-# depth would turn the normal.
+# Skins: a ball is stopped about as deep as it would rest. With CCD it may hit another ball, and
+# that depth would turn the normal.
 _BALL_STOP, _BALL_STOP_WITH_CCD = 0.1, 0.02
 _ENDLESS = 1e300
 

@@ -39,6 +39,7 @@ def test_a_pendulum_keeps_swinging(unit, length):
 
 # Those of the chain and the bridge are what Box2D 3 gets.
 BARS = {"landing": 6.5, "shelf": 0, "seams": 0, "chain": 9.2, "bridge": 6, "flipper": 0.01}
+BARS |= {"truss": 0.1, "short_pendulum": 0.5}
 
 
 @pytest.mark.sample(2)

@@ -85,7 +85,7 @@ def test_the_worlds_iterations_also_go_to_closing_gaps():
     for a, b in pairwise(parts):
         world.add_joint(bd.Rod(2), a, b)
     world.step()
-    assert [body.translation.x % 2 for body in parts[1:]] == close([0.05] * 10, 1e-4)
+    assert [body.translation.x for body in parts[1:]] == close(list(range(2, 21, 2)), 1e-4)
 
 
 def test_a_tonne_that_falls_on_light_wheels_ends_on_its_axles():

@@ -55,7 +55,7 @@ def car():
 
 @pytest.mark.parametrize(
     ("scene", "most"),
-    [(resting_boxes, (95, 116, 1)), (slider_crank, (167, 160, 1)), (car, (385, 470, 1))],
+    [(resting_boxes, (96, 116, 1)), (slider_crank, (175, 175, 1)), (car, (415, 500, 1))],
 )
 def test_a_step_of_a_small_world_makes_few_calls(scene, most):
     world = scene()
