@@ -10,6 +10,7 @@ from .demo import BAD, FAINT, GOOD, PANEL, WHITE, Demo
 
 DECK, CRATE = bd.Cuboid(2.4, 0.15), bd.Cuboid(0.45, 0.45)
 SEAT = bd.Vec2d(0, 0.6)
+LOST = 150  # centimetres below its seat, from which a crate is put back
 WAYS = {  # the body type, and the line of code that moves it
     "next target": ("kinematic_position", "set_next_kinematic_translation(p)"),
     "velocity": ("kinematic_velocity", "linvel = (p - translation) / dt"),
@@ -57,6 +58,9 @@ class Platform(Demo):
     def before_step(self, world: bd.World) -> None:
         share = (1 - math.cos(1.9 * (world.time + world.dt))) / 2
         for ride in self.rides:
+            if ride.error.y > LOST:
+                ride.crate.translation, ride.crate.rotation = ride.deck.translation + SEAT, 0
+                ride.crate.linvel, ride.crate.angvel = ride.deck.linvel, 0
             ride.worst_slip = max(ride.worst_slip, abs(ride.error.x))
             ride.worst_sink = max(ride.worst_sink, ride.error.y)
             place = ride.home + ride.stroke * share

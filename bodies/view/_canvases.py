@@ -130,13 +130,18 @@ class PygameCanvas:
             return
         pygame, ink = self._pygame, [round(255 * part) for part in color]
         if ink[3] == 255:
-            pygame.draw.polygon(self._surface, ink, xy(points).tolist(), width)
+            self._draw(self._surface, ink, xy(points).tolist(), width)
             return
         low, high = xy(points).min(axis=0) // 1 - width, xy(points).max(axis=0) + width + 2
         area = pygame.Rect(*low, *(high - low)).clip(self._surface.get_rect())
         sheet = pygame.Surface(area.size, pygame.SRCALPHA)  # only a blit blends
-        pygame.draw.polygon(sheet, ink, (xy(points) - area.topleft).tolist(), width)
+        self._draw(sheet, ink, (xy(points) - area.topleft).tolist(), width)
         self._surface.blit(sheet, area)
+
+    def _draw(self, surface: Any, ink: list[int], points: list[Any], width: int) -> None:
+        """A fill alone leaves gaps in a thin, gently sloping shape, so it gets an outline too."""
+        for each in (width,) if width else (0, 1):
+            self._pygame.draw.polygon(surface, ink, points, each)
 
     def _ball(self, center: complex, spoke: complex, radius: float, color: list[float]) -> None:
         """Pygame's own circles are rounder than a polygon of whole pixels."""

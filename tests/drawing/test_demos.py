@@ -50,6 +50,14 @@ def test_platform_only_the_teleport_loses_its_crates():
         assert worst > 20 if ride.way == "teleport" else worst < 1
 
 
+def test_platform_puts_back_a_crate_that_was_dragged_off():
+    demo = DEMOS["platform"]()
+    ride = demo.rides[0]
+    ride.crate.translation -= (3.5, 0)
+    demo.world.run(2, demo.before_step)
+    assert ride.error.length < 2
+
+
 def test_bullets_only_a_plain_shot_at_a_loose_plate_passes():
     demo = finish("bullets")
     assert [lane for lane in range(6) if demo.counts[lane, "passed"]] == [2]

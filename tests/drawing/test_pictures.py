@@ -79,6 +79,19 @@ def test_pygame_drawing_loads_no_opengl_and_the_view_no_pygame():
     python(code)
 
 
+@pytest.mark.parametrize("rise", [0, 0.1, 0.7, 3])
+@pytest.mark.parametrize("kind", ["line", "thin box"])
+def test_pygame_leaves_no_gap_in_a_thin_slope(kind, rise):
+    pygame = pytest.importorskip("pygame")
+    world, screen = bd.World(), pygame.Surface((500, 200))
+    if kind == "line":
+        world.add_collider(bd.Polyline([(-4, -rise / 2), (4, rise / 2)]))
+    else:
+        world.add_collider(bd.Polygon([(-4, -rise / 2), (4, rise / 2), (4, rise / 2 + 0.01)]))
+    bd.view.draw_pygame(screen, world, bd.view.Camera(center=(0, 0), zoom=50))
+    assert pygame.surfarray.array3d(screen)[52:448].any(axis=(1, 2)).all()
+
+
 def test_a_view_shows_a_world_whose_y_runs_down(opengl):
     for y_down in (False, True):
         view = bd.view.View(floored(), size=(300, 300), visible=False, y_down=y_down)
