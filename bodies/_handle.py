@@ -88,6 +88,13 @@ class Handle(HasOptions, Generic[R]):
         state = "removed" if self.removed else self._describe()
         return f"<{type(self).__name__} {self.id}: {state}>"
 
+    def __copy__(self) -> NoReturn:
+        maker = type(self).__name__.removeprefix("Rigid").lower()
+        raise TypeError(
+            f"{self!r} belongs to its world, so it has no shallow copy; make another with "
+            f"add_{maker}, or use copy.deepcopy to get its twin in a copy of the whole world"
+        )
+
     def __reduce__(self) -> tuple[Any, ...]:
         arguments = type(self), self._world, self.id, self.removed
         if not self.removed:

@@ -132,7 +132,7 @@ class RigidBody(Handle[BodyRecord]):
 
     @Option[float, float](math.inf, check.amount, _tell_features)
     def max_speed(self) -> float:
-        """Caps its speed in m/s, after forces and before contacts. Default: infinity."""
+        """The most m/s that its own forces and impulses give it. Default: infinity."""
         return float(self._stored("max_speed"))
 
     @Option[float, float](0, check.mass, _spread_additional_mass)

@@ -821,7 +821,10 @@ class World(HasOptions):
 
     @uninterrupted
     def checkpoint(self) -> Checkpoint:
-        """Keep this moment in memory, for `rewind`. It may change the last bits of what follows."""
+        """Keep this moment in memory, for `rewind`.
+
+        It reorders the contacts, so a tumbling pile then takes another, equally valid course.
+        """
         past = Past(self._sim)
         past.start_from()
         return Checkpoint(past)

@@ -1,6 +1,7 @@
 """Small builders that the tests share."""
 
 import os
+import random
 import subprocess
 import sys
 import textwrap
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import bodies as bd
+from bodies._munk import table
 
 ROOT = Path(__file__).parent.parent
 TYPES = [str(body_type) for body_type in bd.BodyType]
@@ -70,3 +72,11 @@ def python(code, *flags, timeout=120, **environment):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def shuffle_rows(seed, count=64):
+    """The next bodies get rows of the table in no order, on which no result may depend."""
+    rows = table.allocate(count)
+    random.Random(seed).shuffle(rows)
+    for row in rows:
+        table.release([row])

@@ -15,6 +15,7 @@ import warnings
 from collections import Counter
 
 import numpy as np
+from builders import shuffle_rows
 from hypothesis import HealthCheck, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -456,13 +457,15 @@ def fixed_poses(world):
 
 
 class Twins(RuleBasedStateMachine):
-    """Every call goes to one world. Only the calls that it accepts go to its twin."""
+    """Every call goes to one world. Those that it accepts go to its twin, on shuffled rows."""
 
     finaliser_errors = []  # noqa: RUF012 (of all runs, since a finaliser may come late)
 
     @initialize()
     def start(self):
-        self.side, self.twin, self.touching, self.marks = Side(), Side(), set(), []
+        self.side, self.touching, self.marks = Side(), set(), []
+        shuffle_rows(0)
+        self.twin = Side()
 
     @rule(action=st.sampled_from(ACTIONS), seed=st.integers(0, 2**32))
     def call(self, action, seed):
@@ -484,6 +487,7 @@ class Twins(RuleBasedStateMachine):
                 CALLS["refused"] += 1
                 accepted = False
             else:
+                shuffle_rows(seed)
                 getattr(self.twin, action)(Dice([seed, len(self.twin.bodies)]))
                 accepted = True
         world = self.side.world

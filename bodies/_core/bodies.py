@@ -186,7 +186,7 @@ class Bodies(Part):
             axes = [axis for axis, lock in ((1, table.LOCK_X), (1j, table.LOCK_Y)) if flags & lock]
             body.lock = AxisLock(self.sim.links, row, axes)
         for joint in body.joints:
-            self.sim.joints.relink(joint)
+            self.sim.joints.follow_body(joint)
 
     def _attach(self, body: BodyRecord) -> None:
         row = body.row

@@ -11,7 +11,7 @@ from .._base.limits import WIRE_RADIUS
 from .._geometry.convex import Convex
 from .._munk import islands
 from .._munk.shapes import Surface
-from ..shapes import Shape, Tiles
+from ..shapes import Polyline, Shape, Tiles
 from .feature import Part
 from .records import BodyRecord, ColliderRecord, Piece
 
@@ -23,6 +23,15 @@ def on_body(collider: ColliderRecord, parts: list[Convex]) -> list[Convex]:
         return parts
     turn = rect(1, collider.rotation)
     return [part.moved(collider.translation, turn) for part in parts]
+
+
+def _join(lines: list[Piece], is_closed: bool) -> None:
+    """Tell each its neighbours' far ends. A free end names itself."""
+    starts, ends = zip(*[line.local.points for line in lines], strict=True)
+    before = [starts[-1 if is_closed else 0], *starts[:-1]]
+    after = [*ends[1:], ends[0 if is_closed else -1]]
+    for line, joins in zip(lines, zip(before, after, strict=True), strict=True):
+        line.joins = joins
 
 
 class Colliders(Part):
@@ -45,6 +54,8 @@ class Colliders(Part):
         self.sim.contents.colliders.add(collider)
         if body is not None:
             body.colliders[collider] = None
+            if len(body.colliders) == 2:  # the first may now have a seam
+                self.tell_engine(next(iter(body.colliders)))
         self._add_pieces(collider)
         return collider
 
@@ -101,7 +112,9 @@ class Colliders(Part):
             # Two lines of no width have no depth at which they could be made to touch.
             parts = [Convex(part.points, WIRE_RADIUS * self.space.unit) for part in parts]
         collider.pieces = [Piece(collider, part) for part in parts]
-        if body is not None and len(parts) > 1:
+        if isinstance(collider.shape, Polyline):
+            _join(collider.pieces, collider.shape.closed)
+        elif body is not None and len(parts) > 1:
             for place, backing in collider.shape._backings.items():
                 collider.pieces[place].backing = backing
         self.sim.contents.piece_count += len(parts)
@@ -126,6 +139,7 @@ class Colliders(Part):
         filters: Any = self.sim.hooks.filter_contact
         users = (hook.__self__.users for hook in filters)
         special = filters and any(collider in own or collider.body in own for own in users)
+        has_company = collider.body is not None and len(collider.body.colliders) > 1
         collider.surface = surface = _shared_surface(
             collider.friction,
             collider.restitution,
@@ -136,7 +150,7 @@ class Colliders(Part):
             collider.groups,
             collider.mask,
             collider.sensor,
-            len(collider.pieces) > 1 or isinstance(collider.shape, Tiles),
+            has_company or len(collider.pieces) > 1 or isinstance(collider.shape, Tiles),
             collider.events,
             collider.sensor or bool(special),
         )

@@ -16,6 +16,7 @@ from .._munk import islands, table
 from .._munk import space as engine
 from .._munk.islands import Islands
 from .._munk.space import Awake
+from .coasting import are_coasting
 from .records import BodyRecord, ColliderRecord, JointRecord, Piece, by_id
 
 if TYPE_CHECKING:
@@ -144,7 +145,7 @@ class Sleep(Islands):
                     self.space.trees.mend(pieces)
 
     def check_balance(self, dt: float) -> None:
-        """Keep islands awake while they are out of balance, however slow they are.
+        """Keep islands awake while they are out of balance or coasting, however slow they are.
 
         The engine looks at each body's speed alone. It would freeze a small pendulum in mid-swing,
         and a still body in the moment that its support leaves. So each velocity is compared with
@@ -168,6 +169,7 @@ class Sleep(Islands):
         contacts = np.bincount(graph.of_contact, None, len(graph.of_node))
         errors = np.abs(table.constraint_accel[rows]) * _SHARE + _LEAST * space.unit
         unbalanced = changes > errors * np.maximum(contacts[island_of], 1) ** 2 * period
+        unbalanced |= are_coasting(graph, self.sim.links, space.unit)
         timers = np.where(unbalanced, np.minimum(timers, space.sleep_time - 2.5 * period), timers)
         lowest = np.full(len(graph.of_node), np.inf)
         np.minimum.at(lowest, island_of, timers)

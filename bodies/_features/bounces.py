@@ -13,23 +13,14 @@ on with friction aiming at v = -e u instead of 0, as the normal does.
 
 import numpy as np
 
-from .._base.checks import Rows, Vectors
+from .._base.checks import Rows
 from .._base.limits import JITTER
 from .._core.feature import Feature
 from .._core.records import ColliderRecord
-from .._munk import manifolds, table
+from .._munk import manifolds
 from .._munk.layout import Ids
 
 _NEGLIGIBLE = 1e-3  # of the normal force
-
-
-def _velocities(ids: Ids, points: Ids) -> Vectors:
-    """The relative ones, at a point of each manifold: along its normal, and across."""
-    rows = manifolds.ends_of(ids)
-    first, second = table.linvel[rows] + 1j * table.angvel[rows] * manifolds.arms_of(points)
-    relative = second - first + manifolds.surface_velocity.get(ids)
-    velocities: Vectors = relative * manifolds.normal.get(ids).conj()
-    return velocities
 
 
 class Bounces(Feature):
@@ -46,7 +37,7 @@ class Bounces(Feature):
             return
         self._ids = ids = self.space.manifolds.ids[places]
         self._points = manifolds.end_points(ids)
-        self._slips = _velocities(ids, self._points[0]).imag
+        self._slips = manifolds.relative_velocities(ids, self._points[0]).imag
         self._returning: tuple[Ids, Rows] | None = None  # points, and the places of their manifolds
         if (parting := self.sim.contacts.parting) is not None:
             (points, owners, speeds), graph = parting, self.sim.iterations.graph
@@ -80,7 +71,7 @@ class Bounces(Feature):
 
     def _hold_off(self, points: Ids, places: Rows) -> Rows:
         """Return the places of the manifolds that have a new bias."""
-        speeds = _velocities(self.space.manifolds.ids[places], points).real
+        speeds = manifolds.relative_velocities(self.space.manifolds.ids[places], points).real
         biases = manifolds.separating_bias.get(points)  # below 0, it is the room that is left
         sinking = speeds - np.minimum(biases, 0) < -JITTER * self.space.unit
         manifolds.separating_bias.set(points[sinking], (biases - speeds)[sinking])

@@ -5,6 +5,8 @@ Importing a feature here is also what makes it a part of every world.
 
 from .._core.sim import Order
 from .._joints.solve import JointSolver
+from .axis_locks import AxisLocks
+from .blows import Blows
 from .bounces import Bounces
 from .bounds import WorldBounds
 from .breaking import Breaking
@@ -25,11 +27,13 @@ from .rolling import RollingResistance
 ORDER: Order = {
     "begin_step": (Kinematic, GhostContactFilter),
     "filter_contact": (OneWay, Conveyors, Ignoring),
-    "modify_contacts": (Materials, GhostContactFilter, CollisionEvents),
+    "modify_contacts": (Materials, Blows, GhostContactFilter, CollisionEvents),
     "near_sensors": (Ccd,),
+    "prepare_constraints": (Bounces, Blows, JointSolver),
     "modify_velocities": (MaxSpeed,),
-    "finish_solve": (Bounces, JointSolver, Depenetration),
-    "after_solve": (RollingResistance, OneWay, Impacts, CollisionEvents, JointSolver),
+    "warm_start": (MaxSpeed, JointSolver),
+    "finish_solve": (Bounces, Blows, MaxSpeed, JointSolver, Depenetration),
+    "after_solve": (RollingResistance, OneWay, Impacts, CollisionEvents, JointSolver, AxisLocks),
     "after_move": (Projectiles, WorldBounds),
     "end_step": (CollisionEvents, Impacts, Breaking, Kinematic),
 }

@@ -28,6 +28,7 @@ def set_tile(
         piece.surface = collider.surface
     sim.contents.piece_count += count - len(gone)
     sim.contents.revision += 1
+    sim.follow(collider)
     if collider.body is not None:
         collider.body.note_change(collider)
     if collider.is_active:

@@ -32,6 +32,7 @@ class Kind:
     """What differs between the kinds. Each method gets the joint's spec, of its own class."""
 
     has_position = takes_motor = takes_servo = False
+    fits_masses = False  # it is built anew when they change
     can_open = True  # it holds its anchors to a point, a line or a distance
 
     def zero_angle(self, spec: Any, joint: JointRecord) -> float:
@@ -184,7 +185,7 @@ class GearKind(Kind):
 class GrabKind(Kind):
     """A spring of no length, fitted to the masses."""
 
-    can_open = False
+    can_open, fits_masses = False, True
 
     def build(self, spec: Grab, link: Link, joint: JointRecord) -> None:
         mass = 1 / sum(table.inv_mass.item(body.row) for body in joint.ends)

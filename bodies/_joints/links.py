@@ -178,11 +178,17 @@ class Link:
         self._ends, self._anchors = rows, anchors
         self._rows: dict[Role, Any] = {}
         self.slot = slot
-        arms = [anchor - table.cog.item(row) for anchor, row in zip(anchors, rows, strict=True)]
         links.table[self.slot] = _BLANK
         self._set("ends", rows)
-        self._set("arms", arms)
+        self.follow_masses()
         self._set("mover", rows[table.flags.item(rows[1]) & table.DYNAMIC])
+
+    def follow_masses(self) -> None:
+        """Its arms begin at its bodies' centres of mass."""
+        self._links.revision += 1
+        if self._links.table["axis_kind"].item(self.slot) != Axis.NONE:
+            ends = zip(self._anchors, self._ends, strict=True)
+            self._set("arms", [anchor - table.cog.item(row) for anchor, row in ends])
 
     def _set(self, name: str, value: Any) -> None:
         self._links.table[name][self.slot] = value
@@ -256,6 +262,10 @@ class Link:
             if role in self._rows and not self._links.drives.item(self.slot, column):
                 self._links.remove_row(self._rows.pop(role), self._ends)
                 self._links.table["rows"][self.slot] &= ~(1 << role)
+                if Role.LOCK_ALONG in self._rows:  # it has served as a ram's motor
+                    constraints.max_force.set(
+                        ids_of(address(self._rows[Role.LOCK_ALONG])), math.inf
+                    )
         return [self._rows[role] for role in _ORDER if role in self._rows]
 
     def set_strength(self, force: float, torque: float) -> None:

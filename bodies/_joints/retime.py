@@ -11,11 +11,18 @@ All the velocities of a machine are scaled to match, which keeps its joints clos
 
 import numpy as np
 
-from .._base.checks import Rows
+from .._base.checks import Floats, Rows
+from .._base.rows import Values
 from .._munk import table
 from .batch import TINY
 
 _MOST = 0.5  # of its kinetic energy. Near a standstill the formula fails, and matters little
+
+
+def _totals(machine_of: Rows, values: Floats) -> Values:
+    """Summed by size, so that the bodies' rows have no say in the rounding."""
+    order = values.argsort()
+    return np.bincount(machine_of[order], values[order])
 
 
 def retime(bodies: Rows, machine_of: Rows, gravity: complex, seconds: float) -> None:
@@ -23,6 +30,6 @@ def retime(bodies: Rows, machine_of: Rows, gravity: complex, seconds: float) -> 
     linvels, angvels, masses = table.linvel[bodies], table.angvel[bodies], table.mass[bodies]
     power = masses * table.gravity_scale[bodies] * (linvels * gravity.conjugate()).real
     kinetic = (masses * np.abs(linvels) ** 2 + table.inertia[bodies] * angvels**2) / 2
-    shares = np.bincount(machine_of, power) * seconds / (np.bincount(machine_of, kinetic) + TINY)
+    shares = _totals(machine_of, power) * seconds / (_totals(machine_of, kinetic) + TINY)
     scales = np.sqrt(1 + shares.clip(-_MOST, _MOST))[machine_of]
     table.linvel[bodies], table.angvel[bodies] = linvels * scales, angvels * scales

@@ -103,6 +103,14 @@ class Joints(Part):
             joint.link.destroy()
             joint.link = None
 
+    def follow_body(self, joint: JointRecord) -> None:
+        """One of its bodies has entered the space, or has another mass or centre of mass."""
+        if joint.link is None or kind_of(joint).fits_masses:
+            self.relink(joint)
+        else:
+            self.sim.sleep.wake_ends(joint)
+            joint.link.follow_masses()
+
     def relink(self, joint: JointRecord) -> None:
         """Build its constraints anew, if it has something to move.
 

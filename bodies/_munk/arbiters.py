@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from .._geometry.convex import dot
 from . import table
-from .layout import POINT_WORDS, WORD, closure, ffi, lib
+from .layout import POINT_WORDS, WORD, address, closure, ffi, ids_of, lib
 from .shapes import P, Proxy
 
 Arbiter: TypeAlias = Any
@@ -82,13 +82,9 @@ def rewrite(
     point.bias = ((ends[0] - ends[1]) / normal).real / dt
 
 
-def hold_apart(arbiter: Arbiter, proxies: tuple[Proxy, Proxy], gap: float, dt: float) -> None:
-    """Make it one point with this gap and no force, which the solver then leaves alone."""
-    point, (first, second), arbiter.count = arbiter.contacts, proxies, 1
-    gap -= first.margin + second.margin
-    offset = table.center.item(first.row) - table.center.item(second.row)
-    arm = offset + first_arm(arbiter, first) + normal_of(arbiter) * gap
-    point.r2, point.bias, point.jnAcc, point.jtAcc = (arm.real, arm.imag), -gap / dt, 0, 0
+def id_of(arbiter: Arbiter) -> int:
+    id: int = ids_of(address(arbiter))
+    return id
 
 
 def memo_of(arbiter: Arbiter) -> Any:

@@ -48,14 +48,17 @@ class IslandGraph:
         # The sum of a node's neighbours is its parent, once it has no other.
         sums = np.bincount(nodes, others, count).astype(np.intp).tolist()
         left, loads = degrees.tolist(), masses.tolist()
-        for leaf in leaves:
-            parent = sums[leaf]
-            sums[parent] -= leaf
-            left[parent] -= 1
-            loads[parent] = max(loads[parent], loads[leaf])
-            if left[parent] == 1 and may_go[parent]:
-                leaves.append(parent)
-        return {leaf: loads[leaf] for leaf in leaves}
+        pruned: list[int] = []
+        while leaves:  # a whole layer at once, so that the nodes' numbers have no say
+            pruned += leaves
+            layer = [(sums[leaf], leaf, loads[leaf]) for leaf in leaves if left[leaf]]
+            for parent, leaf, load in layer:
+                sums[parent] -= leaf
+                left[parent] -= 1
+                loads[parent] = max(loads[parent], load)
+            parents = dict.fromkeys(parent for parent, _, _ in layer).keys() - leaves
+            leaves = [each for each in parents if left[each] <= 1 and may_go[each]]
+        return {leaf: loads[leaf] for leaf in pruned}
 
     def update(self) -> bool:
         """Runs in the hook. Return whether the islands are new, and not just their edges."""

@@ -3,7 +3,6 @@
 The layouts are those of Pymunk 7.2 to 7.4. `verify` checks them in the loaded library at import.
 """
 
-import ctypes
 from collections.abc import Callable
 from operator import setitem
 from types import MethodType
@@ -84,6 +83,7 @@ DAMPER_WORDS |= {"direction": 28, "force": 30}
 SHAPE_NOTES, SHAPE_AREA = 40, 56  # the offsets of the centre of mass and the area in a `cpShape`
 SHAPE_BOX = 64  # of its bounding box
 SHAPE_ROOTS = 104  # and of its elasticity, which its friction follows
+SHAPE_USER_DATA = 136
 SHAPE_WORDS = {"space": 1, "previous": 22}
 
 _ADDRESS = ffi.typeof("uintptr_t")
@@ -173,29 +173,12 @@ def pointer_to(kind: Any, id: int) -> Any:
     return ffi.cast(kind, id * WORD - BELOW)
 
 
-# C pointers to Python functions, even where no memory may be both writable and executable.
-
-
 def closure(signature: str, function: Callable[..., Any], **options: Any) -> Any:
-    """`ffi.callback`, for a function that takes pointers and sizes, and returns nothing."""
+    """A C pointer to a Python function."""
     try:
         return ffi.callback(signature, function, **options)
-    except MemoryError:  # as under systemd's MemoryDenyWriteExecute
-        return _through_ctypes(ffi.typeof(signature.replace("(", "(*)(", 1)), function, **options)
-
-
-def _through_ctypes(kind: Any, function: Callable[..., Any], onerror: Any = None) -> Any:
-    """The libffi behind `ctypes` maps its code twice instead. The calls are a little slower."""
-
-    def call(*words: int) -> None:
-        pairs = zip(kind.args, words, strict=True)
-        try:
-            function(*[ffi.cast(t, word) if t.kind == "pointer" else word for t, word in pairs])
-        except BaseException as error:
-            if onerror is None:
-                raise
-            onerror(type(error), error, None)
-
-    thunk = ctypes.CFUNCTYPE(None, *[ctypes.c_size_t] * len(kind.args))(call)
-    # `gc` only keeps the thunk alive for as long as the pointer is.
-    return ffi.gc(ffi.cast(kind, ctypes.cast(thunk, ctypes.c_void_p).value), lambda _: thunk)
+    except MemoryError as error:
+        raise RuntimeError(
+            "bodies needs memory that is both writable and executable, for the engine's callbacks, "
+            "and this process may have none; under systemd, turn MemoryDenyWriteExecute off"
+        ) from error

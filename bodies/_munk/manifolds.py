@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from .._base import limits
 from .._base.checks import Floats, Rows, Vectors
 from .._base.rows import MANY, ONE, Selection, Values, is_in
-from . import table
+from . import open_arcs, table
 from .arbiters import Arbiter
 from .layout import (
     BELOW,
@@ -46,6 +46,7 @@ body1, body2 = _of_arbiter("body_a", np.intp), _of_arbiter("body_b", np.intp)
 _stamp = _of_arbiter("stamp", np.uintc)  # of the latest solve that found it
 _read_notes = Struct("2d").unpack_from
 _SHAPES = ffi.offsetof("cpArbiter", "a")
+_SIDES = np.array([[1.0], [-1.0]])
 _ARBITER = ffi.typeof("cpArbiter *")
 
 # Of a manifold.
@@ -212,8 +213,48 @@ def ends_of(ids: Ids) -> Rows:
     return table.rows_at(np.array([body1.get(ids), body2.get(ids)]))
 
 
+def classify(ids: Ids, rows: Rows) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Whether each one's normal is open on both its shapes, and whether it is hidden on either."""
+    shapes = ids_of(np.array([shape1.get(ids), shape2.get(ids)]))
+    outward = normal.get(ids) * _SIDES * table.turn[rows].conj()
+    is_open, is_hidden = open_arcs.classify(shapes, outward)
+    return is_open[0] & is_open[1], is_hidden[0] | is_hidden[1]
+
+
+def are_loaded(ids: Selection) -> Values:
+    first, last = map((ONE if type(ids) is int else MANY).reader(force), end_points(ids))
+    return first + last > 0
+
+
+def overlaps(ids: Selection, dt: float) -> Values:
+    """The deepest of each, with the margins, as the engine has prepared them."""
+    ops = ONE if type(ids) is int else MANY
+    return ops.max(*map(ops.reader(separating_bias), end_points(ids))) * dt
+
+
+def hold_apart(ids: Selection, gap: float, dt: float) -> None:
+    """Make each one point with this gap and no force, which the solver then leaves alone."""
+    read = (ONE if type(ids) is int else MANY).reader
+    points = ids_of(read(first_point)(ids))
+    margins = sum(read(notes)(ids_of(read(shape)(ids))).real for shape in (shape1, shape2))
+    before = read(separating_bias)(points) * -dt
+    point_count.set(ids, 1)
+    arm2.set(points, read(arm2)(points) + read(normal)(ids) * (gap - margins - before))
+    separating_bias.set(points, (margins - gap) / dt)
+    forces_both_ways.set(points, 0j)
+    memo.set(ids, 0.0)
+
+
 def arms_of(points: Ids) -> Vectors:
     return np.array([arm1.get(points), arm2.get(points)])
+
+
+def relative_velocities(ids: Ids, points: Ids) -> Vectors:
+    """At a point of each manifold: along its normal, and across."""
+    rows = ends_of(ids)
+    first, second = table.linvel[rows] + 1j * table.angvel[rows] * arms_of(points)
+    velocities: Vectors = (second - first + surface_velocity.get(ids)) * normal.get(ids).conj()
+    return velocities
 
 
 def end_points(ids: Selection) -> tuple[Values, Values]:

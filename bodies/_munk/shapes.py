@@ -10,7 +10,7 @@ from .._base.checks import ALL_BITS, Floats, Rows
 from .._base.limits import MARGIN
 from .._base.rows import ONE, Arithmetic, Selection, Values
 from .._geometry.convex import Convex
-from . import table
+from . import open_arcs, table
 from .layout import (
     SHAPE_AREA,
     SHAPE_BOX,
@@ -61,7 +61,7 @@ class Surface(NamedTuple):
     groups: int
     mask: int
     sensor: bool
-    compound: bool  # it has several proxies, and so seams of its own
+    compound: bool  # it or its body has several proxies, and so seams of its own
     watched: bool  # its contacts are reported
     special: bool  # its contacts need a rule that only Python knows
 
@@ -69,7 +69,7 @@ class Surface(NamedTuple):
 class Proxy:
     """A convex shape in the frame of the body in `row`."""
 
-    __slots__ = ("_placed", "_pose", "local", "margin", "pointer", "row", "surface")
+    __slots__ = ("_placed", "_pose", "joins", "local", "margin", "pointer", "row", "surface")
 
     surface: Surface
     margin: float  # by which the engine's shape is larger
@@ -77,12 +77,19 @@ class Proxy:
     def __init__(self, row: int, local: Convex) -> None:
         self.row = row
         self.local = self._placed = local
+        self.joins: tuple[complex, complex] | None = None  # of a line: the points before and after
         self.pointer: Any = None  # while it is in no space
         self._pose = (0j, 1 + 0j)
 
     @property
     def is_inserted(self) -> bool:
         return self.pointer is not None
+
+    @property
+    def id(self) -> int:
+        """Of its shape in the engine."""
+        id: int = ids_of(address(self.pointer))
+        return id
 
     def placed(self) -> Convex:
         """The shape where its body is now."""
@@ -103,6 +110,10 @@ class Proxy:
             self.pointer = lib.cpCircleShapeNew(body, radius, points[0])
         elif len(points) == 2:
             self.pointer = lib.cpSegmentShapeNew(body, *points, radius)
+            if self.joins is not None:  # the engine then leaves out ends that face a neighbour
+                lib.cpSegmentShapeSetNeighbors(
+                    self.pointer, *[(p.real, p.imag) for p in self.joins]
+                )
         else:
             array = ffi.new(_CORNERS, points)
             self.pointer = lib.cpPolyShapeNewRaw(body, len(points), array, radius)
@@ -111,11 +122,12 @@ class Proxy:
 
 def write_notes(proxy: Proxy, has_seams: bool) -> None:
     """Keep what `Manifolds` needs of a shape in fields that a massless shape does not use."""
-    id, surface = ids_of(address(proxy.pointer)), proxy.surface
+    id, surface = proxy.id, proxy.surface
     marks = SEAMS * has_seams | WATCHED * surface.watched | SPECIAL * surface.special
     marks |= (surface.friction_rule | surface.restitution_rule << 3) << _RULES_SHIFT
     notes.set(id, complex(proxy.margin, marks))
     impact_speed_note.set(id, surface.impact_speed)
+    open_arcs.words.set(id, open_arcs.UNKNOWN if has_seams else open_arcs.ALL)
 
 
 class ShapeList:

@@ -9,14 +9,15 @@ from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
-import pymunk
 
 from . import layout
 from .layout import address, array_at, ffi, lib, record_at
+from .names import NAMES
 
 _GUARD = 0xAA  # fills the memory after a body, to show a struct that is longer than ours
 _FOLLOWED = ("awake", "islands", "constraints", "arbiters", "cached_arbiters")  # of a space
 _LOWEST_ADDRESS = 2**16
+_POINT_FIELDS = ("r1", "r2", "nMass", "tMass", "bounce", "jnAcc", "jtAcc", "jBias", "bias")
 
 
 class _MismatchError(Exception):
@@ -82,9 +83,11 @@ def _prove_shape(body: Any) -> None:
     lib.cpShapeSetFriction(shape, 6)
     lib.cpShapeUpdate(shape, (1, 0, 0, 1, 10, 20))
     box = ffi.cast("double *", ffi.cast("char *", shape) + layout.SHAPE_BOX)
-    found = center.x, center.y, area, roots[0], roots[1], *box[0:4]
+    lib.cpShapeSetUserData(shape, ffi.cast("void *", 7))
+    data = ffi.cast("uintptr_t *", ffi.cast("char *", shape) + layout.SHAPE_USER_DATA)[0]
+    found = data, center.x, center.y, area, roots[0], roots[1], *box[0:4]
     lib.cpShapeFree(shape)
-    _require(found == (2, 3, 4, 5, 6, 9, 19, 11, 21))
+    _require(found == (7, 2, 3, 4, 5, 6, 9, 19, 11, 21))
 
 
 def _words(constraint: Any, names: dict[str, int], shift: int = 0) -> dict[str, Any]:
@@ -245,13 +248,69 @@ def steps_as_expected() -> bool:
         return seen == [(2, -0.5, 2, 0), (2, 0.75, 2, 10)] and lib.cpBodyGetVelocity(body).y == 3
 
 
-def verify() -> None:
-    try:
-        is_sound = ffi.sizeof("void *") == 8 and layouts_match() and steps_as_expected()
-    except (AttributeError, TypeError):  # a function or a field is gone, or takes other arguments
-        is_sound = False
-    if not is_sound:
-        raise ImportError(
-            f"bodies cannot use this Pymunk ({pymunk.version}), whose engine is not as it expects; "
-            "in a 64-bit Python, install one that it was tested with: pip install pymunk==7.4.0"
-        )
+def contacts_match() -> bool:
+    """The kernels for small worlds read these fields in one go, and step from point to point."""
+    point = [ffi.offsetof("struct cpContact", name) for name in _POINT_FIELDS]
+    e, count, contacts, n = (ffi.offsetof("cpArbiter", k) for k in ("e", "count", "contacts", "n"))
+    if point != [0, 16, *range(32, 88, 8)] or (e, contacts - count, n - count) != (0, 8, 16):
+        return False
+    with ExitStack() as undo:  # the engine's own struct may differ from the one that it declares
+        space, _ = _box_on_a_floor(undo)
+        lib.cpSpaceStep(space, 0.25)
+        listed = array_at(record_at(space, layout.SPACE_FIELDS), "arbiters")
+        manifold = ffi.cast("cpArbiter *", listed.arr[0])
+        if manifold.count != 2 or abs(manifold.n.y) != 1:
+            return False
+        points = [manifold.contacts[i] for i in range(2)]
+        found = [(abs(p.r1.x), p.nMass, p.tMass, p.bounce, p.bias) for p in points]
+        return found == [(1, 2, 2, -0.5, 2)] * 2 and sum(p.jnAcc for p in points) == 5
+
+
+def _box_on_a_floor(undo: ExitStack) -> tuple[Any, Any]:
+    """A space, and a box of 2 kg in it that cannot turn. It is 0.5 m deep, and sinks at 2 m/s."""
+    space, body = lib.cpSpaceNew(), lib.cpBodyNew(2, math.inf)
+    undo.callback(lib.cpBodyFree, body)
+    lib.cpSpaceSetCollisionSlop(space, 0)
+    lib.cpSpaceSetCollisionBias(space, 0)
+    lib.cpBodySetPosition(body, (0, 1.5))
+    lib.cpBodySetVelocity(body, (0, -2))
+    lib.cpBodySetPositionUpdateFunc(body, ffi.cast("cpBodyPositionFunc", layout.DO_NOTHING))
+    for owner, width in (
+        (lib.cpSpaceGetStaticBody(space), 8),
+        (lib.cpSpaceAddBody(space, body), 2),
+    ):
+        shape = lib.cpSpaceAddShape(space, lib.cpBoxShapeNew(owner, width, 2, 0))
+        undo.callback(lib.cpShapeFree, shape)
+        lib.cpShapeSetElasticity(shape, 0.5)
+        lib.cpShapeSetFriction(shape, 1)
+    undo.callback(lib.cpSpaceFree, space)
+    return space, body
+
+
+def solves_what_it_borrows() -> bool:
+    """A space that has found no contacts must still solve those that its hook lends it."""
+
+    def hook() -> None:
+        borrowed.arr, borrowed.num = lent.arr, lent.num
+
+    with ExitStack() as undo:
+        lender, box = _box_on_a_floor(undo)
+        lib.cpSpaceStep(lender, 0.25)
+        space, body = lib.cpSpaceNew(), lib.cpBodyNewKinematic()
+        undo.callback(lib.cpBodyFree, body)
+        undo.callback(lib.cpSpaceFree, space)
+        call = layout.closure("void(void)", hook)
+        lib.cpBodySetVelocityUpdateFunc(body, ffi.cast("cpBodyVelocityFunc", call))
+        lib.cpSpaceAddBody(space, body)
+        lent, borrowed = (array_at(record_at(each), "arbiters") for each in (lender, space))
+        own = borrowed.arr
+        lib.cpBodySetVelocity(box, (0, -7))
+        lib.cpSpaceStep(space, 0.25)
+        borrowed.arr, borrowed.num = own, 0
+        return bool(lib.cpBodyGetVelocity(box).y == 0.5)
+
+
+def is_sound() -> bool:
+    if ffi.sizeof("void *") != 8 or not all(hasattr(lib, name) for name in NAMES):
+        return False
+    return layouts_match() and steps_as_expected() and contacts_match() and solves_what_it_borrows()

@@ -23,6 +23,7 @@ from ..bounds import Bounds
 from .candidates import Candidates, Pair
 from .depths import GRAZE, Depths, depths_of, stopping_depth
 from .moves import box_along, path_of
+from .pressed import PressedBodies
 
 _TURNS = 6  # changes of course that a body gets in one move, before it only stops
 _CRUSHED_TURNS = 3 * _TURNS  # after so many, a kinematic body is crushing it against a wall
@@ -64,11 +65,11 @@ class Courses:
         candidates: Candidates,
         hooks: Hooks,
         bounds: Bounds | None,
-        crushed: set[tuple[int, int]],
+        pressed: PressedBodies,
         dt: float,
     ) -> None:
         self._space, self._contents, self._candidates = space, contents, candidates
-        self._hooks, self._bounds, self._crushed, self._dt = hooks, bounds, crushed, dt
+        self._hooks, self._bounds, self._pressed, self._dt = hooks, bounds, pressed, dt
         self._paths: dict[int, Path] = {}
         self._turns: dict[int, int] = {}  # how often each body has changed course
         self._pushes: dict[int, complex] = {}  # the normal of what is carrying a body along
@@ -117,11 +118,15 @@ class Courses:
         elif not flags & table.CCD and (other_flags & table.DYNAMIC or a.sensor or b.sensor):
             return
         pair = piece, other
-        if pair in self._pairs[piece.row] or not a.meets(b):
+        if (
+            pair in self._pairs[piece.row]
+            or not a.meets(b)
+            or (piece, other.collider) in self._pressed.buried
+        ):
             return
         if a.sensor or b.sensor:
             self.sensed[pair] = None
-        elif (piece.row, other.row) not in self._crushed:
+        elif (piece.row, other.row) not in self._pressed.crushed:
             self._pairs[piece.row][pair] = self._pairs[other.row][pair] = None
             self._test(piece, other, time)
 

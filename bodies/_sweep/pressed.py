@@ -13,7 +13,7 @@ from .._base.limits import DEEP, JITTER, PRESSED
 from .._base.rows import MANY, RowSet
 from .._core.contacts import Contacts
 from .._core.iterations import Iterations
-from .._core.records import Piece
+from .._core.records import ColliderRecord, Piece
 from .._munk import islands, manifolds, table
 from .._munk.layout import Ids
 from .._munk.loans import round_of
@@ -32,6 +32,8 @@ class PressedBodies:
         self._cold_starts = cold_starts
         self.rows: list[int] = []  # so deep in something that even a slow move must be swept
         self.crushed: set[tuple[int, int]] = set()  # a body, and a wall that must sink into it
+        # A piece that lies within a solid, and each collider that it must cross to come out.
+        self.buried: set[tuple[Piece, ColliderRecord]] = set()
 
     def solve_walls(self) -> None:
         self.rows, self.crushed = [], set()

@@ -94,9 +94,10 @@ class Sweep:
         return candidates
 
     def _follow(self, candidates: Candidates, dt: float) -> None:
-        candidates.pairs = pairs = [
-            (a, b) for a, b in candidates.pairs if a.collider.meets(b.collider)
-        ]
+        pairs = [(a, b) for a, b in candidates.pairs if a.collider.meets(b.collider)]
+        if buried := self._pressed.buried:
+            pairs = [(a, b) for a, b in pairs if (a, b.collider) not in buried]
+        candidates.pairs = pairs
         if len(pairs) > limits.FEW:
             stopped, times, pairs = crowds.settle(candidates, self._space, dt)
             if len(stopped):
@@ -104,7 +105,7 @@ class Sweep:
                 self._shorten(stopped, motions * (1 - times), spins * (1 - times), dt)
         if not pairs:
             return
-        rules = self._hooks, self._settings.bounds, self._pressed.crushed
+        rules = self._hooks, self._settings.bounds, self._pressed
         courses = Courses(self._space, self._contents, candidates, *rules, dt)
         courses.follow(pairs)
         if changed := courses.changed():

@@ -62,3 +62,38 @@ def test_it_may_be_set_and_lifted_and_is_saved():
 def test_a_bad_cap_is_refused(value):
     with pytest.raises(ValueError, match="max_speed"):
         box(bd.World(), max_speed=value)
+
+
+def test_a_capped_ball_hits_no_harder_than_its_cap():
+    world = bd.World((0, 0))
+    cue, other = (world.add_body("dynamic", translation=(x, 0)) for x in (0, 0.1999))
+    for each in (cue, other):
+        each.add_collider(bd.Ball(0.1), mass=1, restitution=1)
+    cue.max_speed = 5
+    world.step()
+    cue.apply_impulse((100, 0))
+    world.run(0.1)
+    assert (cue.linvel.x, other.linvel.x) == pytest.approx((0, 5), abs=1e-6)
+
+
+@pytest.mark.parametrize("is_joined", [False, True])
+@pytest.mark.parametrize(("cap", "speed"), [(20, 1000 / 101), (4, 4)])
+def test_a_light_capped_body_drives_a_heavy_one_up_to_its_cap(is_joined, cap, speed):
+    world = bd.World((0, 0))
+    cart = world.add_body("dynamic", bd.Ball(0.5), mass=100)
+    engine = world.add_body("dynamic", bd.Ball(0.1), translation=(-0.5995, 0), mass=1)
+    engine.max_speed = cap
+    if is_joined:
+        world.add_joint(bd.Rod(0.5995), cart, engine)
+    world.run(1, lambda _: engine.apply_force((1000, 0)))
+    assert (cart.linvel.x, engine.linvel.x) == pytest.approx((speed, speed), rel=0.005)
+
+
+def test_a_cap_below_what_friction_takes_in_a_step_is_still_reached():
+    world = bd.World()
+    world.add_collider(bd.Cuboid(9, 1), translation=(0, -1), friction=1)
+    crate = world.add_body(
+        "dynamic", bd.Cuboid(1, 0.1), translation=(0, 0.1), mass=1, max_speed=0.05
+    )
+    world.run(1, lambda _: crate.apply_force((20, 0)))
+    assert crate.linvel.x == pytest.approx(0.05, rel=0.02)

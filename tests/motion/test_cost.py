@@ -55,7 +55,7 @@ def car():
 
 @pytest.mark.parametrize(
     ("scene", "most"),
-    [(resting_boxes, (96, 116, 1)), (slider_crank, (175, 175, 1)), (car, (415, 500, 1))],
+    [(resting_boxes, (96, 117, 1)), (slider_crank, (175, 175, 1)), (car, (415, 500, 1))],
 )
 def test_a_step_of_a_small_world_makes_few_calls(scene, most):
     world = scene()
@@ -194,3 +194,13 @@ def test_a_pair_that_touches_nothing_else_gets_the_least_iterations_which_suffic
     heavy, light = box(world, mass=6, linvel=(1, 0)), box(world, 0.999, mass=1)
     assert iterations_in_a_step(world) == world.iterations
     assert (heavy.linvel.x, light.linvel.x) == close((6 / 7, 6 / 7), 1e-4)
+
+
+def test_a_new_mass_builds_no_joint_anew():
+    world = bd.World((0, 0))
+    hub = box(world)
+    for i in range(50):
+        world.add_joint(bd.Friction(1, 1), hub, box(world, 2 + 2 * i))
+    made = world._sim.space.constraints_made
+    hub.mass = 7
+    assert world._sim.space.constraints_made == made

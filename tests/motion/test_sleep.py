@@ -22,7 +22,7 @@ def sleeping_stack():
 @pytest.mark.parametrize(("speed", "sleeps"), [(0.04, True), (0.06, False)])
 def test_sleep_comes_after_half_a_second_below_5_cm_a_second(speed, sleeps):
     world = weightless()
-    body = box(world, linvel=(speed, 0))
+    body = box(world, linvel=(speed, 0), linear_damping=1e-20)  # so it would stop in the end
     play(world, 29)
     assert not body.is_sleeping
     play(world, 3)

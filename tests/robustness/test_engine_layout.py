@@ -1,10 +1,14 @@
 """An engine whose structs are not the ones that we share memory with is refused at import."""
 
+import re
 import subprocess
 import sys
+from textwrap import dedent
 
 import pytest
 from builders import ROOT, python
+
+from bodies._munk import layout, names, verify
 
 # The fields that only hold the others apart.
 UNUSED = {
@@ -33,11 +37,48 @@ def test_an_engine_that_steps_otherwise_is_refused(change):
                 return {change} if name == "cpSpaceStep" else getattr(real, name)
         verify.lib, verify.layouts_match = Changed(), lambda: True
         try:
-            verify.verify()
+            print(verify.is_sound())
+        except TypeError:
+            print(False)
+    """
+    assert python(code) == "False\n"
+
+
+def test_an_engine_that_skips_its_solver_when_it_finds_no_work_is_refused(monkeypatch):
+    class Lazy:
+        def __getattr__(self, name):
+            return getattr(layout.lib, name)
+
+        def cpSpaceStep(self, space, dt):
+            if not layout.lib.cpSpaceGetShapeIDCounter(space):
+                layout.lib.cpSpaceSetIterations(space, 1)
+                layout.record_at(space)["iterations"] = 0
+            layout.lib.cpSpaceStep(space, dt)
+
+    monkeypatch.setattr(verify, "lib", Lazy())
+    assert verify.steps_as_expected() and not verify.is_sound()
+
+
+def test_every_name_of_the_library_that_is_used_is_looked_up_at_import():
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "bodies").rglob("*.py"))
+    optional = {"cpSpaceSetContactSolver"}
+    assert set(re.findall(r"\blib\.(\w+)", source)) - optional <= set(names.NAMES)
+
+
+@pytest.mark.parametrize("gone", ["cpSpaceEachCachedArbiter", "DoNothing"])
+def test_a_pymunk_that_lacks_a_name_is_refused_with_the_remedy(gone):
+    code = f"""
+        import types, pymunk
+        from pymunk import _chipmunk_cffi as module
+        kept = {{n: getattr(module.lib, n) for n in dir(module.lib) if n != "{gone}"}}
+        module.lib = types.SimpleNamespace(**kept)
+        try:
+            import bodies
         except ImportError as error:
             print(error)
     """
-    assert "pip install pymunk==7.4.0" in python(code)
+    done = subprocess.run([sys.executable, "-c", dedent(code)], cwd=ROOT, capture_output=True)
+    assert b"pip install pymunk==7.4.0" in done.stdout
 
 
 @pytest.mark.sample(1)

@@ -208,19 +208,16 @@ def test_nothing_leaks(count, cycle):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="uses prctl")
-def test_a_world_works_where_no_memory_may_be_writable_and_executable():
+def test_the_error_names_the_cause_where_no_memory_may_be_writable_and_executable():
     code = """
         import ctypes
         if ctypes.CDLL(None).prctl(65, *map(ctypes.c_ulong, (1, 0, 0, 0))):  # PR_SET_MDWE
             raise SystemExit(print("unsupported"))
-        world = floored({"one_way": (0, 1), "friction": 0.2})
-        lift, crate = box(world, 3, 0.5, "kinematic_velocity"), box(world)
-        world.add_joint(bd.Rope(3), lift, crate)
-        world.run(1)
-        lift.linvel = (1, 0)
-        world.run(1)
-        print(world.cast_ray((1, 9), (0, -1)).collider.body is crate, len(crate.contacts))
+        try:
+            worlds = [bd.World() for _ in range(500)]  # more than the callbacks' first page holds
+        except RuntimeError as error:
+            print(error)
     """
     if (output := python(code)) == "unsupported\n":
         pytest.skip("needs Linux 6.3")
-    assert output == "True 1\n"
+    assert "MemoryDenyWriteExecute" in output

@@ -133,3 +133,15 @@ def test_the_solves_after_a_rewind_do_not_depend_on_what_came_before_it():
         futures.append(world.snapshot())
         world.rewind(mark)
     assert futures[0] == futures[1]
+
+
+def test_a_checkpoint_does_not_release_a_ram_that_was_just_switched_off():
+    world = bd.World()
+    load = world.add_body("dynamic", bd.Ball(0.2), translation=(0, -3), mass=10)
+    ram = world.add_joint(bd.Rod(3), world.add_body("fixed"), load)
+    ram.set_motor(-1, 20)
+    world.run(0.2)
+    ram.set_motor(0, 0)
+    world.checkpoint()
+    world.run(1)
+    assert load.translation.y == pytest.approx(-3, abs=0.001)
