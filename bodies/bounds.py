@@ -13,8 +13,8 @@ from ._base.limits import MIN_SIZE
 class Bounds:
     """A rectangle in metres that holds every moving body's origin.
 
-    A body stops at the edge, or with `wrap` comes back in on the other side. Contacts, joints and
-    queries do not cross that seam; `BodyGroup.pairs_within` and `separate` do.
+    A body stops at the edge, or with `wrap` comes back in on the other side. Contacts, sensors,
+    joints, characters and projectiles cross that seam. Rays and shape casts go straight on.
     """
 
     lower: Vec2d

@@ -9,9 +9,12 @@ from pymunk import Vec2d
 from ._base import checks as check
 from ._base.checks import VecLike, vec2d
 from ._base.interrupts import gc_paused_calls, uninterrupted
+from ._base.limits import MAX_MASS
 from ._base.options import HasOptions, Option
 from ._character import surroundings
+from ._character.forces import Strength
 from ._character.walk import Gait, Walk, gap_of
+from ._features.character_weights import CharacterWeights
 from .body import RigidBody
 from .body_type import BodyType
 from .collider import Collider
@@ -19,6 +22,8 @@ from .events import Hit
 from .shapes import Shape, check_shape
 
 __all__ = ["CharacterController", "CharacterMove"]
+
+_EARTH_GRAVITY = 9.81
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +53,8 @@ class CharacterController(HasOptions):
         max_slope: The steepest ground that it stands on, in radians. Default: π/4.
         step_height: The highest step that it takes, in metres. Default: 0.
         snap_to_ground: How far down it follows the ground, in metres. Default: 0.
-        push_mass: The mass in kg with which it pushes dynamic bodies. Default: 0.
+        push_mass: Its mass in kg among dynamic bodies. Default: 0.
+        push_force: The most newtons with which it pushes. Default: None.
         up: Away from the ground, or None for a top-down game. Default: (0, 1).
 
     Raises:
@@ -61,6 +67,7 @@ class CharacterController(HasOptions):
     _step_height: float
     _snap_to_ground: float
     _push_mass: float
+    _push_force: float | None
     _up: complex | None
 
     @uninterrupted
@@ -95,9 +102,21 @@ class CharacterController(HasOptions):
 
     @Option[float, float](0, check.mass)
     def push_mass(self) -> float:
-        """The mass in kg with which it pushes dynamic bodies. Default: 0, for no push."""
+        """Its mass in kg among dynamic bodies: it weighs on them, pushes and is pushed.
+
+        Default: 0, for weightless and immovable. Dynamic bodies then block it.
+        """
         self._check()
         return self._push_mass
+
+    @Option[float | None, float | None](None, check.optional(check.amount))
+    def push_force(self) -> float | None:
+        """The most newtons with which it pushes, or resists a shove.
+
+        Default: None, for its weight at 9.81 m/s².
+        """
+        self._check()
+        return self._push_force
 
     @Option[VecLike | None, Vec2d | None]((0, 1), check.optional(check.direction))
     def up(self) -> Vec2d | None:
@@ -114,6 +133,7 @@ class CharacterController(HasOptions):
         step_height: float = 0,
         snap_to_ground: float = 0,
         push_mass: float = 0,
+        push_force: float | None = None,
         up: VecLike | None = (0, 1),
     ) -> None:
         self._body = check.instance("body", body, RigidBody, "a position-based body")
@@ -124,6 +144,7 @@ class CharacterController(HasOptions):
         self.step_height = step_height
         self.snap_to_ground = snap_to_ground
         self.push_mass = push_mass
+        self.push_force = push_force
         self.up = up
         self.offset = offset  # last, since it changes the world
 
@@ -154,12 +175,14 @@ class CharacterController(HasOptions):
             self._offset, self._max_slope, self._step_height, self._snap_to_ground, self._up
         )
         self._set_offset(self._offset)
-        walk = Walk(body._sim, body._record, gait, wish)
-        if body._record.dropping and walk.ends_a_drop(wish):
-            body._record.dropping = ()
+        sim, record, strength = body._sim, body._record, self._strength()
+        walk = Walk(sim, record, gait, wish, strength)
+        if record.dropping and walk.ends_a_drop(wish):
+            record.dropping = ()
+        earlier = complex(*body.next_translation)
         body.set_next_kinematic_translation(vec2d(walk.position))
-        if self._push_mass:
-            walk.push(wish / body._sim.clock.coming_dt, self._push_mass)
+        walk.carry_riders(walk.position - earlier)
+        sim.feature(CharacterWeights).note(record, strength and walk.push(strength, wish))
         hits = {touch.collider: touch for touch in reversed(walk.touches)}
         return CharacterMove(
             vec2d(walk.position - walk.start),
@@ -167,6 +190,18 @@ class CharacterController(HasOptions):
             walk.ground and walk.ground.collider.handle,
             [touch.hit(walk.start) for touch in reversed(hits.values())],
             walk.crushed,
+        )
+
+    def _strength(self) -> Strength | None:
+        if not self._push_mass:
+            return None
+        sim, force = self._body._sim, self._push_force
+        if force is None:
+            force = self._push_mass * _EARTH_GRAVITY * sim.space.unit
+        stance = sim.feature(CharacterWeights).stances.get(self._body._record)
+        velocity = (stance and stance.shove) or complex(*self._body.linvel)
+        return Strength(
+            self._push_mass, min(force, MAX_MASS), velocity, bool(stance and stance.shove)
         )
 
     @uninterrupted

@@ -7,7 +7,7 @@ from ._base.interrupts import gc_paused_calls, uninterrupted
 from ._base.options import Option
 from ._core.records import JointRecord
 from ._handle import Handle
-from ._joints.kinds import KINDS, kind_of
+from ._joints.kinds import KINDS, check_span, kind_of
 from ._joints.store import motor, servo
 from .body import RigidBody
 from .joint_specs import JointSpec
@@ -68,6 +68,7 @@ class Joint(Handle[JointRecord]):
         kind = type(self.spec)
         check.instance("spec", spec, kind, f"a {kind.__name__}, as it was")
         if spec != self.spec:
+            check_span(spec, self._sim.space.period)
             self._sim.joints.set_spec(self._record, spec)
 
     @property

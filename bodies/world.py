@@ -33,8 +33,11 @@ from ._features.bounds import WorldBounds
 from ._features.ignoring import Ignoring
 from ._features.order import ORDER
 from ._features.tools import explode
+from ._geometry.bounded import period as period_of
 from ._geometry.convex import Convex
+from ._geometry.pairs import shortest
 from ._handle import H, Handle
+from ._joints.kinds import check_span
 from ._members import Members, gather, spread
 from ._queries.rays import Spared
 from ._queries.search import Accept, Find
@@ -167,8 +170,14 @@ class World(HasOptions):
     def _wake_all(self) -> None:
         self._sim.sleep.wake_all()
 
-    def _update_bounds(self) -> None:
-        self._sim.feature(WorldBounds).update()
+    @uninterrupted
+    def _set_bounds(self, bounds: Bounds | None) -> None:
+        sim = self._sim
+        if bounds != sim.settings.bounds:
+            for joint in sim.contents.joints.all():
+                check_span(joint.spec, period_of(bounds))
+            sim.settings.bounds = bounds
+            sim.feature(WorldBounds).update()
 
     @uninterrupted
     def _set_dt(self, dt: float) -> None:
@@ -221,7 +230,7 @@ class World(HasOptions):
         """Units for each metre, such as 100 in pixels. It scales every tolerance. Default: 1."""
         return self._sim.space.unit
 
-    @Option[Bounds | None, Bounds | None](None, check.optional(_bounds), _update_bounds)
+    @Option[Bounds | None, Bounds | None](None, check.optional(_bounds), write=_set_bounds)
     def bounds(self) -> Bounds | None:
         """The rectangle that holds every moving body. Default: None."""
         return self._sim.settings.bounds
@@ -389,10 +398,13 @@ class World(HasOptions):
         if body1 is body2:
             raise ValueError(f"body1 and body2 must be two bodies, got {body1!r} for both")
         if at is not None:
-            point = vec2d(check.vector("at", at))
-            values["spec"] = spec._anchored(
-                body1.world_to_local(point), body2.world_to_local(point)
-            )
+            point, period, anchors = check.vector("at", at), sim.space.period, []
+            for body in (body1, body2):
+                offset = point - complex(*body.translation)
+                lap = 0 if body.body_type == "fixed" else shortest(offset, period) - offset
+                anchors.append(body.world_to_local(vec2d(point + lap)))
+            values["spec"] = spec._anchored(*anchors)
+        check_span(spec, sim.space.period)
         check.room("joints in a world", len(sim.contents.joints) + 1, limits.MAX_JOINTS)
         joint: Joint = sim.joints.add(values).handle
         return joint

@@ -32,6 +32,7 @@ STOPS = [(20.6, "space"), (20.6, "down"), (20.6, "space"), (22.3, "space")]  # o
 STANDING, CROUCHING = bd.Capsule(0.4, 0.35), bd.Capsule(0.05, 0.35)
 START = (2.5, 0.8)
 LABELS = {
+    "seesaw": (4.6, -0.7),
     "steps": (8, -0.7),
     "slope": (14, -0.7),
     "one-way": (21.3, 0.7),
@@ -78,6 +79,14 @@ class Platformer(Demo):
         belt = world.add_collider(bd.Cuboid(2.5, 0.2), translation=(44.5, 3.8))
         belt.surface_velocity, self.colors[belt] = (2, 0), GOOD
         world.add_body("dynamic", bd.Cuboid(0.4, 0.4), translation=(39, 4.4))
+        plank = bd.Cuboid(1.3, 0.05)
+        self.seesaw = world.add_body(
+            "dynamic", plank, translation=(4.8, 0.25), rotation=0.15, mass=20
+        )
+        pivot = world.add_body(
+            "fixed", bd.Polygon([(-0.2, 0), (0.2, 0), (0, 0.25)]), translation=(4.8, 0)
+        )
+        world.add_joint(bd.Revolute((0, 0.25)), pivot, self.seesaw)
         hook = world.add_body("fixed", translation=(14, 8))
         lantern = world.add_body("dynamic", bd.Ball(0.3), translation=(16, 6.5), can_sleep=False)
         world.add_joint(bd.Rope(2.5), hook, lantern)

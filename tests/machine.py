@@ -175,7 +175,7 @@ class Side:
         self.groups = [self.world.group(self.bodies)]
         self.shots = [self.world.add_projectile((9, 9), (1, 0))]
         self.bodies.append(self.world.add_body("kinematic_position", SHAPES[5], translation=(3, 2)))
-        self.controllers = [bd.CharacterController(self.bodies[-1])]
+        self.controllers = [bd.CharacterController(self.bodies[-1], push_mass=2)]
         self.colliders.append(self.world.add_collider(SHAPES[9], translation=(2.6, 0.39)))
         self.colliders[-1].one_way = (0, 1)
         self.world.run(0.7)
@@ -242,7 +242,7 @@ class Side:
         )()
 
     def set_world(self, d):
-        bounds = bd.Bounds((-4, -1), (4, 5), wrap=d.pick([True, False]))
+        bounds = bd.Bounds((-4, -1), (4, 5), wrap=d.pick([True, True, False]))
         values = {
             "gravity": d.pick([(0, -9.81), d.vector(10)]),
             "dt": d.maybe_bad(d.pick([1 / 60, 1 / 60, 1 / 240, 0.1])),
@@ -305,6 +305,7 @@ class Side:
 
     def add_controller(self, d):
         options = {"step_height": d.number(0, 0.4), "push_mass": d.number()}
+        options["push_force"] = d.maybe_bad(d.pick([None, 0, 50, math.inf]))
         self.controllers.append(bd.CharacterController(self._position_based(d), **options))
 
     def _position_based(self, d):

@@ -23,6 +23,7 @@ from .._geometry.convex import (
     Convex,
     around,
     dot,
+    moved,
     overlap,
     separation,
     swept,
@@ -61,13 +62,31 @@ def coming_path(row: int, dt: float) -> Path:
 class _Obstacle:
     """One piece of the level, against one piece of the character."""
 
-    __slots__ = ("after", "before", "loose", "moves", "one_way", "own", "path", "piece", "shape")
+    __slots__ = (
+        "after",
+        "before",
+        "collider",
+        "lap",
+        "loose",
+        "moves",
+        "one_way",
+        "own",
+        "path",
+        "piece",
+        "placed",
+        "shape",
+    )
 
-    def __init__(self, piece: Piece, own: Convex, dt: float) -> None:
-        self.piece, self.own, self.shape = piece, own, piece.placed()
+    def __init__(
+        self, piece: Piece, collider: ColliderRecord, own: Convex, lap: complex, dt: float
+    ) -> None:
+        """`own` is a piece of the character's `collider`. The obstacle truly lies a `lap` away."""
+        self.piece, self.collider, self.own, self.lap = piece, collider, own, lap
+        self.placed = self.shape = piece.placed().moved(-lap) if lap else piece.placed()
         self.before = self.after = _difference(self.shape, own)
         flags = table.flags.item(piece.row)
-        self.path = path = coming_path(piece.row, dt) if flags else _AT_REST
+        path = coming_path(piece.row, dt) if flags else _AT_REST
+        self.path = path = path._replace(center=path.center - lap) if lap and flags else path
         # Where a dynamic body will be is the solver's business, so it counts as standing still.
         self.loose = bool(flags & table.DYNAMIC)
         self.moves = path.moves and not self.loose
@@ -140,8 +159,12 @@ class Touch(NamedTuple):
 class Surroundings:
     """The obstacles near one character, found as its move goes on."""
 
-    def __init__(self, sim: Sim, body: BodyRecord, gap: float) -> None:
-        self._sim = sim
+    def __init__(
+        self, sim: Sim, body: BodyRecord, gap: float, up: complex | None, has_mass: bool = False
+    ) -> None:
+        self._sim, self._up = sim, up
+        self._comers = table.KINEMATIC | table.DYNAMIC * has_mass  # those that it looks out for
+        self.riders: dict[BodyRecord, None] = {}  # the characters that stand on it
         self._row = body.row
         self._gap = gap
         self.dt = sim.clock.coming_dt
@@ -156,7 +179,7 @@ class Surroundings:
         inside = left <= 0 <= right and bottom <= 0 <= top
         self._core = 0j if inside else complex(left + right, bottom + top) / 2
         self._searched: Box = (1, 1, -1, -1)
-        self._known: set[Piece] = set()
+        self._known: set[tuple[Piece, complex]] = set()
         self._obstacles: list[_Obstacle] = []
         self.anything_moves = False
         self._released: list[_Obstacle] = []
@@ -171,19 +194,49 @@ class Surroundings:
         left, bottom, right, top = self._searched = swept(around(start, margin), motion)
         own, row = self._box, self._row
         box = (own[0] + left, own[1] + bottom, own[2] + right, own[3] + top)
-        near = self._sim.index.in_box(box)
-        near = [piece for piece in near if piece.row != row and overlap(piece.placed().box, box)]
-        for piece in sorted(near + self._arriving(box), key=lambda piece: piece.collider.id):
-            if piece not in self._known and not piece.collider.sensor:
-                self._known.add(piece)
-                for collider, shape in self._own:
-                    if collider.meets(piece.collider):
-                        obstacle = _Obstacle(piece, shape, self.dt)
-                        if self._lets_by is not None and self._lets_by(obstacle):
-                            continue
-                        self._obstacles.append(obstacle)
-                        path, belt = obstacle.path, piece.collider.surface_velocity
-                        self.anything_moves |= path.moves or bool(belt)
+        for lap in self._sim.torus.laps_around(box):
+            there = moved(box, lap)
+            near = self._sim.index.in_box(there)
+            near = [p for p in near if p.row != row and overlap(p.placed().box, there)]
+            for piece in sorted(near + self._arriving(there), key=lambda piece: piece.collider.id):
+                if (piece, lap) not in self._known and not piece.collider.sensor:
+                    self._known.add((piece, lap))
+                    if self._sim.torus.repeats(piece, lap):
+                        self._add(piece, lap)
+
+    def _add(self, piece: Piece, lap: complex) -> None:
+        for collider, shape in self._own:
+            if collider.meets(piece.collider):
+                obstacle = _Obstacle(piece, collider, shape, lap, self.dt)
+                if self._is_rider(obstacle) or (self._lets_by and self._lets_by(obstacle)):
+                    continue
+                self._obstacles.append(obstacle)
+                self.anything_moves |= obstacle.path.moves or bool(piece.collider.surface_velocity)
+
+    def _is_rider(self, obstacle: _Obstacle) -> bool:
+        """Another character that stands on this one goes along with it, and is not in its way."""
+        body = obstacle.piece.collider.body
+        if body is None or not (body.halo and self._up):
+            return False
+        distance, normal = obstacle.before.distance(self.start)
+        is_close = -self._gap < distance <= 2 * max(self._gap, body.halo)
+        if is_close and dot(normal, self._up) < -_UNDERFOOT:
+            self.riders[body] = None
+        return body in self.riders
+
+    def oncoming(self, position: complex, ground: Touch | None) -> list[tuple[float, Touch]]:
+        """Each dynamic body that is near, but for the ground: the room to it, and where it is."""
+        nearest: dict[int, tuple[float, Touch]] = {}
+        for each in self._obstacles:
+            row = each.piece.row
+            if each.loose and not each.one_way and not (ground and ground.row == row):
+                distance, normal = each.before.distance(position)
+                if row not in nearest or distance - self._gap < nearest[row][0]:
+                    nearest[row] = distance - self._gap, Touch(position, normal, each, each.placed)
+        return list(nearest.values())
+
+    def overlook(self, rows: set[int]) -> None:
+        self._obstacles = [each for each in self._obstacles if each.piece.row not in rows]
 
     def release(self, ids: tuple[int, ...], up: complex) -> None:
         """Overlook the first of these one-way colliders below, and others that reach as high."""
@@ -213,9 +266,9 @@ class Surroundings:
         )
 
     def _arriving(self, box: Box) -> list[Piece]:
-        """The pieces of kinematic bodies that may enter a box in the coming step."""
+        """The pieces of bodies that may enter a box in the coming step."""
         sim, found = self._sim, []
-        rows = sim.space.awake().having(table.KINEMATIC)
+        rows = sim.space.awake().having(self._comers)
         if sim.edits.targeted:  # parked, but about to move
             rows = np.concatenate([rows, sim.edits.targeted.array()])
         if len(rows) > _ONE_BY_ONE:  # most are far away: drop them in bulk
@@ -225,7 +278,7 @@ class Surroundings:
             size = abs(complex(box[2], box[3]) - middle)
             rows = rows[np.abs(centers - middle) <= size + table.reach[rows] + np.abs(motions)]
         for row in rows.tolist():
-            if row != self._row and table.flags.item(row) & table.KINEMATIC:
+            if row != self._row and table.flags.item(row) & self._comers:
                 path = coming_path(row, self.dt)
                 if overlap(swept(around(path.center, table.reach.item(row)), path.motion), box):
                     swing = min(abs(path.spin), 2) * table.spin_radius.item(row)
@@ -272,7 +325,7 @@ class Surroundings:
         hits.sort(key=lambda hit: hit[0])
         first = hits[0][0]
         return [
-            Touch(start + motion * first, normal, o, o.piece.placed() if before else o.shape)
+            Touch(start + motion * first, normal, o, o.placed if before else o.shape)
             for time, normal, o in hits
             if (time - first) * length <= gap * _TOGETHER
         ]
@@ -288,10 +341,12 @@ class Surroundings:
         )
         return max([0.0, *(-dot(obstacle.path.motion, up) for obstacle in under)])
 
-    def rise_with(self, ground: Touch) -> None:
-        """Count on a dynamic body underfoot to keep rising, or the character would hold it down."""
+    def count_on(self, row: int) -> None:
+        """Take a dynamic body to keep its velocity, or the character would hold it back."""
         for obstacle in self._obstacles:
-            if obstacle.piece.row == ground.row:
+            if obstacle.piece.row == row:
+                path = coming_path(row, self.dt)
+                obstacle.path = path._replace(center=path.center - obstacle.lap)
                 obstacle.advance()
 
     def shove(self, position: complex) -> complex:
@@ -368,7 +423,7 @@ class Surroundings:
 
 def platforms_underfoot(sim: Sim, body: BodyRecord, gap: float, up: complex) -> tuple[int, ...]:
     """The ids of the colliders that it stands on, if all of them are one-way."""
-    near = Surroundings(sim, body, gap)
+    near = Surroundings(sim, body, gap, up)
     near.look(near.start, 0j, 3 * gap)
     touches = near.cast_all(near.start, -up * (2 * gap + near.sinking(up)), before=True)
     colliders = {touch.collider for touch in touches}

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 from .._core.records import BodyRecord
 from .._core.sim import Sim
+from .._features.character_weights import Stance
 from .._geometry.convex import cross, dot
 from .._munk import table
+from .forces import Load, Strength
 from .surroundings import Surroundings, Touch
 
 _SLIDES = 8  # surfaces that one pass may slide along
@@ -19,6 +21,7 @@ _NOTHING = 1e-12  # metres: a way that is not worth going
 _NO_PROGRESS = 1e-18  # m²: the product of a slide with the wish, once it leads nowhere
 _UPRIGHT = 1e-6  # a normal with less along `up` is a wall's, whatever the slope allowed
 _SIDESTEP = 2  # times its reach: the furthest that it goes for room, unless it is buried
+_SQUARELY = 0.3  # the least part of a push that must lie along the ground, to move it
 _ROUNDING = 1e-9
 
 
@@ -53,12 +56,14 @@ def gap_of(sim: Sim, offset: float) -> float:
 class Walk:
     """One move, worked out. `position` is where the body's origin has got to."""
 
-    def __init__(self, sim: Sim, body: BodyRecord, gait: Gait, wish: complex) -> None:
-        self._edits = sim.edits
+    def __init__(
+        self, sim: Sim, body: BodyRecord, gait: Gait, wish: complex, strength: Strength | None
+    ) -> None:
+        self._sim, self._body, self._strength = sim, body, strength
         self._gait = gait
         self._reach = table.reach.item(body.row)
         self._gap = gap = gap_of(sim, gait.offset)
-        self._near = Surroundings(sim, body, gap)
+        self._near = Surroundings(sim, body, gap, gait.up, strength is not None)
         self.start = self.position = self._near.start
         self._near.look(self.start, wish, max(gait.step_height, gait.snap_to_ground) + 3 * gap)
         if body.dropping and gait.up:
@@ -68,6 +73,10 @@ class Walk:
         self.ground: Touch | None = None
         if self._near.anything_moves:
             self._give_way()
+        self.shove = 0j  # the velocity that dynamic bodies have given it
+        self._shovers: set[int] = set()
+        if strength is not None:
+            self._take_shoves(strength, wish)
         self._get_clear()
         if gait.up is None:
             self._slide(wish)
@@ -114,7 +123,7 @@ class Walk:
         ride, up = self._stood.ride(self._near.dt) if self._stood else 0j, self._gait.up or 0j
         if self._stood and self._stood.obstacle.loose:
             if dot(ride, up) > 0:
-                self._near.rise_with(self._stood)
+                self._near.count_on(self._stood.row)
             else:  # it may land within the step, so gravity and snapping follow it down
                 ride -= up * dot(ride, up)
         self._slide(ride, record=False, moving=False)
@@ -122,6 +131,45 @@ class Walk:
             if not (shove := self._near.shove(self.position)):
                 break
             self._slide(shove, record=False, moving=False)
+
+    def _take_shoves(self, strength: Strength, wish: complex) -> None:
+        """Give way to the dynamic bodies that are about to hit it harder than it can bear."""
+        dt, start = self._near.dt, self.position
+        ride = (start - self.start) / dt
+        for room, touch in self._near.oncoming(start, self._stood):
+            load, normal = Load(self._sim, touch), touch.normal
+            pressed = load.pressed_on(self._body) if room < 0 else 0.0
+            if not strength.was_shoved:  # so its force went to bear that
+                pressed = max(pressed - strength.force * dt, 0.0)
+            carried = dot(ride, normal)
+            own_way = (
+                dot(wish, normal) if not self._stood else dot(self._along_ground(wish), normal)
+            )
+            if load.speed <= carried and not pressed:
+                continue
+            if (load.speed - carried) * dt - own_way < room and not pressed:
+                continue
+            way = self._along_ground(normal)
+            if (lever := abs(way)) < _SQUARELY:
+                continue
+            load.gather_train()
+            mass, own = strength.mass / lever**2, dot(strength.velocity, normal)
+            momentum = load.mass * load.speed + pressed + mass * own - strength.force * dt / lever
+            if (shared := momentum / (load.mass + mass)) <= carried:
+                continue
+            before, needed = self.position, max((shared - carried) * dt - max(room, 0.0), 0.0)
+            self._slide(way * (max(needed - max(own_way, 0.0), 0.0) / lever**2), record=False)
+            if dot(self.position - before, normal) + max(own_way, 0.0) >= needed - self._gap / 2:
+                load.collide(self._body, own, shared)  # or else a wall backs it up
+                self._near.count_on(touch.row)
+                self.shove += way * (shared / lever**2)
+                self._shovers.add(touch.row)
+
+    def _along_ground(self, vector: complex) -> complex:
+        """The part of it that the ground underfoot leaves free."""
+        return (
+            vector - self._stood.normal * dot(vector, self._stood.normal) if self._stood else vector
+        )
 
     def _get_clear(self) -> None:
         """Get out of any overlap, and back to the full gap."""
@@ -164,6 +212,8 @@ class Walk:
             self._fall(up * rise)
         if rise <= 0 and self.ground is None:
             snap = self._gait.snap_to_ground if self._stood else 0.0
+            if self._strength and self._stood and self._stood.obstacle.loose:  # it sinks under it
+                snap = max(snap, 2 * self._gap + self._near.sinking(up))
             self.ground = self._floor_below(self.position, max(snap, self._gap / 2))
             if self.ground is not None:
                 self.position = self.ground.position
@@ -241,16 +291,47 @@ class Walk:
 
     # What the character does to the level
 
-    def push(self, velocity: complex, mass: float) -> None:
-        """Bring dynamic bodies toward the character's speed, as a collision of its mass would."""
+    def push(self, strength: Strength, wish: complex) -> Stance:
+        """Push the dynamic bodies that it has walked into or landed on."""
+        dt, ground = self._near.dt, self.ground
+        done = self._shovers | ({ground.row} if ground else set())
         for touch in self.touches:
-            row, inward = touch.row, -touch.normal
-            if not table.flags.item(row) & table.DYNAMIC or self._gait.is_floor(touch):
-                continue
-            point = touch.point
-            closing = dot(velocity - table.velocity_at(row, point), inward)
-            arm = cross(point - table.center.item(row), inward)
-            softness = table.inv_mass.item(row) + arm**2 * table.inv_inertia.item(row)
-            if closing > 0:
-                impulse = closing / (softness + 1 / mass)
-                self._edits.apply_impulse(row, inward * impulse, arm * impulse)
+            if touch.obstacle.loose and touch.row not in done and not self._gait.is_floor(touch):
+                done.add(touch.row)
+                Load(self._sim, touch).push(strength, wish / dt, dt)
+        body = ground and ground.collider.body
+        if ground is None or body is None or not (body.is_movable or body.halo):
+            return Stance(strength.mass, None, 0j, self.shove)
+        if ground.obstacle.loose and not self._stood:
+            Load(self._sim, ground).land(strength)
+        turn, origin = ground.obstacle.path.frame(ground.shape is not ground.obstacle.placed)
+        return Stance(strength.mass, body, (ground.point - origin) / turn, self.shove)
+
+    def carry_riders(self, motion: complex) -> None:
+        _carry(self._sim, self._near, motion, self._gait.up, {self._body})
+
+
+def _carry(
+    sim: Sim, carrier: Surroundings, motion: complex, up: complex | None, done: set[BodyRecord]
+) -> None:
+    """Add a character's motion to the targets of those that stand on it, and so on upward.
+
+    One that has moved already would else be left behind. One that has not replaces its target
+    anyway.
+    """
+    waiting = [(rider, motion) for rider in carrier.riders]
+    for rider, motion in waiting:
+        if motion and rider not in done:
+            done.add(rider)
+            near = Surroundings(sim, rider, rider.halo, up)
+            start = place = table.next_pose(rider.row)[0]
+            near.look(near.start, start + motion - near.start, 3 * rider.halo)
+            near.overlook({each.row for each in done})
+            for _ in range(2):
+                if not (touch := near.cast(place, motion)):
+                    place += motion
+                    break
+                motion, place = place + motion - touch.position, touch.position
+                motion -= touch.normal * dot(motion, touch.normal)
+            sim.edits.set_target(rider.row, place)
+            waiting += [(each, place - start) for each in near.riders]

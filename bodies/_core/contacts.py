@@ -134,7 +134,8 @@ class Contacts(Part):
         """The engine calls this for sensors, filtered contacts and unsolved pairs."""
         first, second = arbiters.proxies(arbiter, self.space.proxies)
         a, b, hooks = first.collider, second.collider, self.sim.hooks
-        if not a.meets(b):  # the engine's own filters do not know every reason
+        # The engine's own filters do not know every reason. A fixed piece has images of its own.
+        if not a.meets(b) or (first.lap and b.is_fixed) or (second.lap and a.is_fixed):
             self.space.let_pass(arbiter)
             return
         if not (sensed := a.sensor or b.sensor):

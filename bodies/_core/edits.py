@@ -32,6 +32,7 @@ class Edits(Part):
         self.cold_starts = RowSet()  # whose warm start no longer holds
         self.marks = self.targeted, self.pushed, self.overflowed, self.cold_starts
         self.teleports = self.kicks = 0  # counts of the edits of poses, and of velocities
+        self.wall_teleports = 0  # the same for fixed bodies alone
 
     def forget(self, row: int) -> None:
         for rows in self.marks:
@@ -62,6 +63,7 @@ class Edits(Part):
         self.sim.sleep.prepare_to_move(rows)
         table.teleport(rows, origins, angles)
         self.teleports += 1
+        self.wall_teleports += bool(fixed)
         if (moving := table.flagged(rows, _MOVING) if fixed else rows) is not None:
             self.sim.index.update_awake(moving)
         if self.sim.hooks.reconsider:

@@ -26,6 +26,7 @@ class Hooks:
             setattr(self, name, ())
 
     begin_step: Hook  # dt
+    before_solve: Hook  # before the engine looks for contacts
     filter_contact: Hook  # arbiter, two pieces: whether it is solid. For its users' contacts alone
     see_unsolved: Hook  # arbiter, two pieces: a contact of a sensor, or of no dynamic body
     modify_contacts: Hook  # before they are prepared

@@ -209,6 +209,7 @@ class JointRecord(Record):
     angle: float  # body2's rotation minus body1's that counts as zero
     slot: int  # in the table of links, which holds its motor or servo
     link: Link | None
+    space: engine.Space[Piece]
     parts_them: bool  # whether it counts among its bodies' reasons to be `apart`
 
     collide: bool

@@ -28,6 +28,7 @@ from .predict import Prediction
 from .records import Contents, Piece, Record
 from .settings import Settings
 from .sleep import Sleep
+from .torus import Torus
 
 F = TypeVar("F", bound=Feature)
 Order: TypeAlias = Mapping[str, Sequence[type[Feature]]]
@@ -51,6 +52,7 @@ class Sim:
         self.search, self.rays, self.touches = Search(self), Rays(self), TouchQuery(self)
         self.bodies, self.colliders, self.joints = Bodies(self), Colliders(self), Joints(self)
         self.edits, self.sleep = Edits(self), Sleep(self)
+        self.torus = Torus(self.space, self.contents, self.edits, self.settings)
         self.forces, self.motion, self.contacts = Forces(self), Motion(self), Contacts(self)
         self.effort, self.iterations = Effort(self), Iterations(self)
         self.landings, self.nearby = Landings(self), Nearby(self.space, self.index, self.contents)

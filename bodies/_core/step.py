@@ -87,6 +87,8 @@ def _move(sim: Sim, dt: float) -> None:
 
 
 def run_engine(sim: Sim, dt: float) -> None:
+    for hook in sim.hooks.before_solve:
+        hook()
     sim.space.solve(dt)
     sim.iterations.finish()
     for hook in sim.hooks.finish_solve:

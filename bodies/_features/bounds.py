@@ -7,10 +7,11 @@ import numpy as np
 from .._base.checks import Rows, Vectors, xy
 from .._base.rows import where
 from .._core.feature import Feature, Resolve
-from .._geometry.bounded import ways_in
+from .._geometry.bounded import period, ways_in
 from .._munk import table
 from .._sweep.moves import moves_of
 from ..bounds import Bounds
+from .images import Images
 
 _LAPS = 8  # of a wrapping world that are swept in one move
 
@@ -51,11 +52,19 @@ class WorldBounds(Feature):
         self._lapped: list[Rows] = []  # those that began the latest move beyond the seam
 
     def restore(self, saved: dict[str, Any], find: Resolve) -> None:
+        self._follow_settings()
+
+    def _follow_settings(self) -> None:
         self.use(self, self.sim.settings.bounds is not None)
+        self.space.period = period(self.sim.settings.bounds)
+        self.sim.feature(Images).use(self, self.space.period is not None)
 
     def update(self) -> None:
         """Follow a change of the bounds."""
-        self.use(self, self.sim.settings.bounds is not None)
+        self.space.drop_images(list(self.space.images))
+        self._follow_settings()
+        self.sim.contents.revision += 1
+        self.sim.colliders.retouch(self.sim.contents.colliders.all())
         if not self.users:
             self.sim.sleep.wake_all()
         for body in self.sim.contents.bodies.all() if self.users else ():

@@ -253,7 +253,7 @@ class CollisionEvents(Feature):
     def _is_near_a_watcher(self, collider: ColliderRecord) -> bool:
         boxes = (piece.placed().box for piece in collider.pieces)
         near = (piece for box in boxes for piece in self.sim.index.indexed_in(box))
-        return any(piece.collider in self.users for piece in near)
+        return self.space.period is not None or any(piece.collider in self.users for piece in near)
 
     def report(self) -> None:
         """Start the pairs that were found."""

@@ -175,11 +175,14 @@ class GhostContactFilter(Feature):
     def _find_arcs(self, piece: Piece) -> int:
         shape, body = piece.placed(), piece.collider.body
         is_wall = not table.flags.item(piece.row) & table.DYNAMIC
-        (self._walls if is_wall else self._of_bodies.setdefault(body, [])).append(piece)
+        if is_wall:
+            self._walls.append(piece)
+        elif not piece.lap:  # an image is made anew after any edit
+            self._of_bodies.setdefault(body, []).append(piece)
         arcs: list[seams.Arc] = []
         is_complete = False
         if not is_wall or self._seen is not None:  # or else its neighbours may be moving
-            near = self.sim.index.indexed_in(shape.box, _SHALLOW * self.space.unit)
+            near = self.sim.index.with_images_in(shape.box, _SHALLOW * self.space.unit)
             near = [each for each in near if each is not piece and _may_adjoin(piece, each)]
             if not near and not piece.surface.compound:  # its contacts need not even come here
                 self.space.manifolds.set_seams(piece, False)
@@ -234,9 +237,9 @@ class GhostContactFilter(Feature):
         is_whole_body = (
             own.body is not None and own.body.is_movable and len(own.body.colliders) == 1
         )
-        if is_whole_body and len(own.pieces) <= FEW:
+        if is_whole_body and not piece.lap and len(own.pieces) <= FEW:
             return own.pieces
-        near = self.sim.index.indexed_in(around(point, reach))
+        near = self.sim.index.with_images_in(around(point, reach))
         return [each for each in near if each.collider is own or _goes_on(piece, each, guest)]
 
     def _true_face(

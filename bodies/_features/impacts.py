@@ -39,6 +39,7 @@ class Impacts(Feature):
     def start_over(self) -> None:
         self._closing: tuple[Points, Rows, Vectors] | None = None
         self._hardest: dict[Pair, _Hit] = {}
+        self._given: dict[Pair, float] = {}  # the impulses of those that no contact made
 
     def see_contacts(self, points: Points) -> None:
         found, speeds = self.space.manifolds, -points.speeds
@@ -56,13 +57,34 @@ class Impacts(Feature):
                 arbiter = manifolds.arbiter_of(found.ids.item(owners[i]))
                 a, b = arbiters.proxies(arbiter, self.space.proxies)
                 side = 1 if a.collider.id < b.collider.id else -1
-                point = found.place_of(points.ids.item(fast[i]), a.row, b.row)
+                point = found.place_of(points.ids.item(fast[i]), a.row, b.row, self.space.period)
                 first, second = linvels[::side, i].tolist()
                 normal, speed = arbiters.normal_of(arbiter) * side, -points.speeds.item(fast[i])
                 hit = _Hit(speed, point, normal, (first, second))
                 self._keep(pair_of(a.collider, b.collider), hit)
         if self._hardest and not self.space.impulses.are_summed:
             self.space.impulses.note(self.sim.plan.move_dt)
+
+    def note(
+        self,
+        a: ColliderRecord,
+        b: ColliderRecord,
+        speed: float,
+        point: complex,
+        normal: complex,
+        linvels: tuple[complex, complex],
+        impulse: float,
+    ) -> None:
+        """A hit on a character that has a mass, which its controller settles before the step."""
+        asked = [each.impact_speed for each in (a, b) if each.impact_speed is not None]
+        if asked and speed * _SLACK > max(min(asked), SLEEP_SPEED * self.space.unit):
+            if a.id > b.id:
+                normal, linvels = -normal, (linvels[1], linvels[0])
+            self._keep(pair := pair_of(a, b), _Hit(speed, point, normal, linvels))
+            self._given[pair] = impulse
+
+    def is_busy(self) -> bool:
+        return bool(self._hardest)
 
     def _keep(self, pair: Pair, hit: _Hit) -> None:
         best = self._hardest.get(pair)
@@ -77,8 +99,12 @@ class Impacts(Feature):
             return
         impulses = total_impulses(self.space, self._hardest)
         for pair in sorted(self._hardest, key=by_age):
+            if pair[0].removed or pair[1].removed:
+                continue
+            impulses[pair] += self._given.get(pair, 0.0)
             speed, point, normal, (first, second), _ = self._hardest[pair]
             where, linvels = (vec2d(point), vec2d(normal)), (vec2d(first), vec2d(second))
             handles = pair[0].handle, pair[1].handle
             self.sim.events.append(ImpactEvent(*handles, *where, speed, impulses[pair], linvels))
         self._hardest.clear()
+        self._given.clear()

@@ -35,6 +35,11 @@ def _material_of(collider: ColliderRecord) -> tuple[Any, ...]:
     return friction, collider.restitution if rules[1] != "geometric_mean" else None, *rules
 
 
+def restitution_of(a: ColliderRecord, b: ColliderRecord) -> float:
+    rule = max(a.restitution_combine, b.restitution_combine, key=RULES.index)
+    return float(_MIXERS[rule](ONE, a.restitution, b.restitution))
+
+
 class Materials(Feature):
     """The world is its user while it has unlike materials."""
 

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from .._base.checks import vec2d
+from .._base.checks import Floats, vec2d
 from .._base.limits import MAX_COORDINATE, MAX_SPEED
 from .._core.feature import Feature
 from .._core.records import Piece, ProjectileRecord
-from .._geometry.convex import EPSILON, Convex, cross, separation
+from .._geometry.bounded import wrapped
+from .._geometry.convex import EPSILON, Convex, cross, moved, separation
 from .._geometry.impact import Approach, Path
 from .._geometry.pairs import boxes_along
 from .._munk import table
@@ -39,7 +40,7 @@ class Projectiles(Feature):
         motions = [shot.linvel * dt for shot in shots]
         starts = np.array([shot.translation for shot in shots])
         radii = np.array([shot.radius for shot in shots])
-        near = self.sim.index.in_each(boxes_along(starts, np.array(motions), radii))
+        near = self._near(boxes_along(starts, np.array(motions), radii))
         for number, (shot, motion) in enumerate(zip(shots, motions, strict=True)):
             share = 1.0 if shot.lifetime >= dt else shot.lifetime / dt
             if number in near and self._hits(shot, near[number], motion, share):
@@ -48,12 +49,28 @@ class Projectiles(Feature):
             if abs(place) > MAX_COORDINATE or abs(shot.linvel) > MAX_SPEED:
                 self._end(shot)
                 continue
-            shot.translation = place
+            shot.translation = wrapped(self.sim.settings.bounds, place)
             shot.flown += abs(motion) * share
             shot.lifetime -= dt * share
             if shot.lifetime <= dt * _SPENT:
                 shot.lifetime = 0.0
                 self._end(shot)
+
+    def _near(self, boxes: Floats) -> dict[int, list[tuple[Piece, complex]]]:
+        """By each box's number: the pieces that may lie in it, each with the lap to where it is."""
+        index, torus = self.sim.index, self.sim.torus
+        near = {i: [(each, 0j) for each in own] for i, own in index.in_each(boxes).items()}
+        if self.space.period is not None:
+            laps = [
+                (i, lap)
+                for i, box in enumerate(boxes.tolist())
+                for lap in torus.laps_around(box)[1:]
+            ]
+            shifted = np.array([moved(boxes[i], lap) for i, lap in laps]).reshape(-1, 4)
+            for place, own in index.in_each(shifted).items() if laps else ():
+                i, lap = laps[place]
+                near.setdefault(i, []).extend((p, lap) for p in own if torus.repeats(p, lap))
+        return near
 
     def _end(self, shot: ProjectileRecord) -> None:
         self.sim.contents.projectiles.discard(shot)
@@ -61,16 +78,20 @@ class Projectiles(Feature):
         self.follow(shot)
 
     def _hits(
-        self, shot: ProjectileRecord, pieces: list[Piece], motion: complex, share: float
+        self,
+        shot: ProjectileRecord,
+        pieces: list[tuple[Piece, complex]],
+        motion: complex,
+        share: float,
     ) -> bool:
         """Strike the first of these pieces that it meets within a share of its motion."""
-        hits = [(hit, piece) for piece in pieces if (hit := self._meet(shot, piece, motion))]
+        hits = [(hit, *each) for each in pieces if (hit := self._meet(shot, *each, motion))]
         if not hits:
             return False
-        (time, normal), piece = min(hits, key=lambda x: (x[0][0], x[1].collider.id))
+        (time, normal), piece, lap = min(hits, key=lambda x: (x[0][0], x[1].collider.id))
         if time > share:
             return False
-        shot.translation += motion * time
+        shot.translation += motion * time + lap
         shot.flown += abs(motion) * time
         point = shot.translation - normal * shot.radius
         if shot.mass:
@@ -83,7 +104,7 @@ class Projectiles(Feature):
         return True
 
     def _meet(
-        self, shot: ProjectileRecord, piece: Piece, motion: complex
+        self, shot: ProjectileRecord, piece: Piece, lap: complex, motion: complex
     ) -> tuple[float, complex] | None:
         """When in the latest move it met a piece, which may have moved too, and the normal."""
         collider = piece.collider
@@ -91,7 +112,7 @@ class Projectiles(Feature):
             return None
         if collider in shot.exclude or collider.body in shot.exclude:
             return None
-        path, start = latest_path(piece.row), shot.translation
+        path, start = latest_path(piece.row), shot.translation + lap
         if path.spin:
             hit = self._meet_spinning(shot, piece, Path(start, 0.0, motion, 0.0, 0j), path)
         else:

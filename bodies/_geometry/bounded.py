@@ -16,7 +16,8 @@ def reachable(bounds: Bounds, origins: Vectors, targets: Vectors) -> Vectors:
     """Targets within the edges, or by the short way across the seam."""
     if bounds.wrap:
         offsets = targets - origins
-        return targets + (shortest(offsets, period(bounds)) - offsets)
+        laps: Vectors = shortest(offsets, period(bounds)) - offsets
+        return targets + laps
     return xy(targets).clip(bounds.lower, bounds.upper).view(np.complex128)[:, 0]
 
 
@@ -37,3 +38,16 @@ def ways_in(bounds: Bounds, origins: Vectors) -> Vectors:
         ways = points.clip(lower, upper) - points
     result: Vectors = ways.view(np.complex128)[:, 0]
     return result
+
+
+def wrapped(bounds: Bounds | None, point: complex) -> complex:
+    """The same point of a world that wraps, within its bounds."""
+    if bounds is None or not bounds.wrap:
+        return point
+    x, y = (
+        value if low <= value < high else low + (value - low) % (high - low)
+        for value, low, high in zip(
+            (point.real, point.imag), bounds.lower, bounds.upper, strict=True
+        )
+    )
+    return complex(x, y)

@@ -29,6 +29,11 @@ def swept(box: Box, motion: complex, margin: float = 0.0) -> Box:
     return left - margin, bottom - margin, right + margin, top + margin
 
 
+def moved(box: Box, offset: complex) -> Box:
+    x, y = offset.real, offset.imag
+    return box[0] + x, box[1] + y, box[2] + x, box[3] + y
+
+
 def around(point: complex, radius: float) -> Box:
     return point.real - radius, point.imag - radius, point.real + radius, point.imag + radius
 

@@ -113,11 +113,14 @@ def overlapping_among(boxes: Floats) -> tuple[Rows, Rows]:
     return joined(parts)
 
 
-def shortest(offsets: Vectors, period: complex | None) -> Vectors:
-    """Offsets by the short way around a torus of size `period`."""
+def shortest(offsets: Any, period: complex | None) -> Any:
+    """An offset, or an array of them, by the short way around a torus of size `period`."""
     if period is None:
         return offsets
-    laps_x, laps_y = np.rint(offsets.real / period.real), np.rint(offsets.imag / period.imag)
+    laps_x, laps_y = (
+        (offsets.real / period.real + 0.5) // 1,
+        (offsets.imag / period.imag + 0.5) // 1,
+    )
     return offsets - (laps_x * period.real + 1j * laps_y * period.imag)
 
 

@@ -68,7 +68,7 @@ class Batch:
     """The locks, limits and motors of some links. A subclass knows their geometry."""
 
     def __init__(self, links: Links, slots: Selection, ids: dict[Role, Selection]) -> None:
-        self.links, self.slots, self.ids = links, slots, ids
+        self.links, self.slots, self.ids, self._space = links, slots, ids, links.space
         self.ops = ONE if type(slots) is int else MANY
         self.first, self.second = self.column("ends")
         self.rests, self.mover = self.column("rest"), self.column("mover")

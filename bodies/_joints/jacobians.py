@@ -6,6 +6,7 @@ orthogonal under M⁻¹ to what is locked before it, and a single pass solves a 
 """
 
 from .._base.rows import Selection, Values
+from .._geometry.pairs import shortest
 from .._munk import constraints, table
 from .arcs import curve, on_swinging_axis, on_turning_axis
 from .batch import TINY, Batch, Jacobian
@@ -61,7 +62,8 @@ class Pins(PointLinks):
         ops, pin, first, second = self.ops, self._pin, self.first, self.second
         get = ops.get
         self._r1, self._r2 = r1, r2 = self._read_arm1(pin), self._read_arm2(pin)
-        self._gap = gap = self._read_target(pin) * -dt  # the engine would close it at once
+        gap = self._read_target(pin) * -dt  # the engine would close it at once
+        self._gap = gap = gap if (period := self._space.period) is None else shortest(gap, period)
         w1, w2 = get(table.angvel, first), get(table.angvel, second)
         self.arc = self._arc_for(w1, w2, dt)
         if self.can_swing:
@@ -158,6 +160,8 @@ class AxisLinks(Batch):
         turn = get(table.turn, first)
         r1, r2 = self._arms[0] * turn, self._arms[1] * get(table.turn, second)
         offset = (get(table.center, second) + r2) - (get(table.center, first) + r1)
+        if (period := self._space.period) is not None:
+            offset = shortest(offset, period)
         axis = self._axis
         if self._on_body:
             axis = axis * turn
@@ -284,7 +288,7 @@ class Frictions(PointLinks):
 
     def find_jacobians(self, dt: float, is_stiffened: bool) -> None:
         get, pin, first, second = self.ops.get, self._pin, self.first, self.second
-        offset = get(table.center, second) - get(table.center, first)
+        offset = shortest(get(table.center, second) - get(table.center, first), self._space.period)
         self._r1, self._r2 = r1, r2 = offset * self._at_second, offset * (self._at_second - 1)
         self.arc = self._arc_for(get(table.angvel, first), get(table.angvel, second), dt)
         m = get(table.solver_inv_mass, first) + get(table.solver_inv_mass, second)

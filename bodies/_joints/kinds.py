@@ -4,13 +4,13 @@ A new kind is a spec in `joint_specs`, and a class here that is listed in `KINDS
 """
 
 import math
-from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 from .._base.limits import MAX_MASS, STALL
 from .._core.records import JointRecord
 from .._geometry.convex import dot
+from .._geometry.pairs import shortest
 from .._munk import table
 from ..joint_specs import (
     Friction,
@@ -26,6 +26,28 @@ from ..joint_specs import (
     Wheel,
 )
 from .links import ACROSS, ALONG, ANGLE, Axis, Link
+
+
+def _anchors_now(spec: JointSpec, joint: JointRecord) -> tuple[complex, complex, complex]:
+    """Both in the world, and the short way from the first to the second."""
+    first, second = map(table.to_world, (joint.body1.row, joint.body2.row), anchors_of(spec))
+    return first, second, shortest(second - first, joint.space.period)
+
+
+def check_span(spec: JointSpec, period: complex | None) -> None:
+    """A joint takes the short way around a world that wraps, so it must span under half of it."""
+    if period is None:
+        return
+    room, span = min(period.real, period.imag) / 2, 0.0
+    if isinstance(spec, Rope | Rod | Spring):
+        span = spec.rest_length if isinstance(spec, Spring) else spec.length
+    elif isinstance(spec, Prismatic | Wheel) and spec.limits:
+        span = max((abs(limit) for limit in spec.limits if math.isfinite(limit)), default=0.0)
+    if span >= room:
+        raise ValueError(
+            f"{spec!r} spans {span:g}, but in these wrapping bounds a joint must span less than "
+            f"{room:g}; shorten it, or widen the bounds"
+        )
 
 
 class Kind:
@@ -109,14 +131,12 @@ class PrismaticKind(Kind):
         link.lock(ACROSS, ANGLE)
 
     def position(self, spec: Prismatic, joint: JointRecord) -> float:
-        (anchor1, anchor2), first = anchors_of(spec), joint.body1.row
-        offset = table.to_world(joint.body2.row, anchor2) - table.to_world(first, anchor1)
-        return dot(offset, table.turn.item(first) * complex(*spec.axis))
+        offset = _anchors_now(spec, joint)[2]
+        return dot(offset, table.turn.item(joint.body1.row) * complex(*spec.axis))
 
     def velocity(self, spec: Prismatic, joint: JointRecord) -> float:
-        first, second = joint.body1.row, joint.body2.row
-        point = table.to_world(second, complex(*spec.anchor2))
-        sliding = table.velocity_at(second, point) - table.velocity_at(first, point)
+        (start, end, offset), first = _anchors_now(spec, joint), joint.body1.row
+        sliding = table.velocity_at(joint.body2.row, end) - table.velocity_at(first, start + offset)
         return dot(sliding, table.turn.item(first) * complex(*spec.axis))
 
 
@@ -142,17 +162,12 @@ class DistanceKind(Kind):
     has_position = takes_motor = True
 
     def position(self, spec: JointSpec, joint: JointRecord) -> float:
-        first, second = self._ends(spec, joint)
-        return abs(second - first)
+        return abs(_anchors_now(spec, joint)[2])
 
     def velocity(self, spec: JointSpec, joint: JointRecord) -> float:
-        first, second = self._ends(spec, joint)
-        at, offset = table.velocity_at, second - first
+        (first, second, offset), at = _anchors_now(spec, joint), table.velocity_at
         parting = at(joint.body2.row, second) - at(joint.body1.row, first)
         return dot(parting, offset) / abs(offset) if offset else abs(parting)
-
-    def _ends(self, spec: JointSpec, joint: JointRecord) -> Iterator[complex]:
-        return map(table.to_world, (joint.body1.row, joint.body2.row), anchors_of(spec))
 
     def room_to_drive(self, spec: Any, joint: JointRecord, speed: float) -> float:
         return math.inf if speed > 0 else float(spec.length)

@@ -17,6 +17,7 @@ from .._base import checks as check
 from .._base.checks import Floats
 from .._base.interrupts import uninterrupted
 from .._geometry.convex import cross
+from .._geometry.pairs import shortest
 from .._munk import constraints, table
 from .._munk.layout import Ids, address, ids_of, ids_of_pointers
 from .._munk.space import Space
@@ -299,6 +300,7 @@ class Link:
         """The force on one of its bodies, and the torque about that one's centre of mass."""
         second = self._ends[1]
         arm = table.to_world(second, self._anchors[1]) - table.center.item(row)
+        arm = shortest(arm, self._links.space.period)
         sign = 1 if row == second else -1
         return self.load * sign, (self.torque + cross(arm, self.load)) * sign
 

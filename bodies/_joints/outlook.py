@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from .._base.limits import MAX_TRAVEL
 from .._base.rows import Values
 from .._core.predict import Edited, Gain, Velocities
+from .._geometry.pairs import shortest
 from .._munk import table
 from .batch import TINY, Batch
 from .links import ACROSS, ALONG, ANGLE, MOTOR_FORCE, SOFT, SPEED, Axis, Role
@@ -119,6 +120,7 @@ class Outlook:
         turn = get(table.turn, first)
         r1, r2 = self._arms[0] * turn, self._arms[1] * get(table.turn, second)
         offset = get(table.center, second) + r2 - get(table.center, first) - r1
+        offset = shortest(offset, self._batch.links.space.period)
         if self._kind == Axis.ANCHORS:
             return r1, r2, offset, offset / (abs(offset) + TINY)
         return r1, r2, offset, self._axis * turn if self._kind == Axis.BODY else self._axis

@@ -12,6 +12,7 @@ from .._base.interrupts import completed
 from .._base.rows import Selection, Values
 from .._core.feature import Part
 from .._core.records import JointRecord
+from .._geometry.pairs import shortest
 from .._munk import table
 from ..joint_specs import JointSpec, Rod, Rope
 from .kinds import anchors_of, kind_of
@@ -41,7 +42,7 @@ class Joints(Part):
         return self.enlist(joint)
 
     def enlist(self, joint: JointRecord) -> JointRecord:
-        joint.slot = self.sim.links.allocate()
+        joint.slot, joint.space = self.sim.links.allocate(), self.space
         self.by_slot[joint.slot] = joint
         self.sim.contents.joints.add(joint)
         joint.body1.joints[joint] = joint.body2.joints[joint] = None
@@ -185,14 +186,16 @@ class JointArrays:
         values: Floats = table.angle[self._ends[1]] - table.angle[self._ends[0]] - self._rests
         if len(self._sliders):
             _, anchors, axes = self._slides()
-            values[self._sliders] = ((anchors[1] - anchors[0]) * axes.conj()).real
+            offsets = shortest(anchors[1] - anchors[0], self._sim.space.period)
+            values[self._sliders] = (offsets * axes.conj()).real
         return self._with_others(values, "position")
 
     def velocities(self) -> Floats:
         values: Floats = table.angvel[self._ends[1]] - table.angvel[self._ends[0]]
         if len(self._sliders):
             ends, anchors, axes = self._slides()
-            arms = anchors[1] - table.center[ends]
+            arms = anchors - table.center[ends]
+            arms[0] += shortest(anchors[1] - anchors[0], self._sim.space.period)
             speeds = table.linvel[ends] + 1j * table.angvel[ends] * arms
             values[self._sliders] = ((speeds[1] - speeds[0]) * axes.conj()).real
         return self._with_others(values, "velocity")

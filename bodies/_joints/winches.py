@@ -21,6 +21,8 @@ from .jacobians import AxisLinks
 from .links import ALONG, Links, Role
 from .springs import speed_of
 
+_NEARLY_HALF = 0.49
+
 
 class Winches(AxisLinks):
     """Each is prepared as a plain rope or rod, and then gets its motor."""
@@ -36,13 +38,19 @@ class Winches(AxisLinks):
         for each in self._added:
             self.aim_along(each)
 
+    @property
+    def _longest(self) -> float:
+        """In a world that wraps, a joint spans less than half of it."""
+        period = self._space.period
+        return MAX_COORDINATE if period is None else min(period.real, period.imag) * _NEARLY_HALF
+
     def prepare(self, dt: float, is_stiffened: bool) -> None:
         super().prepare(dt, is_stiffened)
         ops, row, length = self.ops, self.jacobians[ALONG], self.length
         self._force = force = ops.get(self._motor_forces, self.slots)
         speed = ops.get(self._speeds, self.slots) * (force > 0)
         speed = ops.max(speed, ops.min(self._shortest - length, 0.0) / dt)
-        speed = ops.min(speed, ops.max(MAX_COORDINATE - length, 0.0) / dt)
+        speed = ops.min(speed, ops.max(self._longest - length, 0.0) / dt)
         self._rates = low, high = ops.min(speed, 0.0), ops.max(speed, 0.0)
         islands.restart_timers(self.mover, running := speed != 0)
         if self._lock is None:

@@ -65,21 +65,40 @@ def rewrite(
     belt = proxies[1].surface.velocity - proxies[0].surface.velocity
     belt -= normal * (belt / normal).real
     arbiter.surface_vr = (belt.real, belt.imag)
-    arms, ends, speed = [], [], 0.0
-    inv_normal_mass = inv_tangent_mass = 0.0
-    for proxy, place, side in zip(proxies, places, (1, -1), strict=True):
-        row, end = proxy.row, place + normal * (side * proxy.margin)
-        arms.append(arm := end - table.center.item(row))
-        ends.append(end)
+    sides = zip(proxies, places, (1, -1), strict=True)
+    ends = [place + normal * (side * proxy.margin) for proxy, place, side in sides]
+    rows = proxies[0].row, proxies[1].row
+    arms = [end - table.center.item(row) for end, row in zip(ends, rows, strict=True)]
+    _prepare(arbiter, point, rows, arms)
+    point.bias = ((ends[0] - ends[1]) / normal).real / dt
+
+
+def _prepare(arbiter: Arbiter, point: Any, rows: tuple[int, int], arms: list[complex]) -> None:
+    """Give a point its arms, and the masses and the rebound that follow from them."""
+    normal, speed, inv_normal_mass, inv_tangent_mass = normal_of(arbiter), 0.0, 0.0, 0.0
+    for row, arm, side in zip(rows, arms, (1, -1), strict=True):
         inv_mass, inv_inertia = table.solver_inv_mass.item(row), table.solver_inv_inertia.item(row)
         inv_normal_mass += inv_mass + inv_inertia * (arm / normal).imag ** 2
         inv_tangent_mass += inv_mass + inv_inertia * (arm / normal).real ** 2
-        speed -= side * (table.velocity_at(row, end) / normal).real
+        velocity = table.linvel.item(row) + 1j * table.angvel.item(row) * arm
+        speed -= side * (velocity / normal).real
     point.r1, point.r2 = ((arm.real, arm.imag) for arm in arms)
     point.nMass = 1 / (inv_normal_mass or 1)
     point.tMass = (arbiter.u != 0) / (inv_tangent_mass or 1)
     point.bounce = speed * arbiter.e
-    point.bias = ((ends[0] - ends[1]) / normal).real / dt
+
+
+def shorten_arms(
+    arbiter: Arbiter, rows: tuple[int, int], is_first: bool, lap: complex
+) -> list[int]:
+    """Take a lap off the arms on one body. Return the ids of the points that have changed."""
+    ids = []
+    for point in map(arbiter.contacts.__add__, range(arbiter.count if normal_of(arbiter) else 0)):
+        arms = [complex(point.r1.x, point.r1.y), complex(point.r2.x, point.r2.y)]
+        arms[not is_first] -= lap
+        _prepare(arbiter, point, rows, arms)
+        ids.append(ids_of(address(point)))
+    return ids
 
 
 def id_of(arbiter: Arbiter) -> int:

@@ -109,7 +109,15 @@ class Broadphase(Generic[P]):
         self._measure(awake.rows)
 
     def _take(self) -> list[P]:
+        """All that was found, images too."""
         return list(map(self._space.proxies.__getitem__, self._found))
+
+    def _less_images(self, proxies: list[P], keeps_walls: bool = False) -> list[P]:
+        """Only a fixed piece's image stays true between solves, and only the sweep needs it."""
+        if not self._space.images:
+            return proxies
+        walls = self._space.walls if keeps_walls else ()
+        return [each for each in proxies if not each.lap or each in walls]
 
     def _with_unindexed(self, proxies: list[P], batches: list[Rows]) -> list[P]:
         for rows in batches:
@@ -119,6 +127,10 @@ class Broadphase(Generic[P]):
 
     def indexed_in(self, box: Box, margin: float = 0.0) -> list[P]:
         """Proxies by where the engine last saw them: true for all that is static or asleep."""
+        return self._less_images(self.with_images_in(box, margin), keeps_walls=True)
+
+    def with_images_in(self, box: Box, margin: float = 0.0) -> list[P]:
+        """The same with every image, for use within a solve."""
         wider = (box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin)
         self._found.clear()
         lib.cpSpaceBBQuery(self._space.pointer, wider, _FILTER, self._collect_box, ffi.NULL)
@@ -132,7 +144,7 @@ class Broadphase(Generic[P]):
             filter = own[0].row + 1, ALL_BITS, ALL_BITS
         self._found.clear()
         lib.cpSpaceBBQuery(self._space.pointer, box, filter, self._collect_box, ffi.NULL)
-        return self._take()
+        return self._less_images(self._take(), keeps_walls=True)
 
     def indexed_in_each(
         self, boxes: Floats, margin: float, owners: Rows | int = -1
@@ -152,7 +164,10 @@ class Broadphase(Generic[P]):
         found.clear()
         ends = [0] + [len(found) for _ in searches]
         proxies = self._take()
-        return {i: proxies[a:b] for i, (a, b) in enumerate(pairwise(ends)) if a != b}
+        result = {i: proxies[a:b] for i, (a, b) in enumerate(pairwise(ends)) if a != b}
+        if self._space.images:
+            return {i: self._less_images(own, keeps_walls=True) for i, own in result.items()}
+        return result
 
     def walls_in(self, boxes: Floats) -> tuple[list[int], list[P]]:
         """The proxies that are not dynamic, as pairs of a box's number and one that lies in it."""
@@ -167,7 +182,7 @@ class Broadphase(Generic[P]):
 
     def in_box(self, box: Box) -> list[P]:
         self._refresh()
-        proxies = self.indexed_in(box, self._lag)
+        proxies = self._less_images(self.with_images_in(box, self._lag))
         if self._unindexed:
             box = swept(box, 0j, self._slack)
             return self._with_unindexed(proxies, [batch.in_box(box) for batch in self._unindexed])
@@ -177,6 +192,8 @@ class Broadphase(Generic[P]):
         """`in_box` for many boxes. It also finds what passed through them in the latest move."""
         self._refresh()
         result = self.indexed_in_each(boxes, self._lag, owners)
+        if self._space.images:
+            result = {number: self._less_images(own) for number, own in result.items()}
         for batch in self._unindexed:
             numbers, near = overlapping(boxes, batch.ways)
             for number, row in zip(numbers.tolist(), batch.rows[near].tolist(), strict=True):
@@ -207,7 +224,7 @@ class Broadphase(Generic[P]):
         # The engine overlooks a capsule in which the line ends.
         lib.cpSpaceBBQuery(space, around(end, radius), _FILTER, self._collect_box, ffi.NULL)
         batches = [batch.along(start, heading, length, radius) for batch in self._unindexed]
-        return self._with_unindexed(self._take(), batches)
+        return self._with_unindexed(self._less_images(self._take()), batches)
 
     def along_each(
         self, starts: Vectors, headings: Vectors, lengths: Floats
@@ -227,6 +244,9 @@ class Broadphase(Generic[P]):
         found.clear()
         counts = np.diff([0] + [len(found) for _ in searches])
         numbers, proxies = np.repeat(np.arange(len(starts)), counts), self._take()
+        if self._space.images:
+            numbers = numbers[np.array([not each.lap for each in proxies], bool)]
+            proxies = self._less_images(proxies)
         for batch in self._unindexed:
             lines, near = overlapping(boxes_along(starts, ends - starts, 0.0), batch.ways)
             rows = batch.rows[near]

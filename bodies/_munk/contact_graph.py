@@ -69,7 +69,14 @@ _SHAPE = ffi.typeof("cpShape *")
 class Impulses(Generic[P]):
     """Notes each solve of a step that has several."""
 
-    def __init__(self, manifolds: Manifolds, proxies: Mapping[Any, P], unsolved: set[Any]) -> None:
+    def __init__(
+        self,
+        manifolds: Manifolds,
+        proxies: Mapping[Any, P],
+        images: Mapping[P, Mapping[complex, P]],
+        unsolved: set[Any],
+    ) -> None:
+        self._images = images
         self._manifolds = manifolds
         self._proxies = proxies
         self._unsolved = unsolved  # such a shape may have the address of one in the notes
@@ -109,6 +116,10 @@ class Impulses(Generic[P]):
 
     def _summed_on(self, proxies: Iterable[P]) -> list[tuple[P, P, float]]:
         pairs, amounts = self._all()
+        if self._images:
+            proxies = [
+                each for one in proxies for each in (one, *self._images.get(one, {}).values())
+            ]
         own = [address(proxy.pointer) for proxy in proxies if proxy.is_inserted]
         mine = pairs == own[0] if len(own) == 1 else is_in(pairs, np.array(own, np.intp))
         places = (mine[0] | mine[1]).nonzero()[0]

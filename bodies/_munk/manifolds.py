@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from .._base import limits
 from .._base.checks import Floats, Rows, Vectors
 from .._base.rows import MANY, ONE, Selection, Values, is_in
+from .._geometry.pairs import shortest
 from . import open_arcs, table
 from .arbiters import Arbiter
 from .layout import (
@@ -28,7 +29,7 @@ from .layout import (
     listed_in,
     pointer_to,
 )
-from .shapes import SEAMS, WATCHED, Proxy, impact_speed_note, notes, write_notes
+from .shapes import MOVING_IMAGE, SEAMS, WATCHED, Proxy, impact_speed_note, notes, write_notes
 
 
 def _of_arbiter(name: str, dtype: Any = float) -> Field:
@@ -149,15 +150,23 @@ class Manifolds:
             columns = self.ids * WORD, self.shapes[0], *self._shape_margins
             self.few = list(zip(*[column.tolist() for column in columns], strict=True))
 
+    def on_images(self) -> Ids:
+        """Those that have the image of a moving body."""
+        first, second = notes.get(ids_of(self.shapes)).imag >= MOVING_IMAGE
+        ids: Ids = self.ids[first | second]
+        return ids
+
     def impact_speeds(self) -> Floats:
         """For each manifold, the speed from which either shape wants a hit reported."""
         speeds: Floats = impact_speed_note.get(ids_of(self.shapes)).min(axis=0)
         return speeds
 
-    def place_of(self, point: int, row1: int, row2: int) -> complex:
+    def place_of(self, point: int, row1: int, row2: int, period: complex | None) -> complex:
         """Where a point lies, between the two surfaces."""
-        both = table.center.item(row1) + table.center.item(row2)
-        return complex(both + arm1.get(point) + arm2.get(point)) / 2
+        first = table.center.item(row1) + arm1.item(point)
+        return complex(
+            first + shortest(table.center.item(row2) + arm2.item(point) - first, period) / 2
+        )
 
     def move_to_true_surfaces(self, normals: Vectors) -> None:
         """Take the points off the margins, which would give friction too long a lever."""

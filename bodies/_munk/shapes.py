@@ -27,6 +27,7 @@ from .layout import (
 
 _MARGIN_SHARE = 0.005  # of a shape's length, so that small things get small margins
 _SLIVER = 0.001  # of the margin: half the width of a capsule's core
+_MOVES = table.DYNAMIC | table.KINEMATIC
 _CORNERS = ffi.typeof("cpVect[]")
 
 
@@ -45,6 +46,8 @@ impact_speed_note = Field(SHAPE_AREA)
 _box = Field(SHAPE_BOX)  # its left side, which the other three follow
 _roots = Field(SHAPE_ROOTS, complex)  # of its restitution and its friction
 SEAMS, WATCHED, _RULES_SHIFT, SPECIAL = 1, 2, 2, 256  # marks in the notes; two rules take six bits
+MOVING_IMAGE = 512  # one more mark
+_IMAGES = 2**40  # the name in their filters, so that images never meet
 # At 0 the engine would work out neither a contact's speed nor the mass for its friction.
 LEAST_ROOT = 1e-50
 
@@ -69,15 +72,28 @@ class Surface(NamedTuple):
 class Proxy:
     """A convex shape in the frame of the body in `row`."""
 
-    __slots__ = ("_placed", "_pose", "joins", "local", "margin", "pointer", "row", "surface")
+    __slots__ = (
+        "_placed",
+        "_pose",
+        "joins",
+        "lap",
+        "local",
+        "margin",
+        "pointer",
+        "row",
+        "surface",
+        "turn",
+    )
 
     surface: Surface
+    turn: complex  # of an image: that of its body, for which its place was worked out
     margin: float  # by which the engine's shape is larger
 
     def __init__(self, row: int, local: Convex) -> None:
         self.row = row
         self.local = self._placed = local
         self.joins: tuple[complex, complex] | None = None  # of a line: the points before and after
+        self.lap = 0j  # of an image: how far it lies from the proxy that it repeats
         self.pointer: Any = None  # while it is in no space
         self._pose = (0j, 1 + 0j)
 
@@ -98,32 +114,55 @@ class Proxy:
             self._placed, self._pose = self.local.moved(*pose), pose
         return self._placed
 
-    def create(self, unit: float) -> Any:
-        self.margin = min(MARGIN * unit, _MARGIN_SHARE * self.local.length)
-        body, radius = table.pointer(self.row), self.local.radius + self.margin
-        corners = self.local.points
+    def _outline(self) -> tuple[list[tuple[float, float]], float]:
+        """The corners and the radius of the engine's shape."""
+        corners, radius = self.local.points, self.local.radius + self.margin
         if len(corners) == 2 and table.flags.item(self.row) & table.DYNAMIC:
             corners = _sliver(corners[0], corners[1], self.margin * _SLIVER)
             radius -= self.margin * _SLIVER
-        points = [(p.real, p.imag) for p in corners]
+        return [(p.real, p.imag) for p in corners], radius
+
+    def create(self, unit: float) -> Any:
+        self.margin = min(MARGIN * unit, _MARGIN_SHARE * self.local.length)
+        body, (points, radius) = table.pointer(self.row), self._outline()
         if len(points) == 1:
             self.pointer = lib.cpCircleShapeNew(body, radius, points[0])
         elif len(points) == 2:
             self.pointer = lib.cpSegmentShapeNew(body, *points, radius)
             if self.joins is not None:  # the engine then leaves out ends that face a neighbour
-                lib.cpSegmentShapeSetNeighbors(
-                    self.pointer, *[(p.real, p.imag) for p in self.joins]
-                )
+                before, after = ((p.real, p.imag) for p in self.joins)
+                lib.cpSegmentShapeSetNeighbors(self.pointer, before, after)
         else:
             array = ffi.new(_CORNERS, points)
             self.pointer = lib.cpPolyShapeNewRaw(body, len(points), array, radius)
         return self.pointer
+
+    def follow(self, original: "Proxy") -> None:
+        """Put an image a lap from its original, as their body is turned now."""
+        self.turn = table.turn.item(self.row)
+        offset = self.lap / self.turn
+        self.local = self._placed = original.local.moved(offset)
+        self._pose = (0j, 1 + 0j)
+        if self.pointer is None:
+            self.joins = original.joins and (original.joins[0] + offset, original.joins[1] + offset)
+            return
+        points, id = self._outline()[0], self.id
+        kept = notes.item(id), impact_speed_note.item(id)  # which the engine writes over
+        if len(points) == 1:
+            lib.cpCircleShapeSetOffset(self.pointer, points[0])
+        elif len(points) == 2:
+            lib.cpSegmentShapeSetEndpoints(self.pointer, *points)
+        else:
+            lib.cpPolyShapeSetVertsRaw(self.pointer, len(points), ffi.new(_CORNERS, points))
+        notes.set(id, kept[0])
+        impact_speed_note.set(id, kept[1])
 
 
 def write_notes(proxy: Proxy, has_seams: bool) -> None:
     """Keep what `Manifolds` needs of a shape in fields that a massless shape does not use."""
     id, surface = proxy.id, proxy.surface
     marks = SEAMS * has_seams | WATCHED * surface.watched | SPECIAL * surface.special
+    marks |= MOVING_IMAGE * (proxy.lap != 0 and table.flags.item(proxy.row) & _MOVES != 0)
     marks |= (surface.friction_rule | surface.restitution_rule << 3) << _RULES_SHIFT
     notes.set(id, complex(proxy.margin, marks))
     impact_speed_note.set(id, surface.impact_speed)
@@ -233,6 +272,7 @@ class Callbacks:
         # An empty filter would hide the shape from queries too, so it becomes a mute sensor.
         # A filter's first field names shapes that never meet: those of one body, or all mutes.
         meets_any = bool(surface.groups and surface.mask)
-        own, mute = (proxy.row + 1, surface.groups, surface.mask), (1, ALL_BITS, ALL_BITS)
+        name = _IMAGES if proxy.lap else proxy.row + 1
+        own, mute = (name, surface.groups, surface.mask), (1, ALL_BITS, ALL_BITS)
         lib.cpShapeSetSensor(shape, surface.sensor or not meets_any)
         lib.cpShapeSetFilter(shape, own if meets_any else mute)

@@ -46,6 +46,7 @@ DYNAMIC: int = lib.CP_BODY_TYPE_DYNAMIC
 KINEMATIC: int = lib.CP_BODY_TYPE_KINEMATIC
 STATIC: int = lib.CP_BODY_TYPE_STATIC
 
+_MOVES = table.DYNAMIC | table.KINEMATIC
 _SIMD = ("AVX2", "NEON", "WASM_SIMD") if hasattr(lib, "cpSpaceSetContactSolver") else ()  # from 7.4
 _SHAPE_LINKS = [Field(words * WORD, np.intp) for words in SHAPE_WORDS.values()]
 # A point's feature id is a symmetric hash of shapes' ids and corners' numbers. With ids as small as
@@ -108,6 +109,8 @@ class Space(Generic[P]):
         self.proxies: dict[Any, P] = {}  # by their shape in the engine
         self.walls: dict[P, None] = {}  # those of them that are not on a dynamic body
         self._wall_list: ShapeList | None = None
+        self.period: complex | None = None  # the size of a world that wraps
+        self.images: dict[P, dict[complex, P]] = {}  # of each proxy that has any, by their laps
         self.constraints: set[Any] = set()
         self.constraints_made = 0  # a new one may get the address of one that has just gone
         self.callbacks = Callbacks(self.pointer)
@@ -119,7 +122,7 @@ class Space(Generic[P]):
         self.header = header = record_at(self.pointer)
         self._iterations = ffi.cast("int *", self.pointer)  # its first field
         self.manifolds = Manifolds(header)
-        self.impulses = Impulses(self.manifolds, self.proxies, self._removals.unsolved)
+        self.impulses = Impulses(self.manifolds, self.proxies, self.images, self._removals.unsolved)
         self._awake: Awake | None = None
         self._may_differ = False
         self._passing: list[arbiters.Arbiter] = []
@@ -221,6 +224,8 @@ class Space(Generic[P]):
         """
         if row is not None:
             lib.cpBodyActivate(table.pointer(row))
+        if self.images:
+            self.drop_images(proxies := list(proxies))
         for proxy in proxies:
             shape, proxy.pointer = proxy.pointer, None
             self._forget(proxy)
@@ -244,6 +249,7 @@ class Space(Generic[P]):
         The engine would wake all that rests on a shape that it removes. So those that are part of
         a contact are only kept from making more. They are returned, to be passed in again later.
         """
+        self.drop_images(proxies)
         contacts = arbiters.of_body(proxies[0].row) if proxies else []
         in_use = {shape for each in contacts for shape in (each.a, each.b)}
         kept = [each for each in proxies if each.pointer in in_use]
@@ -252,6 +258,26 @@ class Space(Generic[P]):
             self._forget(proxy)
         self.detach(None, [proxy for proxy in proxies if proxy not in kept])
         return kept
+
+    def add_image(self, original: P, image: P, lap: complex) -> None:
+        image.lap = lap
+        image.follow(original)
+        self.images.setdefault(original, {})[lap] = image
+        self._add_shape(image, is_wall=not table.flags.item(image.row) & _MOVES)
+
+    def drop_image(self, original: P, lap: complex) -> None:
+        if (image := self.images.get(original, {}).pop(lap, None)) is not None:
+            if not self.images[original]:
+                del self.images[original]
+            self.detach(None, [image])
+
+    def drop_images(self, originals: Iterable[P]) -> None:
+        for original in originals:
+            for lap in list(self.images.get(original, ())):
+                self.drop_image(original, lap)
+
+    def has_shapes(self, rows: Rows) -> Values:
+        return table.shapes[rows] != 0
 
     def _forget(self, proxy: P) -> None:
         self.trees.forget(proxy)
@@ -302,15 +328,18 @@ class Space(Generic[P]):
             lib.cpSpaceAddBody(self.pointer, table.pointer(row))
         table.note_indexed(np.array(rows, np.intp))
         for proxy in proxies:
-            shape = proxy.create(self.unit)
-            self._removals.own(shape)
-            self.proxies[shape] = proxy
-            if not table.flags.item(proxy.row) & table.DYNAMIC:
-                self.walls[proxy], self._wall_list = None, None
-            self.callbacks.apply_surface(proxy)
-            lib.cpSpaceAddShape(self.pointer, shape)
+            self._add_shape(proxy, is_wall=not table.flags.item(proxy.row) & table.DYNAMIC)
         if len(proxies) <= HARMLESS:
             self.trees.note(proxies)
+
+    def _add_shape(self, proxy: P, is_wall: bool) -> None:
+        shape = proxy.create(self.unit)
+        self._removals.own(shape)
+        self.proxies[shape] = proxy
+        if is_wall:
+            self.walls[proxy], self._wall_list = None, None
+        self.callbacks.apply_surface(proxy)
+        lib.cpSpaceAddShape(self.pointer, shape)
 
     def add_constraint(self, made: Any, ends: tuple[int, int], tag: int, collide: bool) -> Any:
         self._hubs.before_adding(address(made), ends)
@@ -397,6 +426,7 @@ class Space(Generic[P]):
         """Have the engine forget all but our own three bodies. Nothing of ours is freed."""
         if self._new_rows or self._new_proxies:
             self._insert()
+        self.drop_images(list(self.images))
         wake_islands(self.islands)
         size = address(lib.cpSpaceGetStaticBody(self.pointer)) - address(self.pointer) + BODY_BYTES
         lib.cpSpaceDestroy(self.pointer)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from .._base.checks import Floats, Rows, Vectors
 from .._core.records import ColliderRecord
 from .._geometry.impact import Path
+from .._geometry.pairs import boxes_along
 from .._munk import islands, table
 
 T = TypeVar("T", bound=np.generic)
@@ -83,3 +84,8 @@ def poses(rows: Rows, back: float) -> Floats:
     poses = np.empty((len(rows), 3))
     poses[:, :2].view(complex)[:, 0], poses[:, 2] = table.poses(rows, back)
     return poses
+
+
+def boxes_around(rows: Rows, origins: Vectors) -> Floats:
+    """Each holds a moving body that is drawn at this origin, however it is turned."""
+    return boxes_along(origins, 0 * origins, table.reach[rows] + np.abs(table.cog[rows]))

@@ -63,11 +63,17 @@ class Search(Part):
                 return best
 
     def overlaps(self, parts: list[Convex], accept: Accept) -> list[ColliderRecord]:
+        torus = self.sim.torus
+        placed = [
+            (lap, part.moved(lap) if lap else part)
+            for part in parts
+            for lap in torus.laps_around(part.box)
+        ]
         found = {
             piece.collider
-            for part in parts
+            for lap, part in placed
             for piece in self.sim.index.in_box(part.box)
-            if separation(piece.placed(), part)[0] <= EPSILON
+            if separation(piece.placed(), part)[0] <= EPSILON and torus.repeats(piece, lap)
         }
         return [collider for collider in sorted(found, key=by_id) if accept(collider)]
 

@@ -12,7 +12,7 @@ from .._base.limits import MARGIN, SLOP
 from .._base.rows import MANY, ONE
 from .._core.feature import Part
 from .._core.records import BodyRecord, ColliderRecord, Piece, by_id
-from .._geometry.convex import EPSILON, overlap, separation, swept, touch_point
+from .._geometry.convex import EPSILON, Convex, overlap, separation, swept, touch_point
 from .._geometry.pairs import boxes_along
 from .._munk import contact_graph, table
 
@@ -52,9 +52,9 @@ class TouchQuery(Part):
     ) -> Iterator[Touch]:
         """A touch for each collider within `margin`, beyond the gap that a character keeps."""
         seen: set[ColliderRecord] = set()
-        for piece, near, normal in self._close(collider, margin, accept, seen):
+        for mine, near, normal in self._close(collider, margin, accept, seen):
             seen.add(near.collider)
-            point = touch_point(near.placed(), piece.placed(), normal, margin + EPSILON)
+            point = touch_point(near.placed(), mine, normal, margin + EPSILON)
             yield Touch(collider, near.collider, point, normal)
 
     def _close(
@@ -63,20 +63,34 @@ class TouchQuery(Part):
         margin: float,
         accept: Callable[[ColliderRecord], bool] | None,
         seen: Container[ColliderRecord] = (),
-    ) -> Iterator[tuple[Piece, Piece, complex]]:
+    ) -> Iterator[tuple[Convex, Piece, complex]]:
+        """Each of its own shapes as it lies beside another piece, that piece, and its normal."""
         widest = self.sim.contents.widest_halo
-        for piece in collider.pieces if collider.is_active else ():
-            mine = piece.placed()
+        for piece, lap, mine in self._placements(collider, margin + widest):
             box = swept(mine.box, 0j, margin + widest)
             for near in self.sim.index.in_box(box):
                 other = near.collider
                 if other in seen or not collider.meets(other) or (accept and not accept(other)):
                     continue
-                if overlap((theirs := near.placed()).box, box):
+                if overlap((theirs := near.placed()).box, box) and self.sim.torus.repeats(
+                    near, lap
+                ):
                     gap, normal = separation(theirs, mine)
                     close = gap <= margin + (widest and _halo_between(collider, other))
                     if close and not self._passes(piece, near, normal, gap):
-                        yield piece, near, normal
+                        yield mine, near, normal
+
+    def _placements(
+        self, collider: ColliderRecord, margin: float
+    ) -> Iterator[tuple[Piece, complex, Convex]]:
+        """Its pieces where they lie, and across the seam of a world that wraps."""
+        torus = self.sim.torus
+        for piece in collider.pieces if collider.is_active else ():
+            yield piece, 0j, (shape := piece.placed())
+            if self.space.period is not None:
+                for lap in torus.laps_around(swept(shape.box, 0j, margin))[1:]:
+                    if torus.repeats(piece, lap):
+                        yield piece, lap, shape.moved(lap)
 
     def _passes(self, piece: Piece, other: Piece, normal: complex, gap: float) -> bool:
         return any(hook(piece, other, normal, gap) for hook in self.sim.hooks.passes)
@@ -93,7 +107,7 @@ class TouchQuery(Part):
 
     def touch(self, a: ColliderRecord, b: ColliderRecord, margin: float) -> bool:
         """Whether `of_collider` would find one from the other. `a` should have fewer pieces."""
-        if not len(a.pieces) == len(b.pieces) == 1:
+        if self.space.period is not None or not len(a.pieces) == len(b.pieces) == 1:
             return any(self._close(a, margin, lambda other: other is b))
         if not (a.is_active and b.is_active and a.meets(b)):
             return False
@@ -142,7 +156,8 @@ class TouchQuery(Part):
         rows, by_row = rows[unsure], self.sim.contents.by_row
         reaches = table.reach[rows] + self.space.slop + self.sim.contents.widest_halo
         boxes = boxes_along(table.center[rows], np.zeros(len(rows), complex), reaches)
-        fixed = np.flatnonzero(table.flags[rows] & table.FIXED)  # their reach is not measured
-        for number in {*self.sim.index.in_each(boxes, rows), *fixed.tolist()}:
+        # The reach of a fixed body is not measured, and a box does not cross a seam.
+        unboxed = np.flatnonzero(table.flags[rows] & table.FIXED | (self.space.period is not None))
+        for number in {*self.sim.index.in_each(boxes, rows), *unboxed.tolist()}:
             touching[unsure[number]] = self.any_of_body(by_row[rows.item(number)])
         return touching

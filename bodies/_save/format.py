@@ -49,6 +49,7 @@ def _add_balance_edits_and_ignoring(document: Entry) -> None:
 def _add_marks_of_edits(document: Entry) -> None:
     document["effort"]["edited"] = {"scene": True, "drives": True, "velocities": True}
     document["effort"]["chosen"] = document["effort"]["solves"]
+    document["stances"] = []
     for body in document["bodies"]:
         body["pushed"] = False
 

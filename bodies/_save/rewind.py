@@ -135,6 +135,7 @@ class Past:
         present = _array(attrgetter("in_space"), self._roster.bodies.records) != 0
         pieces = [piece for each in colliders if each.is_active for piece in each.pieces]
         space.refill(rows[present], pieces, rods)
+        sim.edits.wall_teleports += 1
 
         self._restore_parts()  # some have a say in which contacts are solid
         find_contacts(sim, rows[self._asleep])
@@ -153,7 +154,7 @@ class Past:
 
 # The fields that edits work out from the others, and those that the engine never hears of.
 _DERIVED = {"row", "kind", "in_space", "colliders", "joints", "lock", "mass_tree", "mass", "pieces"}
-_DERIVED |= {"retired", "surface", "slot", "link", "apart", "parts_them"}
+_DERIVED |= {"retired", "surface", "slot", "link", "apart", "parts_them", "space"}
 _QUIET = {"user_data", "halo", "dropping"}
 
 

@@ -89,6 +89,8 @@ def load_rest(sim: Sim, body: BodyRecord, saved: dict[str, Any]) -> tuple[bool, 
 
 def find_contacts(sim: Sim, sleepers: Rows) -> None:
     """Have a newly filled engine find its contacts, and put just these bodies to sleep."""
+    for hook in sim.hooks.before_solve:
+        hook()
     islands.keep_awake(sim.space.awake().having(table.DYNAMIC))
     islands.sleep_in_next_solve(sleepers.tolist())
     sim.space.find_contacts()

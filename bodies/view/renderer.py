@@ -1,16 +1,19 @@
 """Draw a world into a Pyglet window."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import reduce
 from types import MappingProxyType
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._base import checks as check
-from .._base.checks import Floats, vec2d, xy
+from .._base.checks import Floats, Vectors, vec2d, xy
 from .._base.interrupts import gc_paused_calls
 from .._base.limits import MAX_COORDINATE
 from .._geometry.convex import around, union
+from .._geometry.pairs import shortest
 from .._handle import sim_of
 from .._queries import reading
 from ..body import RigidBody
@@ -98,6 +101,7 @@ class Renderer:
         if self._built == (state := (contents.revision, self._world.bodies, self.colors)):
             return
         self._mesh = _paint.build(contents.colliders.all())
+        self._is_moving = np.array([not each.is_fixed for each in self._mesh.colliders], bool)
         self._built = (*state[:2], dict(self.colors))
         bare = [body.row for body in contents.bodies.all() if body.enabled and not body.colliders]
         self._bare = np.array(bare, np.intp)
@@ -113,22 +117,52 @@ class Renderer:
 
     def _draw_colliders(self, painter: _paint.Canvas, back: float, scale: float) -> None:
         self._refresh()
-        mesh, camera, rim = self._mesh, self.camera, 1.5 * scale
+        mesh, rim = self._mesh, 1.5 * scale
         origins, turns = reading.frames(mesh.rows, back)
         colors: Floats = self._colors
         if sim_of(self._world).sleep.any_asleep:
             colors = colors.copy()
             colors[reading.is_asleep(mesh.rows), :3] *= _ASLEEP
-        if len(owners := mesh.corner_owners):
-            corners = camera._project(origins[owners] + turns[owners] * mesh.corners)
+        self._paint_mesh(painter, origins, turns, colors, slice(None), slice(None), rim)
+        for lap, shown in self._repeats(origins):
+            parts = shown[mesh.corner_owners], shown[mesh.box_owners]
+            self._paint_mesh(painter, origins + lap, turns, colors, *parts, rim)
+
+    def _paint_mesh(
+        self,
+        painter: _paint.Canvas,
+        origins: Vectors,
+        turns: Vectors,
+        colors: Floats,
+        some_corners: Any,
+        some_boxes: Any,
+        rim: float,
+    ) -> None:
+        mesh, camera = self._mesh, self.camera
+        if len(owners := mesh.corner_owners[some_corners]):
+            corners = camera._project(origins[owners] + turns[owners] * mesh.corners[some_corners])
             painter.triangles(corners, colors[owners] * (*[_paint.FILL] * 3, 1))
-        owners, boxes = mesh.box_owners, mesh.boxes
+        owners, boxes = mesh.box_owners[some_boxes], mesh.boxes[some_boxes]
         centers = camera._project(origins[owners] + turns[owners] * boxes["center"])
         halves, radii = boxes["half"] * camera.zoom, boxes["radius"] * camera.zoom
         radii = np.maximum(radii, rim / 2 - np.minimum(halves.real, halves.imag))  # stay visible
         axes = camera._mirrored(turns[owners] * boxes["axis"])
         rows = _paint.boxes(centers, axes, halves, radii, boxes["style"], colors[owners])
         painter.boxes(rows, rim)
+
+    def _repeats(self, origins: Vectors) -> Iterator[tuple[complex, NDArray[np.bool_]]]:
+        """Each lap of a world that wraps, with the colliders that reach in from there."""
+        sim, mesh = sim_of(self._world), self._mesh
+        if sim.space.period is None or not mesh.colliders:
+            return
+        boxes = reading.boxes_around(mesh.rows, origins)
+        for lap in sim.torus.next_laps():
+            shown = sim.torus.come_within(boxes.T, lap, -sim.space.slop) & self._is_moving
+            walls = {piece.collider for piece in sim.torus.walls_within(lap, -sim.space.slop)}
+            if walls:
+                shown |= [collider in walls for collider in mesh.colliders]
+            if shown.any():
+                yield lap, shown
 
     def _mark(self, marks: Overlay, back: float, scale: float) -> None:
         world, point = self._world, scale / self.camera.zoom  # a screen point, in metres
@@ -148,8 +182,12 @@ class Renderer:
             rows = np.array([(joint.body1.row, joint.body2.row) for joint in joints]).ravel()
             anchors = np.array([(joint.spec.anchor1, joint.spec.anchor2) for joint in joints])
             origins, turns = reading.frames(rows, back)
-            ends = xy(origins + turns * anchors.view(complex).ravel())
-            marks.lines(ends[::2], ends[1::2], (*INK, 190))
+            points = origins + turns * anchors.view(complex).ravel()
+            ends, ways = xy(points), points[1::2] - points[::2]
+            laps = shortest(ways, sim_of(world).space.period) - ways
+            marks.lines(ends[::2], ends[1::2] + xy(laps), (*INK, 190))
+            if (crosses := laps != 0).any():  # the same line, from its other end
+                marks.lines((ends[::2] - xy(laps))[crosses], ends[1::2][crosses], (*INK, 190))
             marks.circles(ends, 2 * point, INK)
         if self.show_contacts:
             for contact in (c for body in world.active_bodies for c in body.contacts):
