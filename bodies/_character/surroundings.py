@@ -162,7 +162,7 @@ class Surroundings:
     def __init__(
         self, sim: Sim, body: BodyRecord, gap: float, up: complex | None, has_mass: bool = False
     ) -> None:
-        self._sim, self._up = sim, up
+        self._sim, self._up, self._has_mass = sim, up, has_mass
         self._comers = table.KINEMATIC | table.DYNAMIC * has_mass  # those that it looks out for
         self.riders: dict[BodyRecord, None] = {}  # the characters that stand on it
         self._row = body.row
@@ -377,7 +377,9 @@ class Surroundings:
             ):
                 continue
             # The solver pushes a dynamic body out, unless it is underfoot and has nowhere to go.
-            if obstacle.loose and distance < self._gap / 2 and dot(normal, up) < _UNDERFOOT:
+            # A character that has a mass gives way only to a shove.
+            is_left = self._has_mass or distance < self._gap / 2
+            if obstacle.loose and is_left and dot(normal, up) < _UNDERFOOT:
                 continue
             if distance < least:
                 least, way = distance, normal * (self._gap - distance)
