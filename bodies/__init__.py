@@ -43,6 +43,7 @@ from .joints import Joint
 from .projectiles import Projectile
 from .queries import QueryOptions, RayHits
 from .shapes import Ball, Capsule, Cuboid, Polygon, Polyline, Segment, Shape, Tiles
+from .stats import Stats
 from .world import World
 
 __version__ = "0.1.0"
@@ -89,6 +90,7 @@ __all__ = [
     "Shape",
     "SnapshotError",
     "Spring",
+    "Stats",
     "Tiles",
     "Vec2d",
     "Weld",

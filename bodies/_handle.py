@@ -7,8 +7,9 @@ from typing import Any, ClassVar, Generic, NoReturn, Self, TypeVar
 
 from ._base import checks as check
 from ._base.options import HasOptions, Option
-from ._core.records import R, Record
-from ._core.sim import Sim
+from ._model.records import Record
+from ._model.registry import R
+from ._sim import Sim
 from .errors import RemovedError
 
 

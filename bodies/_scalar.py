@@ -7,20 +7,18 @@ changes velocities turns the kernel for forces off, and all others run beside th
 
 from typing import Any, TypeAlias
 
-from ._base.limits import (
+from ._base.limits import MAX_SPEED, SLOWEST_BOUNCE, TOUCH
+from ._base.tuning import (
     BOUNCE_SPEED,
     JITTER,
-    MAX_SPEED,
     NEARLY_ELASTIC,
     OVERLAP_LEFT_AFTER_A_SECOND,
     RESTING_OVERLAP,
     SHORTEST_RISE,
-    SLOWEST_BOUNCE,
-    TOUCH,
 )
-from ._core.records import Piece
+from ._model.records import Piece
 from ._munk import manifolds, table
-from ._munk.layout import BELOW, MEMORY, POINT_BYTES, WORD
+from ._munk.fields import BELOW, MEMORY, POINT_BYTES, WORD
 from ._munk.manifolds import read_manifold, read_point, write_point
 from ._munk.space import Space
 from ._queries.search import MISS, Found, Line, cast_at
@@ -33,9 +31,9 @@ Parting: TypeAlias = tuple[int, int, float]  # a point, the place of its manifol
 def prepare_contacts(
     space: Space[Piece], gravity: complex, deep_from: float, found: list[Any] | None
 ) -> tuple[list[tuple[int, float]], list[int], list[Parting]]:
-    """As in `_core/contacts.py`. Return the deep ones, those that bounce and the points that part.
+    """Return the deep contacts, those that bounce and the points that part.
 
-    Each part of `Points` goes into `found`.
+    It follows `_solver/contacts.py`. Each part of `Points` goes into `found`.
     """
     deep, bounces, partings = [], [], []
     dt, unit, any_restitution = space.dt, space.unit, space.callbacks.any_restitution
@@ -89,7 +87,7 @@ def prepare_contacts(
     return deep, bounces, partings
 
 
-# Forces, as in `_core/integrate.py`
+# Forces, as in `_solver/velocities.py`
 
 Kicked: TypeAlias = list[tuple[int, complex, float | None]]  # rows, velocities and changed spins
 

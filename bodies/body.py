@@ -13,12 +13,12 @@ from ._base import checks as check
 from ._base.checks import HUGE, VecLike, vec2d
 from ._base.interrupts import gc_paused, gc_paused_calls, uninterrupted
 from ._base.options import Option, checks_of
-from ._core.bodies import mass_of
-from ._core.records import BodyRecord
-from ._features.given_mass import density_for, set_mass
 from ._geometry.convex import cross, dot
 from ._handle import Handle
+from ._model.records import BodyRecord
+from ._model.weighing import mass_of
 from ._queries import reading
+from ._tools.given_mass import density_for, set_mass
 from .body_type import BodyType, check_can_move, check_type
 from .collider import Collider, ColliderOptions, add_collider, check_collider
 from .contacts import Contact
@@ -77,7 +77,7 @@ class RigidBody(Handle[BodyRecord]):
         self._sim.bodies.update_forces(self._record)
 
     def _tell_features(self) -> None:
-        self._sim.follow(self._record)
+        self._sim.hooks.follow(self._record)
         self._update_sleep()
 
     def _update_sleep(self) -> None:

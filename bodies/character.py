@@ -11,7 +11,7 @@ from ._base.checks import VecLike, vec2d
 from ._base.interrupts import gc_paused_calls, uninterrupted
 from ._base.limits import MAX_MASS
 from ._base.options import HasOptions, Option
-from ._character import surroundings
+from ._character import inquiries
 from ._character.forces import Strength
 from ._character.walk import Gait, Walk, gap_of
 from ._features.character_weights import CharacterWeights
@@ -213,7 +213,7 @@ class CharacterController(HasOptions):
         self._check_body()
         sim, body = self._body._sim, self._body._record
         gap = gap_of(sim, self._offset)
-        platforms = self._up and surroundings.platforms_underfoot(sim, body, gap, self._up)
+        platforms = self._up and inquiries.platforms_underfoot(sim, body, gap, self._up)
         if not platforms:
             return False
         self._set_offset(self._offset)
@@ -227,6 +227,4 @@ class CharacterController(HasOptions):
         """
         self._check_body()
         parts, place = check_shape("shape", shape)._parts, check.vector("translation", translation)
-        return surroundings.fits(
-            self._body._sim, self._body._record, [p.moved(place) for p in parts]
-        )
+        return inquiries.fits(self._body._sim, self._body._record, [p.moved(place) for p in parts])

@@ -15,12 +15,12 @@ from ._base import checks as check
 from ._base.checks import ALL_BITS, CombineRule, Floats, VecLike, vec2d
 from ._base.interrupts import gc_paused, gc_paused_calls, uninterrupted
 from ._base.options import Option, checks_of, defaults_of
-from ._core.records import BodyRecord, ColliderRecord
-from ._core.sim import Sim
-from ._features import tools
-from ._features.given_mass import check_not_both, density_for
 from ._handle import Handle
+from ._model.records import BodyRecord, ColliderRecord
 from ._queries import reading
+from ._sim import Sim
+from ._tools import digging as tools
+from ._tools.given_mass import check_not_both, density_for
 from .shapes import Shape, Tiles, check_shape
 
 if TYPE_CHECKING:

@@ -11,17 +11,18 @@ from ._base import checks as check
 from ._base.checks import HUGE, Floats, Vectors, xy
 from ._base.interrupts import gc_paused, gc_paused_calls, uninterrupted
 from ._base.limits import MAX_ANGLE, MAX_SPEED
-from ._features.given_mass import check_not_both
 from ._geometry.bounded import period
 from ._geometry.pairs import close_points, separating_shifts
-from ._members import Members, spread
+from ._members import Members
 from ._queries import reading
+from ._spread import spread
+from ._tools.given_mass import check_not_both
 from .body import RigidBody
-from .body_type import BodiesOptions, check_can_move
+from .body_type import check_can_move
 from .collider import Collider, CollidersOptions, add_collider, check_collider
 from .shapes import Shape, check_shape
 
-__all__ = ["BodiesOptions", "BodyGroup", "CollidersOptions"]
+__all__ = ["BodyGroup"]
 
 
 @gc_paused_calls

@@ -9,7 +9,8 @@ from ._base import checks as check
 from ._base.checks import Floats
 from ._base.interrupts import gc_paused, gc_paused_calls, uninterrupted
 from ._base.limits import MAX_ANGLE, MAX_MASS, MAX_SPEED
-from ._joints.store import JointArrays, motor, servo
+from ._joints.arrays import JointArrays
+from ._joints.store import motor, servo
 from ._members import Members
 from .joints import Joint
 

@@ -5,10 +5,10 @@ import math
 from ._base import checks as check
 from ._base.interrupts import gc_paused_calls, uninterrupted
 from ._base.options import Option
-from ._core.records import JointRecord
 from ._handle import Handle
 from ._joints.kinds import KINDS, check_span, kind_of
 from ._joints.store import motor, servo
+from ._model.records import JointRecord
 from .body import RigidBody
 from .joint_specs import JointSpec
 

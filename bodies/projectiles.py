@@ -8,8 +8,8 @@ from ._base import checks as check
 from ._base.checks import ALL_BITS, VecLike, vec2d
 from ._base.interrupts import gc_paused_calls
 from ._base.options import Option, options_of
-from ._core.records import ProjectileRecord, by_id
 from ._handle import Handle
+from ._model.records import ProjectileRecord, by_id
 from .body import RigidBody
 from .collider import Collider
 from .queries import Exclude, check_exclude
@@ -100,4 +100,4 @@ class Projectile(Handle[ProjectileRecord]):
 
     def _remove(self) -> None:
         self._sim.contents.projectiles.discard(self._record)
-        self._sim.follow(self._record)
+        self._sim.hooks.follow(self._record)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import sys
 from cmath import rect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -17,15 +16,15 @@ from ._base import checks as check
 from ._base import limits
 from ._base.checks import Floats, VecLike, Vectors
 from ._base.limits import MAX_COORDINATE
-from ._core.records import BodyRecord, Record
-from ._core.sim import Sim
 from ._geometry.convex import Convex
+from ._model.records import BodyRecord, Record
 from ._queries.search import Line
+from ._sim import Sim
 from .body import RigidBody
 from .collider import Collider
 from .shapes import Shape, check_shape
 
-__all__ = ["Exclude", "Queries", "QueryOptions", "RayHits"]  # noqa: F822
+__all__ = ["Exclude", "QueryOptions", "RayHits"]
 
 FAR = 8 * MAX_COORDINATE  # further than any two things can be apart
 
@@ -138,10 +137,3 @@ def check_exclude_each(sim: Sim, bodies: Any, count: int) -> list[BodyRecord | N
             name = f"row {row} of exclude_each"
             check.instance(name, body, RigidBody, "a body or None")._check_in(sim, name)
     return [None if body is None or body._record.removed else body._record for body in listed]
-
-
-def __getattr__(name: str) -> Any:
-    """`Queries`, the class that has the queries, is `World`, whose module needs this one."""
-    if name != "Queries":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return sys.modules[f"{__package__}.world"].World

@@ -20,7 +20,7 @@ from ._base.limits import (
     MAX_TILES,
     MIN_SIZE,
 )
-from ._geometry import polygons, tiling
+from ._geometry import decompose, polygons, tiling
 from ._geometry.convex import Convex
 from ._geometry.mass import Mass, area_of, combine, overlap_at, wire_of
 
@@ -202,7 +202,7 @@ class Polygon(Shape):
         check.room("points", len(given) + sum(len(hole) for hole, _ in inner), MAX_POLYGON_POINTS)
         loops = polygons.untangle(corners, [hole for _, hole in inner])
         self._define(
-            polygons.split(loops),
+            decompose.split(loops),
             points=tuple(map(vec2d, given)),
             holes=tuple(tuple(map(vec2d, hole)) for hole, _ in inner),
             _loops=loops,
@@ -214,7 +214,7 @@ class Polygon(Shape):
 
     @cached_property
     def _backings(self) -> dict[int, float]:
-        return polygons.backings(self._parts)
+        return decompose.backings(self._parts)
 
 
 @dataclass(frozen=True, init=False)

@@ -26,25 +26,24 @@ from ._base.interrupts import (
     uninterrupted,
 )
 from ._base.options import HasOptions, Option, checks_of, defaults_of
-from ._core.records import BodyRecord, ColliderRecord, ProjectileRecord, Record
-from ._core.sim import Sim
-from ._core.step import prepare_solve, sleep_through, step
 from ._features.bounds import WorldBounds
 from ._features.ignoring import Ignoring
-from ._features.order import ORDER
-from ._features.tools import explode
 from ._geometry.bounded import period as period_of
 from ._geometry.convex import Convex
 from ._geometry.pairs import shortest
 from ._handle import H, Handle
 from ._joints.kinds import check_span
-from ._members import Members, gather, spread
+from ._members import Members, gather
+from ._model.records import BodyRecord, ColliderRecord, ProjectileRecord, Record
 from ._queries.rays import Spared
 from ._queries.search import Accept, Find
 from ._queries.touches import is_solid
 from ._save.read import load
 from ._save.rewind import Past
 from ._save.write import save, saved_records
+from ._sim import Sim
+from ._spread import spread
+from ._tools.explosions import explode
 from .body import RigidBody, check_body
 from .body_type import BodiesOptions, BodyOptions, BodyType, check_type
 from .bounds import Bounds
@@ -71,6 +70,7 @@ from .queries import (
     posed,
 )
 from .shapes import Shape, check_shape
+from .stats import Stats
 
 __all__ = ["BeforeStep", "World"]
 
@@ -138,9 +138,7 @@ class World(HasOptions):
         length_unit: float = 1.0,
         bounds: Bounds | None = None,
     ) -> None:
-        self._sim = sim = Sim(self, _make_handle, ORDER)
-        sim.space.set_hook(partial(prepare_solve, sim))
-        sim.space.callbacks.on_special_contact(sim.contacts.on_special_contact)
+        self._sim = Sim(self, _make_handle)
         self._callbacks = 0  # calls into user code that are under way
         self.gravity = gravity
         self.dt = dt
@@ -201,14 +199,18 @@ class World(HasOptions):
 
     @Option[int, int](1, _substeps)
     def substeps(self) -> int:
-        """Into how many equal parts a step is divided, each of at least one solve. Default: 1."""
+        """Into how many equal parts a step is divided, each of at least one solve. Default: 1.
+
+        More make orbits and free flight more exact, and each costs about as much as a step.
+        """
         return self._sim.settings.substeps
 
     @Option[int, int](4, _substeps)
     def max_substeps(self) -> int:
         """The most solves that a step takes when stacks, joints or landings need them. Default: 4.
 
-        At 1, a step is as cheap as it can be. It never lowers `substeps`.
+        At 1 a step is cheapest, but tall stacks sway and hard landings sink in. More cost time only
+        in the steps that need them. It never lowers `substeps`.
         """
         return self._sim.settings.max_substeps
 
@@ -216,7 +218,8 @@ class World(HasOptions):
     def iterations(self) -> int:
         """The fewest passes that a solve makes over the contacts and joints. Default: 10.
 
-        A pile or a machine gets more by itself, if its size or its masses need them.
+        A pile or a machine gets more by itself, if its size or its masses need them. So raising it
+        mostly costs time, and lowering it saves little.
         """
         return self._sim.settings.iterations
 
@@ -237,7 +240,11 @@ class World(HasOptions):
 
     @Option[float, float](0.25, _frame_time)
     def max_frame_time(self) -> float:
-        """The most seconds that one call of `advance` takes on. Default: 0.25."""
+        """The most seconds that one call of `advance` takes on. Default: 0.25.
+
+        Below a frame's length, the game runs in slow motion. Far above it, one slow frame asks for
+        so many steps that the next is slow too.
+        """
         return self._sim.clock.max_frame_time
 
     # Adding, removing and listing. Each call checks all its arguments before it changes anything.
@@ -460,7 +467,7 @@ class World(HasOptions):
         contents = self._sim.contents
         contents.last_id = id
         contents.projectiles.add(contents.identify(record, id))
-        self._sim.follow(record)
+        self._sim.hooks.follow(record)
 
     @uninterrupted
     def remove(
@@ -788,7 +795,7 @@ class World(HasOptions):
                     self._call(before_step, self)
                 finally:
                     sim.clock.odd_dt = 0.0
-            if not (sim.idle_at >= 0 and sleep_through(sim, dt)):
+            if not (sim.step.idle_at >= 0 and sim.step.sleep_through(dt)):
                 self._take_step(dt)
             collect_if_starved()
             count += 1
@@ -812,7 +819,12 @@ class World(HasOptions):
     @uninterrupted
     def _take_step(self, dt: float) -> None:
         with np.errstate(all="ignore"):  # overflow is looked for, and handled
-            step(self._sim, dt)
+            self._sim.step.take(dt)
+
+    @property
+    def stats(self) -> Stats:
+        """How much work the latest step took, and why."""
+        return self._sim.step.stats()
 
     @property
     def time(self) -> float:

@@ -108,7 +108,7 @@ def energies(world, seconds, is_held=False):
 
     def measure(_):
         linvels, heights = group.linvels, group.translations[:, 1]
-        heights -= linvels[:, 1] * world.dt / (world._sim.plan.solves if is_held else 1) / 2
+        heights -= linvels[:, 1] * world.dt / (max(world.stats.solves, 1) if is_held else 1) / 2
         moving = masses @ (linvels**2).sum(axis=1) + inertias @ group.angvels**2
         found.append(moving / 2 + gravity * masses @ heights)
 

@@ -15,13 +15,13 @@ from typing import NamedTuple
 import numpy as np
 
 from .._base.checks import Floats, Rows
-from .._core.records import BodyRecord
-from .._core.sim import Sim
 from .._features.impacts import Impacts
-from .._features.materials import restitution_of
 from .._geometry.convex import cross, dot
+from .._model.records import BodyRecord
 from .._munk import table
-from .surroundings import Touch
+from .._sim import Sim
+from .._solver.materials import restitution_of
+from .obstacles import Touch
 
 
 class Strength(NamedTuple):

@@ -9,151 +9,35 @@ from __future__ import annotations
 from cmath import rect
 from collections.abc import Callable
 from functools import lru_cache, reduce
-from typing import NamedTuple
 
 import numpy as np
 
-from .._base.checks import vec2d
-from .._core.records import BodyRecord, ColliderRecord, Piece
-from .._core.sim import Sim
-from .._features.one_way import depth_beside
 from .._geometry.convex import (
-    EPSILON,
     Box,
     Convex,
     around,
     dot,
     moved,
     overlap,
-    separation,
     swept,
-    touch_point,
     union,
 )
 from .._geometry.impact import Approach, Path
+from .._model.records import BodyRecord, Piece
 from .._munk import table
-from ..events import Hit
+from .._sim import Sim
+from .obstacles import Obstacle, Touch, coming_path
 
 _GRAZE = 0.999  # of the gap: a path that keeps this far away, as along a floor, hits nothing
 _CLOSER = 1e-4  # of the gap: a character that is too close already may come no closer than this
 _HEAD_ON = 0.1  # of a move or the gap: a hit that would cut in deeper is no graze
 _TOGETHER = 0.1  # of the gap: hits no further apart than this come at the same moment
 _SHOVE_TOLERANCE = 0.01  # of the gap
-_SAME_CORNER = 1e-7  # metres
 _UNDERFOOT = 0.7  # the least part of a normal along `up` that makes a dynamic body ground
 _ONE_BY_ONE = 8  # kinematic bodies, up to which a loop beats NumPy
-_AT_REST = Path(0j, 0.0, 0j, 0.0, 0j)
 
 
-# A character meets the same few pieces step after step.
-_difference = lru_cache(1024)(Convex.minus)
 _turned = lru_cache(256)(Convex.moved)
-
-
-def coming_path(row: int, dt: float) -> Path:
-    center, angle, flags = table.center.item(row), table.angle.item(row), table.flags.item(row)
-    if flags & table.POSITION_BASED:
-        motion, spin = table.target.item(row) - center, table.target_angle.item(row) - angle
-    else:
-        motion, spin = table.linvel.item(row) * dt, table.angvel.item(row) * dt
-    return Path(center, angle, motion, spin, table.cog.item(row))
-
-
-class _Obstacle:
-    """One piece of the level, against one piece of the character."""
-
-    __slots__ = (
-        "after",
-        "before",
-        "collider",
-        "lap",
-        "loose",
-        "moves",
-        "one_way",
-        "own",
-        "path",
-        "piece",
-        "placed",
-        "shape",
-    )
-
-    def __init__(
-        self, piece: Piece, collider: ColliderRecord, own: Convex, lap: complex, dt: float
-    ) -> None:
-        """`own` is a piece of the character's `collider`. The obstacle truly lies a `lap` away."""
-        self.piece, self.collider, self.own, self.lap = piece, collider, own, lap
-        self.placed = self.shape = piece.placed().moved(-lap) if lap else piece.placed()
-        self.before = self.after = _difference(self.shape, own)
-        flags = table.flags.item(piece.row)
-        path = coming_path(piece.row, dt) if flags else _AT_REST
-        self.path = path = path._replace(center=path.center - lap) if lap and flags else path
-        # Where a dynamic body will be is the solver's business, so it counts as standing still.
-        self.loose = bool(flags & table.DYNAMIC)
-        self.moves = path.moves and not self.loose
-        if self.moves:
-            self.advance()
-        self.one_way = bool(piece.collider.one_way)
-
-    def advance(self) -> None:
-        self.shape = self.path.place(self.piece.local, 1.0)
-        self.after = self.shape.minus(self.own)
-
-    def blocks(self, normal: complex, place: complex, gap: float) -> bool:
-        """Whether it stops a character that comes from `place`."""
-        collider = self.piece.collider
-        if not self.one_way:
-            return True
-        return collider.blocks(normal) and depth_beside(collider, self.before, place, normal) <= gap
-
-
-class Touch(NamedTuple):
-    """The character at `position`, up against an obstacle."""
-
-    position: complex
-    normal: complex
-    obstacle: _Obstacle
-    shape: Convex
-
-    @property
-    def collider(self) -> ColliderRecord:
-        return self.obstacle.piece.collider
-
-    @property
-    def row(self) -> int:
-        return self.obstacle.piece.row
-
-    @property
-    def point(self) -> complex:
-        return touch_point(self.shape, self.obstacle.own.moved(self.position), self.normal)
-
-    def hit(self, start: complex) -> Hit:
-        distance = abs(self.position - start)
-        return Hit(self.collider.handle, vec2d(self.point), vec2d(self.normal), distance)
-
-    def height_above_feet(self, up: complex) -> float:
-        return dot(self.point - self.position, up) + self.obstacle.own.support(-up)
-
-    def top(self, up: complex) -> float:
-        """How far the touched face or corner reaches above the character's feet."""
-        highest = max([dot(p - self.position, up) for p in self.shape.feature(self.normal)])
-        return highest + self.shape.radius * dot(self.normal, up) + self.obstacle.own.support(-up)
-
-    def faces_at_corner(self) -> list[complex]:
-        """The normals of the two faces that meet at the touch, if it is on a corner."""
-        corner = self.shape.feature(self.normal)
-        if len(corner) > 1:
-            return []
-        return [
-            along * -1j
-            for start, along, length in self.shape.edges
-            if min(abs(start - corner[0]), abs(start + along * length - corner[0])) < _SAME_CORNER
-        ]
-
-    def ride(self, dt: float) -> complex:
-        """How far the ground carries the character in the coming step."""
-        belt = self.collider.surface_velocity * dt
-        belt -= self.normal * dot(belt, self.normal)
-        return self.obstacle.path.carry(self.point, 0.0) - self.point + belt
 
 
 class Surroundings:
@@ -180,10 +64,10 @@ class Surroundings:
         self._core = 0j if inside else complex(left + right, bottom + top) / 2
         self._searched: Box = (1, 1, -1, -1)
         self._known: set[tuple[Piece, complex]] = set()
-        self._obstacles: list[_Obstacle] = []
+        self._obstacles: list[Obstacle] = []
         self.anything_moves = False
-        self._released: list[_Obstacle] = []
-        self._lets_by: Callable[[_Obstacle], bool] | None = None
+        self._released: list[Obstacle] = []
+        self._lets_by: Callable[[Obstacle], bool] | None = None
 
     def look(self, start: complex, motion: complex, margin: float = 0.0) -> None:
         """Make sure that everything near this path is known."""
@@ -207,13 +91,13 @@ class Surroundings:
     def _add(self, piece: Piece, lap: complex) -> None:
         for collider, shape in self._own:
             if collider.meets(piece.collider):
-                obstacle = _Obstacle(piece, collider, shape, lap, self.dt)
+                obstacle = Obstacle(piece, collider, shape, lap, self.dt)
                 if self._is_rider(obstacle) or (self._lets_by and self._lets_by(obstacle)):
                     continue
                 self._obstacles.append(obstacle)
                 self.anything_moves |= obstacle.path.moves or bool(piece.collider.surface_velocity)
 
-    def _is_rider(self, obstacle: _Obstacle) -> bool:
+    def _is_rider(self, obstacle: Obstacle) -> bool:
         """Another character that stands on this one goes along with it, and is not in its way."""
         body = obstacle.piece.collider.body
         if body is None or not (body.halo and self._up):
@@ -251,7 +135,7 @@ class Surroundings:
             return
         level = dot(self.start, up) - min(below.values()) - self._gap
 
-        def lets_by(obstacle: _Obstacle) -> bool:
+        def lets_by(obstacle: Obstacle) -> bool:
             return obstacle.one_way and obstacle.before.support(up) >= level
 
         self._lets_by, self._released = lets_by, list(filter(lets_by, below))
@@ -269,8 +153,8 @@ class Surroundings:
         """The pieces of bodies that may enter a box in the coming step."""
         sim, found = self._sim, []
         rows = sim.space.awake().having(self._comers)
-        if sim.edits.targeted:  # parked, but about to move
-            rows = np.concatenate([rows, sim.edits.targeted.array()])
+        if sim.marks.targeted:  # parked, but about to move
+            rows = np.concatenate([rows, sim.marks.targeted.array()])
         if len(rows) > _ONE_BY_ONE:  # most are far away: drop them in bulk
             steered, centers = table.flags[rows] & table.POSITION_BASED != 0, table.center[rows]
             motions = np.where(steered, table.target[rows] - centers, table.linvel[rows] * self.dt)
@@ -364,7 +248,7 @@ class Surroundings:
                         best = normal * depth
         return best
 
-    def _gaps(self, position: complex) -> list[tuple[float, complex, _Obstacle]]:
+    def _gaps(self, position: complex) -> list[tuple[float, complex, Obstacle]]:
         self.look(position, 0j)
         return [(*o.after.distance(position), o) for o in self._obstacles]
 
@@ -418,34 +302,3 @@ class Surroundings:
 
     def has_room(self, position: complex) -> bool:
         return all(d >= self._gap or o.one_way for d, _, o in self._gaps(position))
-
-
-# What a character asks of the level without moving.
-
-
-def platforms_underfoot(sim: Sim, body: BodyRecord, gap: float, up: complex) -> tuple[int, ...]:
-    """The ids of the colliders that it stands on, if all of them are one-way."""
-    near = Surroundings(sim, body, gap, up)
-    near.look(near.start, 0j, 3 * gap)
-    touches = near.cast_all(near.start, -up * (2 * gap + near.sinking(up)), before=True)
-    colliders = {touch.collider for touch in touches}
-    return tuple(sorted(c.id for c in colliders)) if all(c.one_way for c in colliders) else ()
-
-
-def fits(sim: Sim, body: BodyRecord, parts: list[Convex]) -> bool:
-    """Whether local parts would overlap nothing solid, at its target if it has one."""
-    origin, angle = table.next_pose(body.row)
-    has_moved, dt = table.has_target(body.row), sim.clock.coming_dt
-    own = [collider for collider in body.colliders if not collider.sensor]
-    for local in parts:
-        part = local.moved(origin, rect(1, angle))
-        for piece in sim.index.in_box(swept(part.box, 0j, EPSILON)):
-            other, shape = piece.collider, piece.placed()
-            if other.body is body or other.sensor or other.one_way:
-                continue
-            if has_moved and table.flags.item(piece.row) & table.KINEMATIC:
-                shape = coming_path(piece.row, dt).place(piece.local, 1.0)
-            meets = not own or any(collider.meets(other) for collider in own)
-            if meets and separation(shape, part)[0] < -EPSILON:
-                return False
-    return True

@@ -5,13 +5,15 @@ from cmath import rect
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from .._core.records import BodyRecord
-from .._core.sim import Sim
 from .._features.character_weights import Stance
 from .._geometry.convex import cross, dot
+from .._model.records import BodyRecord
 from .._munk import table
+from .._sim import Sim
 from .forces import Load, Strength
-from .surroundings import Surroundings, Touch
+from .obstacles import Touch
+from .riders import carry
+from .surroundings import Surroundings
 
 _SLIDES = 8  # surfaces that one pass may slide along
 _LEAST_GAP = 0.02  # slops: the gap that it keeps even with an offset of 0
@@ -308,30 +310,4 @@ class Walk:
         return Stance(strength.mass, body, (ground.point - origin) / turn, self.shove)
 
     def carry_riders(self, motion: complex) -> None:
-        _carry(self._sim, self._near, motion, self._gait.up, {self._body})
-
-
-def _carry(
-    sim: Sim, carrier: Surroundings, motion: complex, up: complex | None, done: set[BodyRecord]
-) -> None:
-    """Add a character's motion to the targets of those that stand on it, and so on upward.
-
-    One that has moved already would else be left behind. One that has not replaces its target
-    anyway.
-    """
-    waiting = [(rider, motion) for rider in carrier.riders]
-    for rider, motion in waiting:
-        if motion and rider not in done:
-            done.add(rider)
-            near = Surroundings(sim, rider, rider.halo, up)
-            start = place = table.next_pose(rider.row)[0]
-            near.look(near.start, start + motion - near.start, 3 * rider.halo)
-            near.overlook({each.row for each in done})
-            for _ in range(2):
-                if not (touch := near.cast(place, motion)):
-                    place += motion
-                    break
-                motion, place = place + motion - touch.position, touch.position
-                motion -= touch.normal * dot(motion, touch.normal)
-            sim.edits.set_target(rider.row, place)
-            waiting += [(each, place - start) for each in near.riders]
+        carry(self._sim, self._near, motion, self._gait.up, {self._body})

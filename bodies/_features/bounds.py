@@ -6,34 +6,20 @@ import numpy as np
 
 from .._base.checks import Rows, Vectors, xy
 from .._base.rows import where
-from .._core.feature import Feature, Resolve
 from .._geometry.bounded import period, ways_in
+from .._model.colliders import Colliders
+from .._model.confine import confine
+from .._model.part import Feature, Resolve, part
+from .._model.registry import Contents
+from .._model.settings import Settings
+from .._model.sleep import Sleep
 from .._munk import table
 from .._sweep.moves import moves_of
+from .._sweep.sweep import Sweep
 from ..bounds import Bounds
 from .images import Images
 
 _LAPS = 8  # of a wrapping world that are swept in one move
-
-
-def confine(bounds: Bounds, rows: Rows) -> None:
-    """Stop awake bodies at the edges, or bring them back in on the other side."""
-    points, lower, upper = xy(table.origin[rows]), np.array(bounds.lower), np.array(bounds.upper)
-    below, above = points < lower, points >= upper if bounds.wrap else points > upper
-    outside = np.flatnonzero((below | above).view(np.uint16))  # on either axis
-    if not len(outside):
-        return
-    rows, points, below, above = rows[outside], points[outside], below[outside], above[outside]
-    if bounds.wrap:
-        wrapped = lower + (points - lower) % (upper - lower)
-        points = np.where(below | above, np.where(wrapped < upper, wrapped, lower), points)
-        table.teleport(rows, points.view(np.complex128)[:, 0], table.angle[rows])
-    else:
-        origins = points.clip(lower, upper).view(np.complex128)[:, 0]
-        table.place(rows, origins, table.angle[rows])
-        linvels = xy(table.linvel[rows])
-        linvels[(below & (linvels < 0)) | (above & (linvels > 0))] = 0
-        table.linvel[rows] = linvels.view(np.complex128)[:, 0]
 
 
 def _ways_back(bounds: Bounds, rows: Rows, dt: float) -> Vectors:
@@ -45,8 +31,16 @@ def _ways_back(bounds: Bounds, rows: Rows, dt: float) -> Vectors:
     return ways_in(bounds, ends)
 
 
+@part
 class WorldBounds(Feature):
     """The world is its user while it has bounds."""
+
+    settings: Settings
+    contents: Contents
+    sleep: Sleep
+    colliders: Colliders
+    sweep: Sweep
+    images: Images
 
     def set_up(self) -> None:
         self._lapped: list[Rows] = []  # those that began the latest move beyond the seam
@@ -55,28 +49,28 @@ class WorldBounds(Feature):
         self._follow_settings()
 
     def _follow_settings(self) -> None:
-        self.use(self, self.sim.settings.bounds is not None)
-        self.space.period = period(self.sim.settings.bounds)
-        self.sim.feature(Images).use(self, self.space.period is not None)
+        self.use(self, self.settings.bounds is not None)
+        self.space.period = period(self.settings.bounds)
+        self.images.use(self, self.space.period is not None)
 
     def update(self) -> None:
         """Follow a change of the bounds."""
         self.space.drop_images(list(self.space.images))
         self._follow_settings()
-        self.sim.contents.revision += 1
-        self.sim.colliders.retouch(self.sim.contents.colliders.all())
+        self.contents.revision += 1
+        self.colliders.retouch(self.contents.colliders.all())
         if not self.users:
-            self.sim.sleep.wake_all()
-        for body in self.sim.contents.bodies.all() if self.users else ():
-            self.sim.sleep.prepare_to_move(body.row)
+            self.sleep.wake_all()
+        for body in self.contents.bodies.all() if self.users else ():
+            self.sleep.prepare_to_move(body.row)
 
     def shifted(self, rows: Rows) -> None:
-        if self.sim.settings.bounds is not None:
-            confine(self.sim.settings.bounds, rows)
+        if self.settings.bounds is not None:
+            confine(self.settings.bounds, rows)
 
     def before_move(self, dt: float) -> None:
         """Make what the bounds will do a part of the move, so that the sweep sees it."""
-        if (bounds := self.sim.settings.bounds) is not None and self.sim.sweep.has_obstacles:
+        if (bounds := self.settings.bounds) is not None and self.sweep.has_obstacles:
             rows = self.space.awake().having(table.DYNAMIC)
             (self._cross_the_seam if bounds.wrap else self._end_inside)(bounds, rows, dt)
 
@@ -95,7 +89,7 @@ class WorldBounds(Feature):
         for _ in range(_LAPS):
             if not len(rows := rows[_ways_back(bounds, rows, dt) != 0]):
                 return
-            self.sim.sweep.check_moves()
+            self.sweep.check_moves()
             laps = _ways_back(bounds, rows, dt)
             rows, laps = rows[laps != 0], laps[laps != 0]
             table.center[rows] += laps

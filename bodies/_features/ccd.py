@@ -2,32 +2,39 @@
 
 from collections.abc import Iterable
 
-from .._core.feature import Feature
-from .._core.records import BodyRecord
+from .._base.plan import Plan
 from .._geometry.convex import touch_point
 from .._geometry.impact import Approach
+from .._model.part import Feature, part
+from .._model.records import BodyRecord
 from .._munk import table
 from .._sweep.candidates import Pair
 from .._sweep.moves import path_of
+from .._sweep.sweep import Sweep
 from .events import CollisionEvents
 
 _SENSOR_TOLERANCE = 2.5e-5  # metres
 _THIN_TOLERANCE = 1e-3  # of a piece's thickness, where that is less
 
 
+@part
 class Ccd(Feature):
     """Its users are rows."""
+
+    plan: Plan
+    sweep: Sweep
+    collision_events: CollisionEvents
 
     follows = BodyRecord
 
     def set_up(self) -> None:
-        self.sim.sweep.ccd_rows = self.users
+        self.sweep.ccd_rows = self.users
 
     def follow(self, body: BodyRecord) -> None:
         self.use(body.row, body.in_space and table.flags.item(body.row) & table.CCD)
 
     def near_sensors(self, pairs: Iterable[Pair]) -> None:
-        crossings, dt = [], self.sim.plan.move_dt
+        crossings, dt = [], self.plan.move_dt
         for piece, other in pairs:
             path, other_path = path_of(piece.row, dt), path_of(other.row, dt)
             approach = Approach(piece.local, path, other.local, other_path, 0.0)
@@ -38,5 +45,5 @@ class Ccd(Feature):
                 touch = other.collider, piece.collider, touch_point(*shapes, normal), normal
                 crossings.append(((time, piece.collider.id, other.collider.id), touch))
         for _, touch in sorted(crossings, key=lambda crossing: crossing[0]):
-            self.sim.feature(CollisionEvents).found(*touch)
-            self.sim.feature(CollisionEvents).report()
+            self.collision_events.found(*touch)
+            self.collision_events.report()

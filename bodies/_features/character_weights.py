@@ -11,9 +11,13 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from .._base import checks as check
-from .._core.feature import Feature, Resolve
-from .._core.records import BodyRecord, ColliderRecord
 from .._geometry.convex import cross
+from .._model.marks import Marks
+from .._model.part import Feature, Resolve, part
+from .._model.records import BodyRecord, ColliderRecord
+from .._model.registry import Contents
+from .._model.settings import Settings
+from .._model.sleep import Sleep
 from .._munk import islands, table
 
 
@@ -26,8 +30,14 @@ class Stance(NamedTuple):
     shove: complex  # the velocity at which it is being pushed along
 
 
+@part
 class CharacterWeights(Feature):
     """Its users are the characters that have a stance."""
+
+    settings: Settings
+    contents: Contents
+    marks: Marks
+    sleep: Sleep
 
     follows = BodyRecord
 
@@ -43,7 +53,7 @@ class CharacterWeights(Feature):
         if not _bear_alike(before, stance, self.space.slop):
             for each in (before, stance):
                 if each is not None and (bearer := self._bearer(each)[0]) is not None:
-                    self.sim.sleep.wake(bearer.row)
+                    self.sleep.wake(bearer.row)
         elif before is not None and stance is not None and body in self.stances:
             self.stances[body] = stance._replace(foot=before.foot)  # or it could creep unnoticed
 
@@ -71,7 +81,7 @@ class CharacterWeights(Feature):
         return None, 0j
 
     def begin_step(self, _dt: float) -> None:
-        gravity = self.sim.settings.gravity
+        gravity = self.settings.gravity
         for body in sorted(self.stances, key=lambda body: body.id):
             mass, (bearer, foot) = self.stances[body].mass, self._bearer(self.stances[body])
             if bearer is None or islands.is_asleep(row := bearer.row):
@@ -84,7 +94,7 @@ class CharacterWeights(Feature):
             arm = table.to_world(row, foot) - table.center.item(row)
             inv_mass *= own / (own + mass)
             self.space.set_mass(row, own + mass, inertia + mass * abs(arm) ** 2, inv_mass)
-            self.sim.edits.mark_forced(row)
+            self.marks.mark_forced(row)
             table.user_force[row] += gravity * mass * (1 - table.gravity_scale.item(row))
             table.user_torque[row] += cross(arm, gravity * mass)
 
@@ -92,7 +102,7 @@ class CharacterWeights(Feature):
         while self._unloaded:
             row, (*masses, force, torque) = self._unloaded.popitem()
             self.space.set_mass(row, *masses)
-            if self.sim.contents.by_row[row].enabled:  # one that overflowed has lost its forces
+            if self.contents.by_row[row].enabled:  # one that overflowed has lost its forces
                 table.user_force[row], table.user_torque[row] = force, torque
 
     def save(self) -> dict[str, Any]:

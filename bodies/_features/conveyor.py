@@ -2,12 +2,13 @@
 
 from typing import Any, ClassVar
 
-from .._core.feature import Feature
-from .._core.records import ColliderRecord, Piece
+from .._model.part import Feature, part
+from .._model.records import ColliderRecord, Piece
 from .._munk import islands, table
 from .._munk.arbiters import Arbiter
 
 
+@part
 class Conveyors(Feature):
     """Its users are the colliders whose surface moves."""
 

@@ -4,76 +4,29 @@ The engine's own begin and separate calls come and go with sleep, type changes a
 only tells us what it saw touching in a solve, and geometry settles every pair that it did not see.
 """
 
-from collections.abc import Iterable
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar
 
 import numpy as np
 
 from .._base import checks as check
 from .._base.checks import vec2d
 from .._base.limits import TOUCH
-from .._core.feature import Feature, Resolve
-from .._core.records import ColliderRecord, Piece, Record, by_id
+from .._base.plan import Plan
 from .._geometry.convex import EPSILON
-from .._munk import arbiters, islands, manifolds, table
+from .._model.part import Feature, Resolve, part
+from .._model.records import ColliderRecord, Piece, Record, by_id
+from .._model.registry import Contents
+from .._munk import arbiters, islands, manifolds
 from .._munk.arbiters import Arbiter
-from .._munk.space import Awake, Space
+from .._munk.broadphase import Broadphase
+from .._munk.space import Awake
+from .._queries.touches import TouchQuery
 from ..events import CollisionEvent
+from .pair_impulses import total_impulses
+from .tracked_pairs import Pair, TrackedPairs, by_age, is_watched, pair_of
 
 _ZERO = vec2d(0j)
 _FEELING = 0.01  # slops: how far past its gap a character feels, against rounding
-
-
-Pair: TypeAlias = tuple[ColliderRecord, ColliderRecord]  # the older first
-
-
-def pair_of(a: ColliderRecord, b: ColliderRecord) -> Pair:
-    return (a, b) if a.id < b.id else (b, a)
-
-
-def by_age(pair: Pair) -> tuple[int, int]:
-    return pair[0].id, pair[1].id
-
-
-def _parties(pair: Pair) -> set[Record]:
-    return {*pair, *filter(None, (pair[0].body, pair[1].body))}
-
-
-def is_watched(collider: ColliderRecord) -> bool:
-    return not collider.removed and (collider.sensor or collider.events)
-
-
-class TrackedPairs:
-    """The pairs whose start has been reported, and the colliders that edits have marked."""
-
-    def __init__(self) -> None:
-        self.pairs: dict[Pair, bool] = {}  # whether each started as a sensor's
-        self.live: set[Pair] = set()  # the pairs that may change: not those wholly at rest
-        self.edited: set[ColliderRecord] = set()
-        self._pairs_of: dict[Record, set[Pair]] = {}  # of each collider, and of each body
-
-    def revive(self, collider: ColliderRecord) -> None:
-        """Its pairs may change again."""
-        self.live.update(self._pairs_of.get(collider, ()))
-
-    def start(self, pair: Pair, sensor: bool) -> None:
-        self.pairs[pair] = sensor
-        self.live.add(pair)
-        for record in _parties(pair):
-            self._pairs_of.setdefault(record, set()).add(pair)
-
-    def mentions(self, record: Record) -> bool:
-        """Whether a collider or a body is part of a pair that has not been stopped."""
-        return record in self._pairs_of
-
-    def stop(self, pair: Pair) -> bool:
-        """End a pair, and return whether it started as a sensor's."""
-        self.live.discard(pair)
-        for record in _parties(pair):
-            self._pairs_of[record].remove(pair)
-            if not self._pairs_of[record]:
-                del self._pairs_of[record]
-        return self.pairs.pop(pair)
 
 
 def _with_impulse(start: CollisionEvent, impulse: float) -> CollisionEvent:
@@ -81,8 +34,15 @@ def _with_impulse(start: CollisionEvent, impulse: float) -> CollisionEvent:
     return CollisionEvent(*pair, True, False, False, start.point, start.normal, impulse)
 
 
+@part
 class CollisionEvents(Feature):
     """Turns what a solve saw, and the marks of edits, into collision events."""
+
+    plan: Plan
+    events: list[Any]
+    contents: Contents
+    index: Broadphase[Piece]
+    touches: TouchQuery
 
     follows = ColliderRecord
     options: ClassVar[dict[str, Any]] = {"sensor": False, "events": False}
@@ -182,7 +142,7 @@ class CollisionEvents(Feature):
 
     def after_solve(self) -> None:
         """Bring the pairs up to date."""
-        watched, plan = self.tracked, self.sim.plan
+        watched, plan = self.tracked, self.plan
         first, last = plan.number == 1, plan.number == plan.count
         self._revive_woken()
         for pair in sorted(watched.live - self._seen, key=by_age):
@@ -195,7 +155,7 @@ class CollisionEvents(Feature):
         for collider in sorted(watched.edited, key=by_id):
             self._look_around(collider)
         watched.edited.clear()
-        for body in self.sim.contents.characters if first else ():
+        for body in self.contents.characters if first else ():
             for collider in body.colliders:
                 self._feel_around(collider)
         self.report()
@@ -214,7 +174,7 @@ class CollisionEvents(Feature):
         tracked = self.tracked
         if before and before is not self._awake and len(tracked.live) < len(tracked.pairs):
             for row in np.setdiff1d(self._awake.rows, before.rows, assume_unique=True).tolist():
-                for collider in self.sim.contents.by_row[row].colliders:
+                for collider in self.contents.by_row[row].colliders:
                     self.tracked.revive(collider)
 
     def _holds(self, pair: Pair) -> bool:
@@ -224,14 +184,14 @@ class CollisionEvents(Feature):
         sensor = a.sensor or b.sensor
         margin = EPSILON if sensor else self.space.slop  # so that a contact cannot flicker
         same_kind = sensor == self.tracked.pairs[pair]
-        return same_kind and self.sim.touches.touch(a, b, margin)
+        return same_kind and self.touches.touch(a, b, margin)
 
     def _look_around(self, collider: ColliderRecord) -> None:
         """Find the pairs of an edited collider that the engine skips because both are at rest."""
         if collider.pieces and collider.is_active and islands.is_resting(collider.row):
             watched = is_watched(collider)
             if watched or self._is_near_a_watcher(collider):
-                for _, other, point, normal in self.sim.touches.of_collider(collider, 0.0):
+                for _, other, point, normal in self.touches.of_collider(collider, 0.0):
                     sensed = collider.sensor or other.sensor
                     scenery = collider.is_fixed and other.is_fixed and not sensed
                     if (watched or is_watched(other)) and not scenery:
@@ -247,12 +207,12 @@ class CollisionEvents(Feature):
 
         if not own.sensor:
             margin = self.space.slop * _FEELING
-            for _, other, point, normal in self.sim.touches.of_collider(own, margin, is_news):
+            for _, other, point, normal in self.touches.of_collider(own, margin, is_news):
                 self.found(other, own, point, normal)
 
     def _is_near_a_watcher(self, collider: ColliderRecord) -> bool:
         boxes = (piece.placed().box for piece in collider.pieces)
-        near = (piece for box in boxes for piece in self.sim.index.indexed_in(box))
+        near = (piece for box in boxes for piece in self.index.indexed_in(box))
         return self.space.period is not None or any(piece.collider in self.users for piece in near)
 
     def report(self) -> None:
@@ -268,10 +228,10 @@ class CollisionEvents(Feature):
             point, normal, contacts = self._starts[pair]
             impulse = sum(map(arbiters.force_of, contacts)) * self.space.impulses.dt
             if self.space.impulses.are_summed and not sensor:
-                self._unfinished.append((len(self.sim.events), pair))
+                self._unfinished.append((len(self.events), pair))
             self.tracked.start(pair, sensor)
             where = vec2d(point), vec2d(normal)
-            self.sim.events.append(
+            self.events.append(
                 CollisionEvent(a.handle, b.handle, True, sensor, False, *where, impulse)
             )
         self._starts.clear()
@@ -281,30 +241,12 @@ class CollisionEvents(Feature):
         if self._unfinished:
             impulses = total_impulses(self.space, (pair for _, pair in self._unfinished))
             for place, pair in self._unfinished:
-                self.sim.events[place] = _with_impulse(self.sim.events[place], impulses[pair])
+                self.events[place] = _with_impulse(self.events[place], impulses[pair])
             self._unfinished.clear()
         self.use(self, self.tracked.pairs)
 
     def _stop(self, pair: Pair) -> None:
         (a, b), sensor = pair, self.tracked.stop(pair)
-        handles = (self.sim.contents.handle_of(a), self.sim.contents.handle_of(b))
+        handles = (self.contents.handle_of(a), self.contents.handle_of(b))
         removed = a.removed or b.removed
-        self.sim.events.append(CollisionEvent(*handles, False, sensor, removed, _ZERO, _ZERO, 0.0))
-
-
-# The impulses between pairs of colliders over a whole step, for its events.
-
-
-def _crowding(collider: ColliderRecord) -> tuple[bool, int]:
-    return not table.flags.item(collider.row) & table.DYNAMIC, len(collider.pieces)
-
-
-def total_impulses(space: Space[Piece], pairs: Iterable[Pair]) -> dict[Pair, float]:
-    """Each pair is looked up from the side that is likely to have fewer contacts."""
-    totals = dict.fromkeys(pairs, 0.0)
-    sides = {min(pair, key=_crowding) for pair in totals}
-    pieces = [piece for collider in sides for piece in collider.pieces]
-    for first, second, impulse in space.impulses.noted_on(pieces):
-        if (pair := pair_of(first.collider, second.collider)) in totals:
-            totals[pair] += impulse
-    return totals
+        self.events.append(CollisionEvent(*handles, False, sensor, removed, _ZERO, _ZERO, 0.0))

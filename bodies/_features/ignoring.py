@@ -9,12 +9,20 @@ from typing import Any
 
 from .._base import checks as check
 from .._base.limits import MAX_IGNORED_PAIRS
-from .._core.feature import Feature, Resolve
-from .._core.records import BodyRecord, by_id
+from .._model.colliders import Colliders
+from .._model.part import Feature, Resolve, part
+from .._model.records import BodyRecord, by_id
+from .._model.registry import Contents
+from .._model.sleep import Sleep
 
 
+@part
 class Ignoring(Feature):
     """Its users are the bodies that ignore any other."""
+
+    contents: Contents
+    sleep: Sleep
+    colliders: Colliders
 
     follows = BodyRecord
 
@@ -37,8 +45,8 @@ class Ignoring(Feature):
             listed = set(bodies)
             changed = [pair for body in bodies for pair in self._pairs_of(body, listed)]
         for body in self._change(list(dict.fromkeys(changed)), ignore):
-            self.sim.sleep.wake(body.row)
-            self.sim.colliders.retouch(body.colliders)
+            self.sleep.wake(body.row)
+            self.colliders.retouch(body.colliders)
 
     def _pairs_of(self, body: BodyRecord, among: Any) -> list[tuple[BodyRecord, BodyRecord]]:
         others = among if len(among) < len(body.apart) else filter(among.__contains__, body.apart)
@@ -60,8 +68,8 @@ class Ignoring(Feature):
             if bool(count) != (body in self.users):
                 self.use(body, count)
                 for collider in body.colliders:
-                    self.sim.colliders.tell_engine(collider)
-        self.sim.contents.revision += bool(pairs)
+                    self.colliders.tell_engine(collider)
+        self.contents.revision += bool(pairs)
         return bodies
 
     def follow(self, body: BodyRecord) -> None:

@@ -12,15 +12,21 @@ import numpy as np
 
 from .._base.checks import Rows
 from .._base.rows import is_in
-from .._core.feature import Feature
-from .._core.records import ColliderRecord, Piece
+from .._model.part import Feature, part
+from .._model.records import ColliderRecord, Piece
+from .._model.registry import Contents
+from .._model.torus import Torus
 from .._munk import arbiters, islands, manifolds, table
 
 _MOVING = table.DYNAMIC | table.KINEMATIC
 
 
+@part
 class Images(Feature):
     """The world is its user while it wraps."""
+
+    contents: Contents
+    torus: Torus
 
     follows = ColliderRecord
 
@@ -39,7 +45,7 @@ class Images(Feature):
         space = self.space
         if not space.proxies:
             return
-        surveyed = self.sim.torus.survey()
+        surveyed = self.torus.survey()
         rows = space.awake().rows if surveyed == self._surveyed else space.all_rows()
         # The engine restarts the sleep timers of all around a shape that comes or goes.
         dynamic = space.awake().having(table.DYNAMIC)
@@ -51,7 +57,7 @@ class Images(Feature):
         islands.set_timers(dynamic, timers)
 
     def _update_walls(self) -> None:
-        torus = self.sim.torus
+        torus = self.torus
         reach = torus.overhang + self.space.slop
         wanted = [
             (piece, lap) for lap in torus.next_laps() for piece in torus.walls_within(lap, reach)
@@ -64,7 +70,7 @@ class Images(Feature):
             self._place(piece, lap)
 
     def _update_movers(self, rows: Rows) -> None:
-        torus, by_row = self.sim.torus, self.sim.contents.by_row
+        torus, by_row = self.torus, self.contents.by_row
         scanned = rows = rows[table.flags[rows] & _MOVING != 0]
         left, bottom, _, top = torus.box
         centers, reaches = table.center[rows], table.reach[rows] + torus.overhang + self.space.slop
@@ -80,7 +86,7 @@ class Images(Feature):
             own = [
                 lap for lap, is_near in zip(laps, (a, b, a and b, a and c), strict=True) if is_near
             ]
-            if pieces := self.sim.contents.pieces_of(row):
+            if pieces := self.contents.pieces_of(row):
                 wanted[row] = {(piece, lap): None for piece in pieces for lap in own}
         known = np.fromiter(self._of_movers, np.intp)
         stale = known[is_in(known, scanned) | (table.flags[known] & _MOVING == 0)].tolist()

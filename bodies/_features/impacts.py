@@ -8,13 +8,15 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from .._base.checks import Rows, Vectors, vec2d
-from .._base.limits import SLEEP_SPEED
-from .._core.contacts import Points
-from .._core.feature import Feature
-from .._core.records import ColliderRecord
+from .._base.plan import Plan
+from .._base.tuning import SLEEP_SPEED
+from .._model.part import Feature, part
+from .._model.records import ColliderRecord
 from .._munk import arbiters, manifolds, table
+from .._solver.contacts import Points
 from ..events import ImpactEvent
-from .events import Pair, by_age, pair_of, total_impulses
+from .pair_impulses import total_impulses
+from .tracked_pairs import Pair, by_age, pair_of
 
 _SLACK = 1 + 1e-9  # so that a hit at exactly the speed is not lost to rounding
 _SAME_SPEED = 1e-6  # of a speed: two points of a pair this alike are one flat hit
@@ -30,8 +32,12 @@ class _Hit(NamedTuple):
     points: int = 1  # the count of the points that `point` is the mean of
 
 
+@part
 class Impacts(Feature):
     """Looks at each solve before and after it, and reports at the end of the step."""
+
+    plan: Plan
+    events: list[Any]
 
     follows = ColliderRecord
     options: ClassVar[dict[str, Any]] = {"impact_speed": None}
@@ -63,7 +69,7 @@ class Impacts(Feature):
                 hit = _Hit(speed, point, normal, (first, second))
                 self._keep(pair_of(a.collider, b.collider), hit)
         if self._hardest and not self.space.impulses.are_summed:
-            self.space.impulses.note(self.sim.plan.move_dt)
+            self.space.impulses.note(self.plan.move_dt)
 
     def note(
         self,
@@ -105,6 +111,6 @@ class Impacts(Feature):
             speed, point, normal, (first, second), _ = self._hardest[pair]
             where, linvels = (vec2d(point), vec2d(normal)), (vec2d(first), vec2d(second))
             handles = pair[0].handle, pair[1].handle
-            self.sim.events.append(ImpactEvent(*handles, *where, speed, impulses[pair], linvels))
+            self.events.append(ImpactEvent(*handles, *where, speed, impulses[pair], linvels))
         self._hardest.clear()
         self._given.clear()

@@ -12,15 +12,23 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .._base.checks import Floats, Rows, Vectors
-from .._core.feature import Feature
-from .._core.records import BodyRecord
+from .._base.plan import Plan
+from .._model.marks import Marks
+from .._model.part import Feature, part
+from .._model.records import BodyRecord
 from .._munk import islands, table
+from .._solver.iterations import Iterations
 
 _CLOSE = 1e-3  # of its cap: a body this much too slow is not worth another pass
 
 
+@part
 class MaxSpeed(Feature):
     """Its users are the bodies that have a cap."""
+
+    plan: Plan
+    marks: Marks
+    iterations: Iterations
 
     follows = BodyRecord
     options: ClassVar[dict[str, Any]] = {"max_speed": math.inf}
@@ -34,7 +42,7 @@ class MaxSpeed(Feature):
             self._capped = None
             self.use(body, is_capped := body.max_speed < math.inf and not body.removed)
             if is_capped and body.body_type == "dynamic":
-                self.sim.edits.mark_forced(body.row)
+                self.marks.mark_forced(body.row)
 
     def _too_fast(self, rows: Rows, linvels: Vectors) -> tuple[Rows, Floats, Floats]:
         """The places, the caps and the speeds of those that are."""
@@ -48,7 +56,7 @@ class MaxSpeed(Feature):
 
     def _burdens(self, rows: Rows) -> Floats:
         """The mass of each body's island over its own, as a power of two to hide any rounding."""
-        graph = self.sim.iterations.graph
+        graph = self.iterations.graph
         totals = np.bincount(graph.of_node[1:], table.mass[graph.bodies])
         ratios = totals[graph.of_node[table.node[rows]]] / table.mass[rows]
         burdens: Floats = np.exp2(np.ceil(np.log2(ratios) - 1e-9))
@@ -69,7 +77,7 @@ class MaxSpeed(Feature):
             going = (np.abs(table.linvel[rows]) > caps / 2) & (table.inv_mass[rows] > 0)
             islands.restart_timers(rows, going)
             is_held = (table.constraints[rows] != 0) | table.touches(rows)
-            borne = 2 * np.abs(table.constraint_accel[rows]) * self.sim.plan.substep_dt
+            borne = 2 * np.abs(table.constraint_accel[rows]) * self.plan.substep_dt
             most = np.where(is_held, caps * self._burdens(rows) + borne, caps)
             linvels[over] *= np.minimum(most / speeds, 1)
 
@@ -98,5 +106,5 @@ class MaxSpeed(Feature):
 
     def _kick(self, rows: Rows, kicks: Vectors) -> None:
         table.linvel[rows] += kicks
-        iterations = self.sim.iterations
+        iterations = self.iterations
         iterations.run(iterations.rounds_of(iterations.graph.of_node[table.node[rows]]))

@@ -5,13 +5,15 @@ from typing import Any, ClassVar, TypeAlias
 
 from .._base import checks as check
 from .._base.limits import TOUCH
-from .._core.feature import Feature, Resolve
-from .._core.records import ColliderRecord, Piece
 from .._geometry.convex import Convex, cross, dot
+from .._model.part import Feature, Resolve, part
+from .._model.passage import blocks, passage_of
+from .._model.records import ColliderRecord, Piece
+from .._model.registry import Contents
 from .._munk import arbiters, islands, table
 from .._munk.arbiters import Arbiter
 from .._munk.space import Awake
-from .ghost_contacts import GhostContactFilter
+from .._solver.ghost_contacts import GhostContactFilter
 
 _Key: TypeAlias = tuple[int, int]  # the ids of a platform and of its guest
 
@@ -31,13 +33,17 @@ def depth_beside(
         return 0.0
     corners = [corner - place for corner in difference.feature(normal)]
     if len(corners) == 1:
-        return dot(corners[0], collider.passage) + difference.radius
+        return dot(corners[0], passage_of(collider)) + difference.radius
     sides = [cross(normal, corner) for corner in corners]
     return 0.0 if min(sides) <= 0 <= max(sides) else dot(corners[0], normal) + difference.radius
 
 
+@part
 class OneWay(Feature):
     """Whether each collider passes a platform. That is decided when they meet, until they part."""
+
+    contents: Contents
+    ghost_contacts: GhostContactFilter
 
     follows = ColliderRecord
     options: ClassVar[dict[str, Any]] = {"one_way": None}
@@ -55,14 +61,14 @@ class OneWay(Feature):
     def restore(self, saved: dict[str, Any], find: Resolve) -> None:
         self.start_over()
         for a, b, passing in saved["one_way"]:
-            if a in self.sim.contents.colliders.by_id and b in self.sim.contents.colliders.by_id:
+            if a in self.contents.colliders.by_id and b in self.contents.colliders.by_id:
                 self._keep((int(a), int(b)), check.flag("passing", passing))
 
     def filter_contact(self, arbiter: Arbiter, first: Piece, second: Piece) -> bool:
         """The verdict is kept, if they do touch and are not just within the engine's margin."""
         if not (first.collider.one_way or second.collider.one_way):
             return True
-        self.sim.feature(GhostContactFilter).correct(arbiter, first, second)
+        self.ghost_contacts.correct(arbiter, first, second)
         (point, _, gap) = arbiters.surface_points(arbiter, first, second)
         normal = arbiters.normal_of(arbiter)
         if gap > TOUCH * self.space.unit:
@@ -85,7 +91,7 @@ class OneWay(Feature):
                 del self._keys_of[id]
 
     def _is_at_rest(self, key: _Key) -> bool:
-        return all(islands.is_resting(self.sim.contents.colliders.by_id[id].row) for id in key)
+        return all(islands.is_resting(self.contents.colliders.by_id[id].row) for id in key)
 
     def after_solve(self) -> None:
         """Forget the pairs that the solve did not find, but for sleepers halfway through."""
@@ -138,7 +144,7 @@ class OneWay(Feature):
         return False
 
     def _is_on_top(self, platform: Piece, guest: Piece, normal: complex, fallen: float) -> bool:
-        if not platform.collider.blocks(normal):
+        if not blocks(platform.collider, normal):
             return False
         if not (platform.local.radius or guest.local.radius):
             return True
@@ -152,7 +158,7 @@ class OneWay(Feature):
         if point is None:
             point = table.center.item(guest.row)
         velocity = table.velocity_at(guest.row, point) - table.velocity_at(platform.row, point)
-        fallen = -dot(velocity, platform.collider.passage) * self.space.dt
+        fallen = -dot(velocity, passage_of(platform.collider)) * self.space.dt
         if not self._is_on_top(platform, guest, normal, fallen):
             return False
         slop = self.space.slop

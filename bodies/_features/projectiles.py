@@ -1,16 +1,25 @@
 """Cast each projectile from its old place to its new one, against targets as they move."""
 
+from typing import Any
+
 import numpy as np
 
 from .._base.checks import Floats, vec2d
 from .._base.limits import MAX_COORDINATE, MAX_SPEED
-from .._core.feature import Feature
-from .._core.records import Piece, ProjectileRecord
+from .._base.plan import Plan
 from .._geometry.bounded import wrapped
 from .._geometry.convex import EPSILON, Convex, cross, moved, separation
 from .._geometry.impact import Approach, Path
 from .._geometry.pairs import boxes_along
+from .._model.edits import Edits
+from .._model.part import Feature, part
+from .._model.passage import blocks, passage_of
+from .._model.records import Piece, ProjectileRecord
+from .._model.registry import Contents
+from .._model.settings import Settings
+from .._model.torus import Torus
 from .._munk import table
+from .._munk.broadphase import Broadphase
 from .._queries.reading import latest_path
 from ..events import Hit, ProjectileHit
 
@@ -18,22 +27,31 @@ _SPINNING_TOLERANCE = 100 * EPSILON  # of a hit on a target that turns
 _SPENT = 1e-9  # of a step: a lifetime that rounding has left
 
 
+@part
 class Projectiles(Feature):
     """Runs after the bodies have moved."""
+
+    plan: Plan
+    settings: Settings
+    events: list[Any]
+    contents: Contents
+    index: Broadphase[Piece]
+    torus: Torus
+    edits: Edits
 
     follows = ProjectileRecord
 
     def follow(self, _shot: object) -> None:
-        self.use(self, len(self.sim.contents.projectiles))
+        self.use(self, len(self.contents.projectiles))
 
     def is_busy(self) -> bool:
         return True
 
     def after_move(self) -> None:
         """Advance through the move that the bodies have just made. Gravity comes once a substep."""
-        dt = self.sim.plan.move_dt
-        fall_time = 0.0 if self.sim.plan.solve else dt * self.sim.plan.solves
-        shots, fall = self.sim.contents.projectiles.all(), self.sim.settings.gravity * fall_time
+        dt = self.plan.move_dt
+        fall_time = 0.0 if self.plan.solve else dt * self.plan.solves
+        shots, fall = self.contents.projectiles.all(), self.settings.gravity * fall_time
         for shot in shots:
             if shot.gravity_scale:
                 shot.linvel += fall * shot.gravity_scale
@@ -49,7 +67,7 @@ class Projectiles(Feature):
             if abs(place) > MAX_COORDINATE or abs(shot.linvel) > MAX_SPEED:
                 self._end(shot)
                 continue
-            shot.translation = wrapped(self.sim.settings.bounds, place)
+            shot.translation = wrapped(self.settings.bounds, place)
             shot.flown += abs(motion) * share
             shot.lifetime -= dt * share
             if shot.lifetime <= dt * _SPENT:
@@ -58,7 +76,7 @@ class Projectiles(Feature):
 
     def _near(self, boxes: Floats) -> dict[int, list[tuple[Piece, complex]]]:
         """By each box's number: the pieces that may lie in it, each with the lap to where it is."""
-        index, torus = self.sim.index, self.sim.torus
+        index, torus = self.index, self.torus
         near = {i: [(each, 0j) for each in own] for i, own in index.in_each(boxes).items()}
         if self.space.period is not None:
             laps = [
@@ -73,7 +91,7 @@ class Projectiles(Feature):
         return near
 
     def _end(self, shot: ProjectileRecord) -> None:
-        self.sim.contents.projectiles.discard(shot)
+        self.contents.projectiles.discard(shot)
         shot.ended = True
         self.follow(shot)
 
@@ -97,9 +115,9 @@ class Projectiles(Feature):
         if shot.mass:
             arm = latest_path(piece.row).carry(point, time) - table.center.item(piece.row)
             momentum = shot.linvel * shot.mass
-            self.sim.edits.apply_impulse(piece.row, momentum, cross(arm, momentum))
+            self.edits.apply_impulse(piece.row, momentum, cross(arm, momentum))
         found = Hit(piece.collider.handle, vec2d(point), vec2d(normal), shot.flown)
-        self.sim.events.append(ProjectileHit(shot.handle, found))
+        self.events.append(ProjectileHit(shot.handle, found))
         self._end(shot)
         return True
 
@@ -118,7 +136,7 @@ class Projectiles(Feature):
         else:
             shape = piece.placed()
             hit = shape.cast(start + path.motion, motion - path.motion, shot.radius, 1, solid=True)
-        if hit and collider.passage and not (hit[0] and collider.blocks(hit[1])):
+        if hit and passage_of(collider) and not (hit[0] and blocks(collider, hit[1])):
             return None
         return hit
 

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from .._base import limits
 from .._base.checks import Rows
 from .._base.rows import MANY, ONE, Selection
-from .._core.predict import Edited, Gain, Velocities
 from .._munk import table
-from .._munk.layout import ids_of
+from .._munk.fields import ids_of
+from .._solver.predict import Edited, Gain, Velocities
 from .batch import Batch
 from .checks import Checks
 from .exact import ExactForces
@@ -70,7 +70,7 @@ class ActiveLinks:
             if isinstance(batch, Winches):
                 self.winches.append(batch)
             self.stiffness.watch(batch, places)
-            if batch.frailty is not None:
+            if batch.inv_load_limit is not None:
                 batch.can_whip = ops.any(ops.get(machines.may_swing, places))
             if rows & _SOFT_ROWS:
                 traits = (ops.get(each, places) for each in (peers, chained, machines.always_fit))

@@ -115,9 +115,9 @@ class Batch:
         self.can_whip = False  # whether any is in a chain that has no drive
         self.turn = 0.0  # radians: the most by which anything swings in the solve under way
         self.jacobians: dict[int, Jacobian] = {}  # by coordinate
-        # A load above 1 / (frailty dt²) may need geometric stiffness. A rope's goes by its length.
-        self.frailty: Values = None
-        self.rope_frailty: Values = None
+        # A load above 1 / (this dt²) may need geometric stiffness. A rope's goes by its length.
+        self.inv_load_limit: Values = None
+        self.rope_inv_load_limit: Values = None
 
     @property
     def length(self) -> Values:
@@ -231,7 +231,7 @@ class Batch:
             if weight < 1:
                 force = force * weight + self.ops.get(self._drive_forces, self.slots) * (1 - weight)
             self._drive_forces[self.slots] = force
-        return 0.0 if self.frailty is None else self.tautness(abs(load))
+        return 0.0 if self.inv_load_limit is None else self.tautness(abs(load))
 
     def drive_force(self) -> Values:
         """A motor that is stalled at a limit presses on it with all its force."""
@@ -243,10 +243,12 @@ class Batch:
         return force
 
     def tautness(self, load: Values) -> float:
-        frailty = self.frailty
-        if self.rope_frailty is not None:
-            frailty = self.ops.max(frailty, self.rope_frailty / (self.length + TINY))
-        return self.ops.largest(load * frailty)
+        inv_load_limit = self.inv_load_limit
+        if self.rope_inv_load_limit is not None:
+            inv_load_limit = self.ops.max(
+                inv_load_limit, self.rope_inv_load_limit / (self.length + TINY)
+            )
+        return self.ops.largest(load * inv_load_limit)
 
     def find_gaps(self) -> Values:
         """How far each link is from where it may be, in metres or radians."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._base.checks import Rows, Vectors
 from .._base.rows import MANY, Selection, Values
-from .._core.iterations import Iterations
+from .._solver.iterations import Iterations
 from .batch import Batch
 from .machines import Care, Machines
 

@@ -15,10 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.checks import Floats, Rows
-from .._core.records import Piece
+from .._model.records import Piece
 from .._munk import manifolds, table
+from .._munk.fields import Ids
 from .._munk.island_graph import IslandGraph
-from .._munk.layout import Ids
 from .._munk.solver_rows import ConstraintRows, SolverRows, contact_rows, joined
 from .._munk.space import Space
 from .batch import TINY

@@ -4,7 +4,7 @@ A gap closed with real velocity feeds back, and a bridge shakes itself apart. Th
 jointed bodies take part, or a joint would pull a light foot into the ground. Motors rest.
 """
 
-from .._core.records import Piece
+from .._model.records import Piece
 from .._munk import constraints
 from .._munk.space import Space
 from .._sweep.pressed import PressedBodies

@@ -8,9 +8,9 @@ from functools import cache
 from typing import Any
 
 from .._base.limits import MAX_MASS, STALL
-from .._core.records import JointRecord
 from .._geometry.convex import dot
 from .._geometry.pairs import shortest
+from .._model.records import JointRecord
 from .._munk import table
 from ..joint_specs import (
     Friction,

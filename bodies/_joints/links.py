@@ -19,7 +19,8 @@ from .._base.interrupts import uninterrupted
 from .._geometry.convex import cross
 from .._geometry.pairs import shortest
 from .._munk import constraints, table
-from .._munk.layout import Ids, address, ids_of, ids_of_pointers
+from .._munk.fields import Ids, ids_of, ids_of_pointers
+from .._munk.layout import address
 from .._munk.space import Space
 
 ACROSS, ALONG, ANGLE = range(3)
@@ -220,7 +221,8 @@ class Link:
         self._set("axis_kind", Axis.NONE)
         self._set("arms", 0)
         self._set("grip", (force, torque))
-        self.lock(*[ANGLE] * bool(torque))
+        if torque:
+            self.lock(ANGLE)
         self.pin()
 
     def set_ratio(self, ratio: float) -> None:

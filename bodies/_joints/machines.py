@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 
 from .._base.checks import Floats, Rows, Vectors
 from .._base.rows import Values, is_in
-from .._core.iterations import Iterations
+from .._base.tuning import JOINT_GAP, STRUCTURE_ERROR, STRUCTURE_GAP, STRUCTURE_TORN_GAP, TORN_GAP
 from .._munk import table
 from .._munk.island_graph import merge
+from .._solver.iterations import Iterations
 from .exact import MOST_ROWS
 from .links import SOFT, Role
 from .skyline import ALWAYS_FITS
@@ -35,9 +36,6 @@ class Care(IntEnum):
 # are corrected, and by which its arc may change before it is aimed again.
 _ERRORS = np.array([np.inf, 4e-3, 4e-3, 2e-5, 1e-7])
 _CHANGES = np.array([np.inf, 1e-3, 2e-8, 2e-8, 2e-8])
-_GAP, _TORN = 5e-4, 1e-2  # metres: a gap that is closed, and one that iterations may fail to close
-# In a structure, each of those is at most this over the square of its welds and loops.
-_STRUCTURE_ERROR, _STRUCTURE_GAP, _STRUCTURE_TORN = 4e-3, 8e-3, 4e-2
 _FEW_PARTS = 2  # for which iterations find the forces at once
 _FEW_CONTACTS = 4  # with more, an island loses energy to them anyway
 
@@ -71,9 +69,9 @@ class Machines:
 
         self._fits, self.always_fit = rows <= MOST_ROWS, rows + drives <= ALWAYS_FITS
         self._shares = np.where(self._fits, 1 / np.maximum(welds + loops, 1) ** 2, 1)
-        self.gaps = np.minimum(self._shares * _STRUCTURE_GAP, _GAP)  # over the unit
-        self.torn_gaps = np.minimum(self._shares * _STRUCTURE_TORN, _TORN)
-        self.is_structure = self.gaps < _GAP
+        self.gaps = np.minimum(self._shares * STRUCTURE_GAP, JOINT_GAP)  # over the unit
+        self.torn_gaps = np.minimum(self._shares * STRUCTURE_TORN_GAP, TORN_GAP)
+        self.is_structure = self.gaps < JOINT_GAP
         self._may_be_new = holds & (parts > _FEW_PARTS)
         self.has_many_parts = bool(self._may_be_new.any())
         self.may_swing = self._fits & (drives == 0)
@@ -106,7 +104,7 @@ class Machines:
     def tolerances(self, care: Rows) -> tuple[Floats, Floats, Floats]:
         """For each link's error, for the change of its arc, and for both in the position pass."""
         unit = np.where(care == Care.NONE, np.inf, self._unit)
-        most = self._shares * _STRUCTURE_ERROR
+        most = self._shares * STRUCTURE_ERROR
         errors, changes = np.minimum(_ERRORS[care], most), np.minimum(_CHANGES[care], most)
         return errors * unit, changes * unit, self.torn_gaps * unit
 

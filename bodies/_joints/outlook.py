@@ -12,11 +12,11 @@ as far as its limit of force allows. That is worked out only after an edit.
 import math
 from collections.abc import Iterator
 
-from .._base.limits import MAX_TRAVEL
 from .._base.rows import Values
-from .._core.predict import Edited, Gain, Velocities
+from .._base.tuning import MAX_TRAVEL
 from .._geometry.pairs import shortest
 from .._munk import table
+from .._solver.predict import Edited, Gain, Velocities
 from .batch import TINY, Batch
 from .links import ACROSS, ALONG, ANGLE, MOTOR_FORCE, SOFT, SPEED, Axis, Role
 from .springs import Springs

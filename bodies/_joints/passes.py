@@ -5,14 +5,11 @@ from functools import cached_property
 import numpy as np
 
 from .._base.checks import Rows
-from .._core.iterations import Iterations
+from .._base.tuning import PASS_ITERATIONS, PASS_WORK
 from .._munk import table
-from .._munk.loans import Round
+from .._munk.second_solver import Round
+from .._solver.iterations import Iterations
 from .links import Role, roles_of
-
-# A pass gives an island no more iterations than its solve did. Unless the world asks for them, they
-# are also cut to this work, or else to this count: the next solves do what is left.
-_WORK, _ITERATIONS = 1_000, 16
 
 
 class JointedIslands:
@@ -26,8 +23,8 @@ class JointedIslands:
         self.bodies: Rows = graph.bodies[is_jointed[graph.of_node[1:]]]
         self.has_contact = is_jointed[graph.of_contact]  # for each of the graph's
         self._islands = is_jointed.nonzero()[0]
-        affordable = _WORK / iterations.work[self._islands]
-        self._most = iterations.rounded(np.maximum(affordable, _ITERATIONS))
+        affordable = PASS_WORK / iterations.work[self._islands]
+        self._most = iterations.rounded(np.maximum(affordable, PASS_ITERATIONS))
 
     @cached_property
     def rounds(self) -> list[Round]:

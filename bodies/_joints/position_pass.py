@@ -7,7 +7,7 @@ part of the velocities, so contacts and joints are solved together. All else is 
 import numpy as np
 
 from .._munk import constraints, manifolds, table
-from .._munk.layout import Ids
+from .._munk.fields import Ids
 from .._munk.manifolds import Manifolds
 from .passes import JointedIslands
 

@@ -7,19 +7,13 @@ engine starts a damper from no force, so the latest force F0 is applied by hand,
 """
 
 from .._base.rows import Values, saturated
-from .._core.iterations import Iterations
+from .._base.tuning import SERVO_STIFFNESS_PER_ITERATION, SPRING_LAG, SPRING_LAG_TIME
 from .._munk import constraints, islands, table
+from .._solver.iterations import Iterations
 from .batch import TINY, Batch, Jacobian
 from .links import DAMPING, SERVO_FORCE, SOFT, STIFFNESS, TARGET, Role
 
-# Springs on a body are stable without damping up to a total stiffness of 4 mass / dt². What a
-# spring has above its share of mass / dt² gets damping for this many solves, and seconds.
-_LAG, _LEAST_LAG = 4, 1 / 15
 _RINGING = 0.25  # solves: with less damping over stiffness, a spring would feel their length change
-# A torque takes many iterations to travel along an arm. So above this stiffness, in inertia / dt²
-# for each iteration, a servo in a chain needs exact forces. In a machine too large for them it is
-# capped.
-_BEARABLE = 0.3
 _LEAST_DAMPING = 1e-14  # of mass / dt: the target divides by it
 _CREEP = 0.002  # m/s or rad/s: a spring that moves faster keeps its bodies awake
 _STRONGEST = 1e200  # newtons: stands for no limit, and keeps sums finite
@@ -67,7 +61,11 @@ class Springs:
         rows = [batch.jacobians[coordinate] for _, coordinate, _ in self._rows]
         too_stiff = ringing = False
         if self._chained is not None:
-            most = rows[0].mass * iterations.of_bodies(batch.mover) * (_BEARABLE / dt)
+            most = (
+                rows[0].mass
+                * iterations.of_bodies(batch.mover)
+                * (SERVO_STIFFNESS_PER_ITERATION / dt)
+            )
             self.needs_exact = self._chained & (stiffness > most) & self._fits
             stiffness = ops.min(stiffness, most + (self._chained <= self._fits) * _STRONGEST)
         pulls = [stiffness * (goal - row.value) for row in rows]
@@ -87,7 +85,9 @@ class Springs:
             excess = stiffness * dt - row.mass / self._peers
             too_stiff = too_stiff | moving & (excess > damping)
             ringing = ringing | moving & (stiffness * (dt * _RINGING) > damping)
-            least = ops.max(max(_LAG, _LEAST_LAG / dt) * excess, _LEAST_DAMPING * row.mass)
+            least = ops.max(
+                max(SPRING_LAG, SPRING_LAG_TIME / dt) * excess, _LEAST_DAMPING * row.mass
+            )
             damper, most = ops.max(damping, least) + 1e-200, limits[i] * can_move
             force = ops.min(ops.max(ops.get(saved, batch.slots), -most), most)
             row.write_damper(ids, damper, (pulls[i] - force) * can_move / damper + row.centripetal)

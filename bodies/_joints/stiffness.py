@@ -14,12 +14,12 @@ import numpy as np
 from .._base.checks import Floats, Rows
 from .._base.limits import MAX_MASS
 from .._base.rows import Values
+from .._base.tuning import STIFFNESS_SAFETY
 from .._munk import table
 from .batch import TINY, Batch
 from .links import ACROSS, Links, Role
 from .springs import speed_of
 
-_SAFETY = 2  # a quarter would be just stable, if a solve were exact
 _SPARE = 1  # of its own inertia: what that safety can do without while a link is only just taut
 _NONE: Rows = np.empty(0, np.intp)
 
@@ -39,15 +39,17 @@ class GeometricStiffness:
         np.add.at(middles, body_of, links.table["arms"][slots].T / counts)
         self._spare = table.mass[bodies] * np.abs(middles) ** 2 + _SPARE * table.inertia[bodies]
         inertias = (table.inertia[bodies] + self._spare)[body_of]
-        self._frailties = np.maximum(*np.where(self._levers, self._levers * counts / inertias, 0))
+        self._inv_load_limits = np.maximum(
+            *np.where(self._levers, self._levers * counts / inertias, 0)
+        )
         self._ropes: list[tuple[Batch, Values, Values]] = []
-        self.tautness = np.inf  # the most of any link's load times its frailty
+        self.tautness = np.inf  # the most of any link's load times its inv_load_limit
         self._was_taut = False
         self.stiffened = _NONE  # the bodies that have more inertia in this solve
 
     def watch(self, batch: Batch, places: Values) -> None:
-        """Give a batch its frailty, if its links are in a chain or are ropes."""
-        frailties = batch.ops.get(self._frailties, places)
+        """Give a batch its inv_load_limit, if its links are in a chain or are ropes."""
+        inv_load_limits = batch.ops.get(self._inv_load_limits, places)
         if Role.BRACE in batch.ids:
             get, (stiffness, _, most) = batch.ops.get, batch.column("spring")
             ends = zip((batch.first, batch.second), batch.column("arms"), strict=True)
@@ -55,9 +57,9 @@ class GeometricStiffness:
                 get(table.inv_mass, e) + get(table.inv_inertia, e) * abs(r) ** 2 for e, r in ends
             )
             self._ropes.append((batch, 1 / inv_mass, (most > 0) / (stiffness + TINY)))
-            batch.rope_frailty = _SAFETY * 2 * inv_mass
-        if Role.BRACE in batch.ids or batch.ops.any(frailties):
-            batch.frailty = _SAFETY * frailties
+            batch.rope_inv_load_limit = STIFFNESS_SAFETY * 2 * inv_mass
+        if Role.BRACE in batch.ids or batch.ops.any(inv_load_limits):
+            batch.inv_load_limit = STIFFNESS_SAFETY * inv_load_limits
 
     def add(self, dt: float) -> bool:
         """For one solve, whose masses are over its length. Return whether any may be stiffened."""
@@ -66,7 +68,9 @@ class GeometricStiffness:
         if not (is_taut or self._was_taut):
             return False
         self._was_taut, links, slots = is_taut, self._links.table, self._slots
-        now = (np.abs(links["load"][slots]) + links["closing_load"][slots]) * (_SAFETY * dt)
+        now = (np.abs(links["load"][slots]) + links["closing_load"][slots]) * (
+            STIFFNESS_SAFETY * dt
+        )
         before = np.minimum(now, links["stiffened"][slots] / dt)
         links["closing_load"][slots], links["stiffened"][slots] = 0, now * dt
         if self._ropes:
@@ -93,7 +97,7 @@ class GeometricStiffness:
             ops, row = batch.ops, batch.jacobians[ACROSS]
             now = ops.get(links["stiffened"], batch.slots) / dt
             before = ops.get(links["kept"], batch.slots)
-            length = batch.length + now / (_SAFETY * dt) * compliance + TINY
+            length = batch.length + now / (STIFFNESS_SAFETY * dt) * compliance + TINY
             added, kept = (ops.max(each / length - mass / (2 * dt), 0.0) for each in (now, before))
             target = speed_of(batch, row) * kept / (added + TINY)
             row.write_damper(batch.ids[Role.BRACE], added, target)
@@ -102,7 +106,7 @@ class GeometricStiffness:
         """Closing its gaps pulls on a chain too, and would make its links zigzag."""
         column, most = self._links.table["closing_load"], 0.0
         for batch in batches:
-            if batch.frailty is not None:
+            if batch.inv_load_limit is not None:
                 load = batch.ops.min(abs(batch.load_of(batch.forces())[0]), MAX_MASS)
                 column[batch.slots] = load
                 most = max(most, batch.tautness(load))

@@ -5,7 +5,8 @@ from typing import Any, TypeAlias
 
 from .._geometry.convex import dot
 from . import table
-from .layout import POINT_WORDS, WORD, address, closure, ffi, ids_of, lib
+from .fields import POINT_WORDS, WORD, ids_of
+from .layout import address, closure, ffi, lib
 from .shapes import P, Proxy
 
 Arbiter: TypeAlias = Any

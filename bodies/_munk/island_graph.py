@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from .._base.checks import Floats, Rows
 from . import constraints, table
-from .layout import Ids, ids_of
+from .fields import Ids, ids_of
 from .space import Awake, Space
 
 _LATEST_SPLIT = 32  # solves, for which an island that has come apart may still count as one

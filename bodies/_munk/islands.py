@@ -18,10 +18,11 @@ from .._base.checks import Floats, Rows
 from .._base.interrupts import uninterrupted
 from .._base.rows import Selection, Values, listed, read, where
 from . import arbiters, table
-from .layout import closure, ffi, lib, listed_in
+from .fields import listed_in
+from .layout import closure, ffi, lib
 from .shapes import Proxy
+from .shuffle import shuffled
 from .space import KINEMATIC, STATIC, Space, wake_islands
-from .trees import shuffled
 
 _LARGE = 1000  # bodies in an island, from which their order in the trees matters
 _OVERDUE = 1e30  # the timer of a body that was told to sleep

@@ -15,20 +15,8 @@ from .._base.rows import MANY, ONE, Selection, Values, is_in
 from .._geometry.pairs import shortest
 from . import open_arcs, table
 from .arbiters import Arbiter
-from .layout import (
-    BELOW,
-    MEMORY,
-    POINT_WORDS,
-    SHAPE_NOTES,
-    WORD,
-    Field,
-    Ids,
-    array_at,
-    ffi,
-    ids_of,
-    listed_in,
-    pointer_to,
-)
+from .fields import BELOW, MEMORY, POINT_WORDS, WORD, Field, Ids, ids_of, listed_in, pointer_to
+from .layout import SHAPE_NOTES, array_at, ffi
 from .shapes import MOVING_IMAGE, SEAMS, WATCHED, Proxy, impact_speed_note, notes, write_notes
 
 

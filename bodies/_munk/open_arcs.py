@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.checks import Vectors
-from .layout import SHAPE_USER_DATA, Field, Ids
+from .fields import Field, Ids
+from .layout import SHAPE_USER_DATA
 
 _STEPS = 2**16 / math.tau  # in a radian
 _MASK = 2**16 - 1

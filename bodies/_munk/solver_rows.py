@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from .._base.checks import Floats, Rows, Vectors
 from . import constraints, manifolds
-from .layout import DAMPER_WORDS, PIN_WORDS, ROW_WORDS, Field, Ids
+from .fields import Field, Ids
+from .layout import DAMPER_WORDS, PIN_WORDS, ROW_WORDS
 
 _number, _vector = Field(0), Field(0, complex)  # an id plus a field's words is then the field's id
 _FRICTION = 1  # words from a point's force to that of its friction

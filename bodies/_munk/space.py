@@ -18,29 +18,21 @@ import numpy as np
 from .._base import limits
 from .._base.checks import Rows
 from .._base.interrupts import gc_paused, uninterrupted
-from .._base.limits import MAX_COINCIDENT, SLEEP_SPEED, SLEEP_TIME, SLOP
+from .._base.limits import MAX_COINCIDENT
 from .._base.rows import Selection, Values, read, where
-from . import arbiters, constraints, table, workarounds
-from .constraints import Hubs
-from .contact_graph import Impulses
-from .layout import (
-    BODY_BYTES,
-    DO_NOTHING,
-    SHAPE_WORDS,
-    WORD,
-    Field,
-    address,
-    array_at,
-    ffi,
-    ids_of_pointers,
-    lib,
-    listed_in,
-    record_at,
-)
+from .._base.tuning import SLEEP_SPEED, SLEEP_TIME, SLOP
+from . import arbiters, constraints, deep_stack, table
+from .callbacks import Callbacks
+from .crowding import room_after
+from .fields import WORD, Field, ids_of_pointers, listed_in
+from .hubs import Hubs
+from .impulses import Impulses
+from .layout import BODY_BYTES, DO_NOTHING, SHAPE_WORDS, address, array_at, ffi, lib, record_at
 from .manifolds import Manifolds, forget_ended
-from .shapes import Callbacks, P, ShapeList
-from .trees import HARMLESS, Trees, shuffled
-from .workarounds import CONTACT_LIFE, Removals, room_after
+from .removals import CONTACT_LIFE, Removals
+from .shapes import P, ShapeList
+from .shuffle import HARMLESS, shuffled
+from .trees import Trees
 
 DYNAMIC: int = lib.CP_BODY_TYPE_DYNAMIC
 KINEMATIC: int = lib.CP_BODY_TYPE_KINEMATIC
@@ -399,7 +391,7 @@ class Space(Generic[P]):
         self.solves += 1
         before, awake = self.manifolds.listed_now(), self.awake()
         self._may_differ = self.islands.num > 0
-        if error := workarounds.call(len(self.rows), lib.cpSpaceStep, self.pointer, dt):
+        if error := deep_stack.call(len(self.rows), lib.cpSpaceStep, self.pointer, dt):
             self.callbacks.keep_error(error)
         while self._passing:
             arbiters.set_solid(self._passing.pop(), True)

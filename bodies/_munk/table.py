@@ -20,7 +20,8 @@ from numpy.typing import NDArray
 from .._base.checks import Floats, Rows, Vectors
 from .._base.limits import MAX_BODIES_IN_PROCESS, ONE_THREAD
 from .._base.rows import Arithmetic, Selection, Values, read
-from .layout import BELOW, BODY_BYTES, BODY_FIELDS, DO_NOTHING, WORD, ffi, lib
+from .fields import BELOW, WORD
+from .layout import BODY_BYTES, BODY_FIELDS, DO_NOTHING, ffi, lib
 
 # The flags.
 DYNAMIC = 1  # the solver moves it

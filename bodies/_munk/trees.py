@@ -6,8 +6,7 @@ found far from its old place. So the row is scattered, and brought back in a shu
 
 import random
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from .._base.interrupts import uninterrupted
 from . import table
 from .layout import lib
 from .shapes import Proxy
+from .shuffle import HARMLESS
 
 # Shapes that are looked at together. A mended batch still hangs below the one before it, so it
 # becomes part of a larger one.
@@ -78,27 +78,3 @@ class Trees:
         dice.shuffle(proxies)
         for proxy in proxies:
             lib.cpSpaceReindexShape(self._space, proxy.pointer)
-
-
-# The order in which things enter the engine's trees, which a sorted row would degenerate.
-
-
-T = TypeVar("T")
-
-_RUN = 8  # neighbours that a shuffle keeps together
-HARMLESS = 4 * _RUN  # so few things do the trees no harm in any order
-
-
-def shuffled(items: Iterable[T]) -> list[T]:
-    """A fixed shuffle of short runs. Keeping neighbours together spares the processor's cache."""
-    result = list(items)
-    if len(result) <= HARMLESS:
-        return result
-    return [item for start in _starts(len(result)) for item in result[start : start + _RUN]]
-
-
-@lru_cache(8)  # a rewind asks for the same ones each time
-def _starts(count: int) -> list[int]:
-    starts = list(range(0, count, _RUN))
-    random.Random(0).shuffle(starts)
-    return starts

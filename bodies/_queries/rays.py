@@ -6,16 +6,17 @@ from operator import attrgetter
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .. import _scalar
 from .._base.checks import Floats, Rows, Vectors
-from .._core.feature import Part
-from .._core.records import BodyRecord, Piece
-from .._geometry.convex import EPSILON, Box, Convex
+from .._geometry.convex import Box
 from .._geometry.pairs import least_of_each
+from .._model.part import Part, part
+from .._model.records import BodyRecord, Piece
 from .._munk import table
-from .search import MISS, Accept, Found, Line, cast_at
+from .._munk.broadphase import Broadphase
+from .planes import cast, stack
+from .search import MISS, Accept, Found, Line, Search, cast_at
 
 _FEW = 48  # pieces, up to which every ray is compared with all
 _STRETCHES = (4, 16, 64, 256, np.inf)  # metres: a ray pays only for about the way to its hit
@@ -76,14 +77,18 @@ def _sparing(body: BodyRecord | None, accept: Accept) -> Accept:
     return accept if body is None else lambda other: other.body is not body and accept(other)
 
 
+@part
 class Rays(Part):
     """Finds the pieces near the rays, and casts at those."""
+
+    index: Broadphase[Piece]
+    search: Search
 
     def cast_each(self, lines: list[Line], accept: Accept, spared: Spared = None) -> list[Found]:
         """One by one. `accept` is asked only about what a ray does hit, and may edit the world."""
         filters = [_sparing(body, accept) for body in spared or [None] * len(lines)]
         pairs = zip(lines, filters, strict=True)
-        finds = (self.sim.search.first(None, *line, own) for line, own in pairs)
+        finds = (self.search.first(None, *line, own) for line, own in pairs)
         return [(find.distance, find.normal, find.piece) if find else MISS for find in finds]
 
     def cast_few(self, lines: list[Line], accept: Accept) -> list[Found]:
@@ -102,7 +107,7 @@ class Rays(Part):
         xs.sort()
         ys.sort()
         local = lines and self._is_local(box := (xs[0], ys[0], xs[-1], ys[-1]))
-        if not local or len(near := self.sim.index.in_box(box)) > _FEW:
+        if not local or len(near := self.index.in_box(box)) > _FEW:
             return self.cast_each(lines, accept)
         colliders = set(map(_collider, near))
         if len(colliders) != 1 or not accept(*colliders):
@@ -123,7 +128,7 @@ class Rays(Part):
         finds = Finds(np.full(count, np.inf), np.zeros(count, complex), [None] * count)
         spots = np.concatenate([starts, starts + headings * lengths])
         box = spots.real.min(), spots.imag.min(), spots.real.max(), spots.imag.max()
-        near = self.sim.index.in_box(box) if self._is_local(box) else None
+        near = self.index.in_box(box) if self._is_local(box) else None
         if near is None or len(near) > _FEW or count * len(near) > _FEW * _BATCH:
             self._cast_far(lines, accept, finds)
         elif pieces := sorted((piece for piece in near if accept(piece.collider)), key=_age):
@@ -140,7 +145,7 @@ class Rays(Part):
         for stretch in _STRETCHES:
             begins, reach = starts[rays] + headings[rays] * done, stretch * self.space.unit
             ways = np.minimum(lengths[rays], reach) - done
-            owners, near = self.sim.index.along_each(begins, headings[rays], ways)
+            owners, near = self.index.along_each(begins, headings[rays], ways)
             number_of = dict.fromkeys(near, -1)
             if pieces := sorted((piece for piece in number_of if accept(piece.collider)), key=_age):
                 number_of |= zip(pieces, itertools.count())
@@ -149,87 +154,3 @@ class Rays(Part):
             done = reach
             if not len(rays := rays[np.minimum(finds.distances[rays], lengths[rays]) > done]):
                 return
-
-
-# Many rays against many convex shapes at once. A shape is what lies behind all of its planes.
-
-
-_TINY = 1e-200
-
-
-def planes_of(shape: Convex) -> Vectors:
-    """(3, K): a point of each plane, its normal mirrored, and its edge's length and the radius.
-
-    A line gets a plane at each end too, and a ball a square of them.
-    """
-    if shape.planes is None:
-        edges = shape.edges
-        if len(edges) == 2:
-            (a, along, _), (b, back, _) = edges
-            edges = [
-                *edges,
-                (b + along * EPSILON, along * 1j, 0.0),
-                (a + back * EPSILON, back * 1j, 0.0),
-            ]
-        elif not edges:
-            edges = [(shape.points[0], along, 0.0) for along in (1 + 0j, 1j, -1 + 0j, -1j)]
-        elif len(edges) == 3:
-            edges = [*edges, edges[0]]
-        planes = [
-            (start, (along * -1j).conjugate(), complex(length, shape.radius))
-            for start, along, length in edges
-        ]
-        shape.planes = np.array(planes).T
-    found: Vectors = shape.planes
-    return found
-
-
-def stack(shapes: list[Convex]) -> Vectors:
-    """(3, K, N), where a shape with fewer planes repeats some."""
-    planes = list(map(planes_of, shapes))
-    if (most := max([each.shape[1] for each in planes])) > 4:
-        planes = [each.take(range(most), axis=1, mode="wrap") for each in planes]
-    return np.array(planes).transpose(1, 2, 0)
-
-
-def cast(
-    planes: Vectors, starts: Vectors, headings: Vectors, rounded: bool
-) -> tuple[Floats, Vectors, NDArray[np.bool_]]:
-    """Cast N rays, each at its own of (3, K, N) planes, and in the frame of that shape.
-
-    Return the distances, infinite for a miss, and the normals. The third result marks the rays that
-    start so near their shape that they must be cast one by one.
-    """
-    points, mirrored, sizes = planes
-    heights, rates = ((starts - points) * mirrored).real, (headings * mirrored).real
-    if rounded:
-        heights = heights - sizes.imag
-    closing = rates < 0
-    entries = np.where(closing, heights / -rates, -np.inf)
-    exits = np.where(closing, np.inf, (EPSILON - heights) / (rates + _TINY)).min(axis=0)
-    distances = entries.max(axis=0)
-    within = heights.max(axis=0) <= EPSILON
-    distances[(distances > exits) | (exits < 0) | within] = np.inf
-    faces = planes[:, entries.argmax(axis=0), np.arange(len(starts))]
-    normals = faces[1].conj()
-    if rounded:
-        _round_corners(faces, starts, headings, distances, normals)
-    return distances, normals, within
-
-
-def _round_corners(
-    faces: Vectors, starts: Vectors, headings: Vectors, distances: Floats, normals: Vectors
-) -> None:
-    """A ray that enters a plane beyond its edge hits the circle at that corner, or nothing."""
-    points, mirrored, sizes = faces
-    ways = ((starts + headings * distances - points) * mirrored).imag
-    nearest = np.minimum(np.maximum(ways, 0), sizes.real)
-    beyond = (nearest != ways) & (distances < np.inf) & (sizes.imag > 0)
-    corners = ((points + normals * 1j * nearest - starts) / headings)[beyond]
-    radii = sizes.imag[beyond]
-    halves = np.sqrt(np.maximum(radii**2 - corners.imag**2, 0))
-    distances[beyond] = np.where(
-        np.abs(corners.imag) <= radii + EPSILON, corners.real - halves, np.inf
-    )
-    outward = -halves - 1j * corners.imag
-    normals[beyond] = outward / np.abs(outward) * headings[beyond]

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.checks import Floats, Rows, Vectors
-from .._core.records import ColliderRecord
 from .._geometry.impact import Path
 from .._geometry.pairs import boxes_along
+from .._model.records import ColliderRecord
 from .._munk import islands, table
 
 T = TypeVar("T", bound=np.generic)

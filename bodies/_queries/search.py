@@ -5,10 +5,12 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._core.feature import Part
-from .._core.records import ColliderRecord, Piece, by_id
 from .._geometry.convex import EPSILON, Convex, around, separation, touch_point
+from .._model.part import Part, part
+from .._model.records import ColliderRecord, Piece, by_id
+from .._model.torus import Torus
 from .._munk import table
+from .._munk.broadphase import Broadphase
 from .reading import frame_of
 
 Accept: TypeAlias = Callable[[ColliderRecord], bool]
@@ -38,14 +40,18 @@ class Find(NamedTuple):
         return touch_point(self.piece.placed(), self.part.moved(place), self.normal)
 
 
+@part
 class Search(Part):
     """Sees every edit at once, and every body where the latest step left it."""
+
+    index: Broadphase[Piece]
+    torus: Torus
 
     def first(
         self, part: Convex | None, start: complex, heading: complex, length: float, accept: Accept
     ) -> Find | None:
         """Search stretch by stretch, so that a long ray pays only for the way to its hit."""
-        index, middle, radius = self.sim.index, start, 0.0
+        index, middle, radius = self.index, start, 0.0
         if part is not None:
             center, radius = part.circle
             middle += center
@@ -63,7 +69,7 @@ class Search(Part):
                 return best
 
     def overlaps(self, parts: list[Convex], accept: Accept) -> list[ColliderRecord]:
-        torus = self.sim.torus
+        torus = self.torus
         placed = [
             (lap, part.moved(lap) if lap else part)
             for part in parts
@@ -72,14 +78,14 @@ class Search(Part):
         found = {
             piece.collider
             for lap, part in placed
-            for piece in self.sim.index.in_box(part.box)
+            for piece in self.index.in_box(part.box)
             if separation(piece.placed(), part)[0] <= EPSILON and torus.repeats(piece, lap)
         }
         return [collider for collider in sorted(found, key=by_id) if accept(collider)]
 
     def along(self, start: complex, heading: complex, length: float) -> list[Find]:
         """A ray's first hit on each collider, nearest first."""
-        pieces = self.sim.index.along(start, heading, length, 0.0)
+        pieces = self.index.along(start, heading, length, 0.0)
         finds = [find for p in pieces if (find := cast_at(p, None, start, heading, length))]
         firsts: dict[ColliderRecord, Find] = {}
         for find in sorted(finds, key=lambda find: find.rank):
@@ -92,7 +98,7 @@ class Search(Part):
         """The nearest collider within `limit`, with the distance to it and its normal."""
         radius = min(self.space.unit, limit)
         while True:
-            pieces = self.sim.index.in_box(around(spot, radius))
+            pieces = self.index.in_box(around(spot, radius))
             gaps = [(*piece.placed().distance(spot), piece.collider) for piece in pieces]
             for gap, normal, collider in sorted(gaps, key=lambda x: (x[0], x[2].id)):
                 if gap <= radius and accept(collider):

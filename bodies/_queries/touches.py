@@ -8,13 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.checks import Rows
-from .._base.limits import MARGIN, SLOP
 from .._base.rows import MANY, ONE
-from .._core.feature import Part
-from .._core.records import BodyRecord, ColliderRecord, Piece, by_id
+from .._base.tuning import MARGIN, SLOP
 from .._geometry.convex import EPSILON, Convex, overlap, separation, swept, touch_point
 from .._geometry.pairs import boxes_along
+from .._model.hooks import Hooks
+from .._model.marks import Marks
+from .._model.part import Part, part
+from .._model.records import BodyRecord, ColliderRecord, Piece, by_id
+from .._model.registry import Contents
+from .._model.torus import Torus
 from .._munk import contact_graph, table
+from .._munk.broadphase import Broadphase
 
 _LEEWAY = (SLOP - 2 * MARGIN) * 0.999
 
@@ -38,8 +43,15 @@ def _halo_between(a: ColliderRecord, b: ColliderRecord) -> float:
     return max(a.body.halo if a.body else 0.0, b.body.halo if b.body else 0.0)
 
 
+@part
 class TouchQuery(Part):
     """Finds the touches of a collider or a body."""
+
+    hooks: Hooks
+    contents: Contents
+    index: Broadphase[Piece]
+    marks: Marks
+    torus: Torus
 
     def start_over(self) -> None:
         self.solved_after = -1  # so many edits
@@ -65,16 +77,14 @@ class TouchQuery(Part):
         seen: Container[ColliderRecord] = (),
     ) -> Iterator[tuple[Convex, Piece, complex]]:
         """Each of its own shapes as it lies beside another piece, that piece, and its normal."""
-        widest = self.sim.contents.widest_halo
+        widest = self.contents.widest_halo
         for piece, lap, mine in self._placements(collider, margin + widest):
             box = swept(mine.box, 0j, margin + widest)
-            for near in self.sim.index.in_box(box):
+            for near in self.index.in_box(box):
                 other = near.collider
                 if other in seen or not collider.meets(other) or (accept and not accept(other)):
                     continue
-                if overlap((theirs := near.placed()).box, box) and self.sim.torus.repeats(
-                    near, lap
-                ):
+                if overlap((theirs := near.placed()).box, box) and self.torus.repeats(near, lap):
                     gap, normal = separation(theirs, mine)
                     close = gap <= margin + (widest and _halo_between(collider, other))
                     if close and not self._passes(piece, near, normal, gap):
@@ -84,7 +94,7 @@ class TouchQuery(Part):
         self, collider: ColliderRecord, margin: float
     ) -> Iterator[tuple[Piece, complex, Convex]]:
         """Its pieces where they lie, and across the seam of a world that wraps."""
-        torus = self.sim.torus
+        torus = self.torus
         for piece in collider.pieces if collider.is_active else ():
             yield piece, 0j, (shape := piece.placed())
             if self.space.period is not None:
@@ -93,7 +103,7 @@ class TouchQuery(Part):
                         yield piece, lap, shape.moved(lap)
 
     def _passes(self, piece: Piece, other: Piece, normal: complex, gap: float) -> bool:
-        return any(hook(piece, other, normal, gap) for hook in self.sim.hooks.passes)
+        return any(hook(piece, other, normal, gap) for hook in self.hooks.passes)
 
     def overlaps(self, collider: ColliderRecord) -> list[ColliderRecord]:
         found: set[ColliderRecord] = set()
@@ -141,23 +151,23 @@ class TouchQuery(Part):
         since, and its bodies have hardly moved, it is within the slop still. Geometry settles the
         rest.
         """
-        other = self.solved_after == self.sim.edit_count() and contact_graph.partner_of(row)
+        other = self.solved_after == self.marks.edit_count() and contact_graph.partner_of(row)
         if other and table.lag(ONE, row) + table.lag(ONE, other) <= _LEEWAY * self.space.unit:
             return True
-        return self.any_of_body(self.sim.contents.by_row[row])
+        return self.any_of_body(self.contents.by_row[row])
 
     def are_touching(self, rows: Rows) -> NDArray[np.bool_]:
         touching = np.zeros(len(rows), bool)
-        if self.solved_after == self.sim.edit_count():
+        if self.solved_after == self.marks.edit_count():
             ends = np.array([rows, contact_graph.partners_of(rows)])
             lags = table.lag(MANY, ends)
             touching = (ends[1] != 0) & (lags[0] + lags[1] <= _LEEWAY * self.space.unit)
         unsure = np.flatnonzero(~touching)
-        rows, by_row = rows[unsure], self.sim.contents.by_row
-        reaches = table.reach[rows] + self.space.slop + self.sim.contents.widest_halo
+        rows, by_row = rows[unsure], self.contents.by_row
+        reaches = table.reach[rows] + self.space.slop + self.contents.widest_halo
         boxes = boxes_along(table.center[rows], np.zeros(len(rows), complex), reaches)
         # The reach of a fixed body is not measured, and a box does not cross a seam.
         unboxed = np.flatnonzero(table.flags[rows] & table.FIXED | (self.space.period is not None))
-        for number in {*self.sim.index.in_each(boxes, rows), *unboxed.tolist()}:
+        for number in {*self.index.in_each(boxes, rows), *unboxed.tolist()}:
             touching[unsure[number]] = self.any_of_body(by_row[rows.item(number)])
         return touching

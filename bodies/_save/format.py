@@ -1,22 +1,13 @@
 """A snapshot's outer form: its encoding, its version, and the way up from older versions."""
 
-import inspect
 import json
-import math
-from collections.abc import Callable, Mapping
-from functools import cache
+from collections.abc import Callable
 from typing import Any, TypeAlias
-
-import numpy as np
 
 from .._base import checks as check
 from .._base.limits import MAX_SNAPSHOT_BYTES
-from .._base.options import options_of
-from .._core.records import Record
-from .._joints.kinds import KINDS
-from ..bounds import Bounds
+from .._model.records import Record
 from ..errors import SnapshotError
-from ..shapes import Shape
 
 Entry: TypeAlias = dict[str, Any]
 
@@ -98,19 +89,14 @@ def decode(data: Any) -> Entry:
         raise SnapshotError(
             f"data is too large: {len(data):,} bytes, and the limit is {MAX_SNAPSHOT_BYTES:,}"
         )
-    text = ""
     try:
-        if not isinstance(data, str):
-            data = bytes(data).decode(json.detect_encoding(bytes(data[:4])))
-        text = data.lstrip("\ufeff")
-        document = json.loads(text)
+        document = json.loads(data.encode() if isinstance(data, str) else bytes(data))
     except (ValueError, RecursionError) as error:
-        if isinstance(data, str) and not text.strip():
+        if not len(data):
             raise SnapshotError("data is empty; pass the bytes of a snapshot") from None
-        if FORMAT in text or (text and f'{{"format":"{FORMAT}'.startswith(text)):
-            raise SnapshotError(f"this snapshot is truncated or damaged: {error}") from None
         raise SnapshotError(
-            f"data is no bodies snapshot, since it is not JSON: {check.show(data[:40])}"
+            "data is not JSON, so it is no bodies snapshot, or one that is truncated or damaged: "
+            f"{error}"
         ) from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise SnapshotError(f'data is JSON but no bodies snapshot: its "format" is not "{FORMAT}"')
@@ -125,58 +111,3 @@ def decode(data: Any) -> Entry:
         )
     document["version"] = int(found)
     return document
-
-
-# Options, shapes, joint specs and bounds, to JSON and back.
-
-
-SHAPES = {kind.__name__: kind for kind in Shape.__subclasses__()}
-SPECS = {kind.__name__: kind for kind in KINDS}
-BOUNDS = {"Bounds": Bounds}
-
-
-def dump_amount(value: Any) -> Any:
-    return None if value == math.inf else value
-
-
-def load_amount(value: Any) -> Any:
-    return math.inf if value is None else value
-
-
-@cache
-def _arguments_of(kind: type) -> list[str]:
-    return list(inspect.signature(kind).parameters)
-
-
-def dump_value(kinds: Mapping[str, type], value: Any) -> Entry:
-    """An immutable value, as its kind and its arguments."""
-    name = next(kind.__name__ for kind in type(value).__mro__ if kind.__name__ in kinds)
-    arguments = {key: dump_amount(getattr(value, key)) for key in _arguments_of(kinds[name])}
-    return {"kind": name, **arguments}
-
-
-def load_value(kinds: Mapping[str, Any], entry: Entry) -> Any:
-    values = dict(entry)
-    if "grid" in values:
-        values["grid"] = [np.frombuffer(row.encode(), "S1") == b"1" for row in values["grid"]]
-    for name in values.keys() & {"max_force", "max_torque"}:
-        values[name] = load_amount(values[name])
-    return kinds[values.pop("kind")](**values)
-
-
-def dump_options(kind: type, holder: Any) -> Entry:
-    """Every option that a class declares."""
-    entry = {name: getattr(holder, name) for name in options_of(kind)}
-    for name, option in options_of(kind).items():
-        if option.may_be_infinite:
-            entry[name] = dump_amount(entry[name])
-    return entry
-
-
-def load_options(kind: type, entry: Entry) -> dict[str, Any]:
-    """Every option that a class declares, checked. One that is missing takes its default."""
-    values = {}
-    for name, option in options_of(kind).items():
-        value = entry.get(name, option.default)
-        values[name] = option.check(name, load_amount(value) if option.may_be_infinite else value)
-    return values

@@ -5,12 +5,20 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._base import checks as check
-from .._core.records import BodyRecord, ColliderRecord, JointRecord, ProjectileRecord, Record, by_id
-from .._core.sim import Sim
 from .._features.events import CollisionEvents
+from .._model.records import (
+    BodyRecord,
+    ColliderRecord,
+    JointRecord,
+    ProjectileRecord,
+    Record,
+    by_id,
+)
+from .._sim import Sim
 from ..shapes import Shape
-from .format import BOUNDS, SHAPES, SPECS, Entry, dump_amount, dump_options, dump_value, encode
-from .solver_state import WarmStartCache, dump_rest, dump_row
+from .format import Entry, encode
+from .solver_state import dump_rest, dump_row
+from .values import BOUNDS, SHAPES, SPECS, dump_amount, dump_options, dump_value
 
 
 def saved_records(sim: Sim) -> Iterator[Record]:
@@ -114,7 +122,7 @@ def save(world: Any, sim: Sim, user_data: bool) -> bytes:
             "joints": [saver.joint(joint) for joint in contents.joints.all()],
             "projectiles": [saver.projectile(shot) for shot in contents.projectiles.all()],
             "removed": [saver.common(record) for record in _removed(sim)],
-            "contacts": sim.feature(WarmStartCache).dump(),
+            "contacts": sim.warm_start.dump(),
             **sim.save(),
         }
     )

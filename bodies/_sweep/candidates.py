@@ -13,13 +13,15 @@ import numpy as np
 from .._base import limits
 from .._base.checks import Rows
 from .._base.rows import ONE, is_in
-from .._core.nearby import Nearby
-from .._core.records import Contents, Piece
+from .._geometry.box_grid import BoxList, Grid, typical_size
 from .._geometry.convex import Box
-from .._geometry.pairs import BoxList, Grid, closest_distances, overlapping, typical_size
+from .._geometry.pairs import closest_distances, overlapping
+from .._model.records import Piece
+from .._model.registry import Contents
 from .._munk import table
 from .._munk.broadphase import Broadphase
 from .._munk.space import Space
+from .._solver.nearby import Nearby
 from .depths import unswept
 from .moves import box_along, boxes_of, moves_of, path_of, travel_on, travels_of
 from .thresholds import Thresholds

@@ -11,12 +11,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from .._base.rows import ONE
-from .._core.feature import Hooks
-from .._core.records import Contents, JointRecord, Piece
 from .._geometry.bounded import way_in
 from .._geometry.convex import dot
 from .._geometry.impact import Approach, Path, least_gap
 from .._joints.kinds import anchors_of, kind_of
+from .._model.hooks import Hooks
+from .._model.records import JointRecord, Piece
+from .._model.registry import Contents
 from .._munk import table
 from .._munk.space import Space
 from ..bounds import Bounds

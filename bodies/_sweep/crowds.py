@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from .._base.checks import Floats, Rows, Vectors
 from .._base.rows import MANY, is_in
-from .._core.records import Piece
+from .._model.records import Piece
 from .._munk import table
 from .._munk.space import Space
 from .candidates import Candidates, Pair

@@ -10,8 +10,8 @@ than its thickness: the radius of a circle that fits inside. It never gets there
 
 from typing import NamedTuple
 
-from .._base.limits import MAX_TRAVEL
 from .._base.rows import Arithmetic, Values
+from .._base.tuning import MAX_TRAVEL
 
 # Shares of a piece's thickness.
 _UNSWEPT = 0.5

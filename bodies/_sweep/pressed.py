@@ -9,15 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.checks import Floats, Rows
-from .._base.limits import DEEP, JITTER, PRESSED
 from .._base.rows import MANY, RowSet
-from .._core.contacts import Contacts
-from .._core.iterations import Iterations
-from .._core.records import ColliderRecord, Piece
+from .._base.tuning import DEEP, JITTER, PRESSED
+from .._model.records import ColliderRecord, Piece
 from .._munk import islands, manifolds, table
-from .._munk.layout import Ids
-from .._munk.loans import round_of
+from .._munk.fields import Ids
+from .._munk.second_solver import round_of
 from .._munk.space import Space
+from .._solver.contacts import Contacts
+from .._solver.iterations import Iterations
 
 _ITERATIONS = 4  # enough for the two points of a manifold, and for a corner between two walls
 

@@ -16,7 +16,7 @@ A velocity here has three parts: x, y, and the spin times the radius of gyration
 import numpy as np
 
 from .._base.checks import Floats, Rows, Vectors
-from .._base.clock import Plan
+from .._base.plan import Plan
 from .._munk import table
 
 _TINY = 1e-150

@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from .._base.checks import Floats, Rows
-from .._base.limits import MAX_TRAVEL
 from .._base.rows import MANY
-from .._core.records import Contents, Piece
+from .._base.tuning import MAX_TRAVEL
+from .._model.records import Piece
+from .._model.registry import Contents
 from .._munk import table
-from .._munk.layout import MEMORY
+from .._munk.fields import MEMORY
 from .._munk.shapes import ShapeList
 from .._munk.space import Space
 from .depths import unswept

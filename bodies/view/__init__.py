@@ -1,6 +1,6 @@
 """Drawing: with Pyglet, on a Pygame surface or as SVG. Importing this needs no OpenGL."""
 
-from ._gl import has_display
+from ._opening import has_display
 from .camera import Camera
 from .overlay import Color, Overlay
 from .pictures import draw_pygame, render, to_svg

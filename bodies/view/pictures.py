@@ -18,7 +18,7 @@ from ..world import World
 from . import _gl, _paint
 from ._canvases import PygameCanvas, SvgCanvas
 from ._controls import BACKGROUND
-from ._gl import open_window
+from ._opening import open_window
 from .camera import Camera
 from .overlay import Color
 from .renderer import Renderer

@@ -21,8 +21,8 @@ from ..body_type import BodyType
 from ..collider import Collider
 from ..joint_specs import Friction
 from ..world import World
-from . import _gl, _paint
-from ._gl import current_window, density
+from . import _gl, _mesh, _paint
+from ._opening import current_window, density
 from .camera import Camera
 from .overlay import INK, Color, Overlay, rgba
 
@@ -100,7 +100,7 @@ class Renderer:
         contents = sim_of(self._world).contents
         if self._built == (state := (contents.revision, self._world.bodies, self.colors)):
             return
-        self._mesh = _paint.build(contents.colliders.all())
+        self._mesh = _mesh.build(contents.colliders.all())
         self._is_moving = np.array([not each.is_fixed for each in self._mesh.colliders], bool)
         self._built = (*state[:2], dict(self.colors))
         bare = [body.row for body in contents.bodies.all() if body.enabled and not body.colliders]

@@ -13,8 +13,9 @@ from .._base import checks as check
 from .._base.interrupts import gc_paused
 from ..world import BeforeStep, World
 from . import _controls, _gl, _paint
-from ._controls import Grip, Loop
-from ._gl import density, open_window
+from ._drag import Grip
+from ._loop import Loop
+from ._opening import density, open_window
 from .camera import Camera
 from .overlay import Overlay
 from .renderer import Renderer
@@ -165,7 +166,11 @@ class View:
         self.window.switch_to()
         size = self._measure()[0]
         pixels = self.window.get_framebuffer_size() if self.window.visible else size
-        _gl.save(path, _gl.picture(self.window, pixels, size, self.draw))
+        rows = _gl.picture(self.window, pixels, size, self.draw)
+        height, width, _ = rows.shape
+        image = pyglet.image.ImageData(width, height, "RGB", rows.tobytes(), -3 * width)
+        with open(path, "wb") as file:
+            image.save("screenshot.png", file)
 
     def _status_line(self) -> str:
         world, now = self.scene.world, time.monotonic()
@@ -173,7 +178,9 @@ class View:
             self._status_time = now
             self._status = (
                 f"step {self.scene.step_time * 1e3:.2f} ms    {len(world.bodies):,} bodies    "
-                f"{len(world.active_bodies):,} awake    {world.time:.1f} s"
+                f"{len(world.active_bodies):,} awake    {world.time:.1f} s    "
+                f"{world.stats.contacts:,} contacts    "
+                f"solves: {world.stats.solves} ({world.stats.reason})"
             )
         return self._status + "    PAUSED" * self.paused + "    SLOW" * self.slow_motion
 

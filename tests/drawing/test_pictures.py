@@ -8,7 +8,7 @@ from builders import box, floored, python, weightless
 from machine import SHAPES
 
 import bodies as bd
-from bodies.view import Camera, _gl, draw_pygame, render
+from bodies.view import Camera, _opening, draw_pygame, render
 
 pygame = pytest.importorskip("pygame")
 BACKGROUND = (20, 23, 31)
@@ -133,7 +133,7 @@ def test_a_retina_window_is_left_at_its_size():
     for framebuffer in ((800, 600), (400, 300)):
         window = types.SimpleNamespace(scale=2, screen=screen, set_size=lambda *s: sizes.append(s))
         window.get_framebuffer_size = lambda framebuffer=framebuffer: framebuffer
-        _gl.enlarge(window, (400, 300))
+        _opening.enlarge(window, (400, 300))
     assert sizes == [(800, 600)]
 
 
@@ -223,8 +223,8 @@ def test_in_a_loop_like_that_of_macos_an_exception_is_raised_and_signals_come_ba
 @pytest.mark.parametrize("platform, word", [("win32", "opengl32.dll"), ("linux", "apt install")])
 def test_the_advice_without_opengl_suits_the_system(platform, word, monkeypatch):
     fake = types.SimpleNamespace(options=types.SimpleNamespace(headless=True))
-    monkeypatch.setattr(_gl, "pyglet", fake)
-    monkeypatch.setattr(_gl, "sys", types.SimpleNamespace(platform=platform))
+    monkeypatch.setattr(_opening, "pyglet", fake)
+    monkeypatch.setattr(_opening, "sys", types.SimpleNamespace(platform=platform))
     with pytest.raises(RuntimeError, match=word) as caught:
-        _gl.open_window((9, 9), visible=False)
+        _opening.open_window((9, 9), visible=False)
     assert ("apt" in str(caught.value)) == (platform == "linux")

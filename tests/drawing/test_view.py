@@ -1,11 +1,11 @@
 """The camera, and what the renderer puts on the screen."""
 
 import itertools
-import zlib
 
 import numpy as np
 import pytest
 from builders import BOX, box, close, floored, play, python
+from PIL import Image
 
 import bodies as bd
 from bodies.view import COLORS, Camera, Scene, View
@@ -48,9 +48,8 @@ def shoot(opengl, tmp_path):
 
         def look(*points):
             view.screenshot(tmp_path / "shot.png")
-            data = (tmp_path / "shot.png").read_bytes()
-            lines = np.frombuffer(zlib.decompress(data[41:-16]), np.uint8).reshape(480, -1)
-            pixels = lines[::-1, 1:].reshape(480, 640, 3).astype(int)[34:410]  # without the bars
+            with Image.open(tmp_path / "shot.png") as image:
+                pixels = np.asarray(image.convert("RGB"), int)[::-1][34:410]  # without the bars
             places = view.camera.world_to_screen(np.reshape(points, (-1, 2))).astype(int)
             return [tuple(pixels[y - 34, x]) for x, y in places] if points else pixels
 

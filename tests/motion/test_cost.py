@@ -15,18 +15,19 @@ def calls_in_a_step(world, steps=64):
     """The mean count of calls of Python functions, of NumPy's and others in C, and of solves."""
     counts = {"call": 0, "c_call": 0, "solves": 0}
 
-    def count(frame, event, _):
+    def count(_frame, event, _):
         if event in counts:
             counts[event] += 1
-            counts["solves"] += event == "call" and frame.f_code.co_name == "prepare_solve"
 
     gc.collect()  # or the finalisers of older worlds might be counted
-    sys.setprofile(count)
-    try:
-        for _ in range(steps):
+    for _ in range(steps):
+        sys.setprofile(count)
+        try:
             world.step()
-    finally:
-        sys.setprofile(None)
+        finally:
+            sys.setprofile(None)
+        counts["c_call"] -= 1  # that of `setprofile`
+        counts["solves"] += world.stats.solves
     return [each / steps for each in counts.values()]
 
 
@@ -55,7 +56,7 @@ def car():
 
 @pytest.mark.parametrize(
     ("scene", "most"),
-    [(resting_boxes, (96, 117, 1)), (slider_crank, (175, 175, 1)), (car, (415, 500, 1))],
+    [(resting_boxes, (97, 118, 1)), (slider_crank, (175, 175, 1)), (car, (415, 500, 1))],
 )
 def test_a_step_of_a_small_world_makes_few_calls(scene, most):
     world = scene()
@@ -196,11 +197,27 @@ def test_a_pair_that_touches_nothing_else_gets_the_least_iterations_which_suffic
     assert (heavy.linvel.x, light.linvel.x) == close((6 / 7, 6 / 7), 1e-4)
 
 
-def test_a_new_mass_builds_no_joint_anew():
-    world = bd.World((0, 0))
+def test_a_new_mass_costs_a_few_calls_for_each_joint():
+    world, calls = bd.World((0, 0)), []
     hub = box(world)
-    for i in range(50):
+    for i in range(100):
         world.add_joint(bd.Friction(1, 1), hub, box(world, 2 + 2 * i))
-    made = world._sim.space.constraints_made
+    sys.setprofile(lambda _frame, event, _: calls.append(event == "call"))
     hub.mass = 7
-    assert world._sim.space.constraints_made == made
+    sys.setprofile(None)
+    assert sum(calls) < 20 * 100  # to build a joint anew takes five times as many
+
+
+def test_the_stats_tell_the_work_of_a_step_and_why():
+    world = floored()
+    assert world.stats == bd.Stats()
+    stack = [box(world, 0, 0.5 + i) for i in range(3)]
+    world.step()
+    assert world.stats == bd.Stats(1, "calm", 16, awake=3, contacts=3, sweeps=0)
+    box(world, 0, 3.6).linvel = (0, -12)
+    world.add_body("dynamic", bd.Ball(0.05), translation=(9, 9), linvel=(300, 0))
+    world.step()
+    assert (world.stats.solves, world.stats.reason, world.stats.sweeps) == (4, "landing", 4)
+    world.remove(world.bodies[-1])
+    world.run(3)
+    assert stack[0].is_sleeping and world.stats == bd.Stats()

@@ -10,7 +10,8 @@ from busy import busy_world
 import bodies as bd
 from bodies._base.options import options_of
 from bodies._save import format as document
-from bodies.group import BodiesOptions, CollidersOptions
+from bodies.body_type import BodiesOptions
+from bodies.collider import CollidersOptions
 from bodies.view import Camera
 
 VERSION_1 = DATA / "snapshot-v1.json"
@@ -47,8 +48,8 @@ def test_a_new_option_is_taken_and_saved_and_older_files_still_open():
         import json
         from bodies._base import checks
         from bodies._base.options import Option
-        from bodies._core.feature import Feature
-        from bodies._core.records import BodyRecord
+        from bodies._model.part import Feature
+        from bodies._model.records import BodyRecord
 
         class Drag(Feature):
             follows, options = BodyRecord, {{"drag": 3.0}}

@@ -27,7 +27,9 @@ PLAIN = [page for page in PAGES if script(page) and not re.search("View|gym", sc
 
 
 @pytest.mark.parametrize(
-    "page", sized(PLAIN[:2], [p for p in PAGES if script(p)]), ids=lambda page: page.name
+    "page",
+    sized([*PLAIN[:2], ROOT / "docs" / "tutorial.md"], [p for p in PAGES if script(p)]),
+    ids=lambda page: page.name,
 )
 def test_the_code_on_a_page_runs(page, tmp_path, request):
     code, environment = script(page), {"PYTHONPATH": str(ROOT), "SDL_VIDEODRIVER": "dummy"}
@@ -49,6 +51,9 @@ def test_the_code_on_a_page_runs(page, tmp_path, request):
         timeout=120,
     )
     assert done.returncode == 0, done.stderr
+    if page.name in ("README.md", "tutorial.md"):  # they show what they print
+        shown = re.findall(r"```text\n(.*?)```", page.read_text("utf-8"), re.S)
+        assert done.stdout == "".join(shown)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -15,12 +15,18 @@ SOURCES = {
 ENGINE_ONLY = r"\b(ffi|lib)\.|table\.(idle|island|space|shapes|arbiters|pointers?)\b|arbiter\.\w"
 
 
-def layers():
-    """The number of each module or folder's row in the manual's table."""
-    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
-    table = page.split("## Layout")[1].split("\n\n")[1]
-    cells = [line.split("|")[1] for line in table.splitlines() if line.startswith("| `")]
-    return {name: row for row, cell in enumerate(cells) for name in re.findall(r"`(\w+)", cell)}
+LAYERS = [  # each imports only from itself and from those before it
+    "errors _base angles",
+    "_geometry shapes joint_specs bounds events contacts stats",
+    "_munk",
+    "_model _joints _queries _solver _sweep _scalar",
+    "_features",
+    "_sim",
+    "_tools _character _save _handle _members _spread body_type body collider joints projectiles "
+    "queries group joint_group character checkpoint",
+    "world __init__",
+    "view",
+]
 
 
 def top_of(module):
@@ -52,11 +58,23 @@ def own_imports(path):
     return {name if name in SOURCES else name.rpartition(".")[0] for name in names}
 
 
-def test_imports_point_up_the_table_and_form_no_cycle():
-    rows, graph = layers(), {name: own_imports(path) for name, path in SOURCES.items()}
+def test_imports_point_to_earlier_layers_and_form_no_cycle():
+    rows = {name: row for row, names in enumerate(LAYERS) for name in names.split()}
+    graph = {name: own_imports(path) for name, path in SOURCES.items()}
     assert set(rows) == set(map(top_of, SOURCES))
     assert [(a, b) for a in graph for b in graph[a] if rows[top_of(b)] > rows[top_of(a)]] == []
     assert len(list(TopologicalSorter(graph).static_order())) == len(SOURCES)
+
+
+def test_no_private_module_hides_a_cycle_behind_a_type_only_import():
+    private = [
+        path for name, path in SOURCES.items() if name.startswith("_") and name != "__init__"
+    ]
+    assert not [
+        path.name
+        for path in private
+        if re.search("TYPE_CHECKING:\n +from", path.read_text("utf-8"))
+    ]
 
 
 def test_pymunk_and_pyglet_stay_behind_their_walls():
@@ -67,7 +85,7 @@ def test_pymunk_and_pyglet_stay_behind_their_walls():
         if top_of(name) != "_munk":
             assert not re.search(r"pymunk(?!\.Vec2d)", used), name
             assert not re.search(ENGINE_ONLY, text), name
-        if not name.startswith("_") or name in ("_handle", "_members"):
+        if not name.startswith("_") or name in ("_handle", "_members", "_spread"):
             assert "bodies._munk" not in used, name
 
 

@@ -30,11 +30,11 @@ RELEASED = {
     "contacts": "Contact",
     "errors": "OverflowWarning RemovedError SnapshotError",
     "events": "CollisionEvent Event Hit JointBroken ProjectileHit",
-    "group": "BodiesOptions BodyGroup CollidersOptions",
+    "group": "BodyGroup",
     "joint_specs": "JointSpec Prismatic Revolute Rope Spring Weld",
     "joints": "Joint",
     "projectiles": "Projectile",
-    "queries": "Exclude Queries QueryOptions RayHits",
+    "queries": "Exclude QueryOptions RayHits",
     "shapes": "Ball Capsule Cuboid Polygon Polyline Segment Shape Tiles",
     "world": "BeforeStep World",
 }

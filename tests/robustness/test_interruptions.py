@@ -241,7 +241,7 @@ def test_a_step_on_the_deep_stack_ends_before_an_exception_that_interrupts_it():
     """SIGWINCH is not held back. NumPy's warnings must stay off in the other thread too."""
     code = """
         import signal, sys, threading, time
-        from bodies._munk import workarounds as stack
+        from bodies._munk import deep_stack as stack
         stack._SAFE_ON_MAIN = stack._SAFE_ELSEWHERE = 0
         def resize(*_):
             raise TimeoutError
