@@ -1,9 +1,11 @@
 """Cut outlines into convex pieces."""
 
 import heapq
+from bisect import bisect_left, bisect_right
 from cmath import phase
 from collections import Counter
 from collections.abc import Iterator
+from itertools import compress, pairwise
 from math import tau
 
 import numpy as np
@@ -12,7 +14,45 @@ from .convex import Convex
 from .polygons import STRAIGHT, Ring, area, side, straightness, turn, without_repeats
 
 _MAX_CORNERS = 64  # of one piece: the engine's collision search gives up on far more
+_FEW_CORNERS = 150  # for which a loop is quicker than arrays
 _TOO_CLOSE = "points come too close to touching themselves; move them further apart"
+
+
+class _Dents:
+    """The corners that could lie in an ear, sorted by x, so that a small ear looks at few."""
+
+    def __init__(self, points: list[complex], straight: float) -> None:
+        spots = np.array(points)
+        order = spots.real.argsort(kind="stable")
+        self._spots, self._straight = spots[order], straight
+        self._points: list[complex] = self._spots.tolist()
+        self._xs: list[float] = self._spots.real.tolist()
+        self._places: list[int] = order.argsort().tolist()
+        self._marks = bytearray(len(points))
+
+    def mark(self, corner: int, is_dent: bool) -> None:
+        self._marks[self._places[corner]] = is_dent
+
+    def any_in(self, a: complex, b: complex, c: complex) -> bool:
+        """Whether one lies in a triangle or on its sides, other than at its corners."""
+        left, _, right = sorted((a.real, b.real, c.real))
+        margin = self._straight * (abs(b - a) + abs(c - b))
+        span = slice(bisect_left(self._xs, left - margin), bisect_right(self._xs, right + margin))
+        if span.stop - span.start <= _FEW_CORNERS:
+            inside = list(compress(self._points[span], self._marks[span]))
+        else:
+            spots = self._spots[span][np.frombuffer(self._marks[span], np.bool_)]
+            for start, end in ((c, a), (a, b), (b, c)):
+                spots = spots[side(start, end, spots) >= -self._straight * abs(end - start) ** 2]
+            inside = spots.tolist()
+        for point in inside:  # (p - start) / (end - start) has the side, over the edge's square
+            if point not in (a, b, c) and (
+                ((point - c) / (a - c)).imag >= -self._straight
+                and ((point - a) / (b - a)).imag >= -self._straight
+                and ((point - b) / (c - b)).imag >= -self._straight
+            ):
+                return True
+        return False
 
 
 class _Boundary:
@@ -63,31 +103,25 @@ class _Boundary:
 
     def triangles(self) -> Iterator[tuple[int, int, int]]:
         """Clip ears, the one with the shortest cut first, which avoids slivers."""
-        points, before, after, spots = self.points, self.before, self.after, np.array(self.points)
+        points, before, after, straight = self.points, self.before, self.after, self.straight
         counts = Counter(points)
         shared = [counts[point] > 1 for point in points]
-        dented, left = np.zeros(len(points), bool), set(range(len(points)))
+        dents, left = _Dents(points, straight), set(range(len(points)))
         ears: list[tuple[float, int, int, int]] = []
 
         def consider(b: int) -> None:
             a, c = before[b], after[b]
-            blunt = turn(points[a], points[b], points[c]) <= self.straight
-            dented[b] = blunt or shared[b]
+            blunt = turn(points[a], points[b], points[c]) <= straight
+            dents.mark(b, blunt or shared[b])
             if not blunt:
                 heapq.heappush(ears, (abs(points[c] - points[a]), a, b, c))
 
         def is_empty(a: int, b: int, c: int) -> bool:
-            inside, cut = spots[dented], points[c] - points[a]
-            for start, end in (
-                (points[c], points[a]),
-                (points[a], points[b]),
-                (points[b], points[c]),
-            ):
-                inside = inside[side(start, end, inside) >= -self.straight * abs(end - start) ** 2]
-            if not set(inside.tolist()) <= {points[a], points[b], points[c]}:
+            if dents.any_in(points[a], points[b], points[c]):
                 return False
             if not (shared[a] or shared[c]):
                 return True
+            cut = points[c] - points[a]
             closes = points[before[a]] == points[c] or points[after[c]] == points[a]
             return closes or (self._opens(a, cut) and self._opens(c, -cut))
 
@@ -101,7 +135,7 @@ class _Boundary:
                 if b in left and (before[b], after[b]) == (a, c) and is_empty(a, b, c):
                     yield a, b, c
                     left.remove(b)
-                    dented[b] = False
+                    dents.mark(b, False)
                     after[a], before[c], progress = c, a, True
                     consider(a)
                     consider(c)
@@ -120,7 +154,7 @@ def split(rings: list[Ring]) -> list[Convex]:
         return [Convex(points)]
 
     boundary = _Boundary(rings)
-    points = boundary.points
+    points, least_turn = boundary.points, -boundary.straight
     pieces: dict[tuple[int, int], list[int]] = {}  # by each of their edges
     for a, b, c in boundary.triangles():
         ring = [a, b, c]
@@ -128,13 +162,14 @@ def split(rings: list[Ring]) -> list[Convex]:
             if other := pieces.get((end, start)):
                 i, j = ring.index(end), other.index(start)
                 mine, theirs = ring[i:] + ring[:i], other[j:] + other[:j]
-                corners = (mine[-2], start, theirs[1]), (theirs[-2], end, mine[1])
-                if len(mine) + len(theirs) - 2 <= _MAX_CORNERS and all(
-                    turn(*(points[k] for k in corner)) >= -boundary.straight for corner in corners
+                if (
+                    len(mine) + len(theirs) - 2 <= _MAX_CORNERS
+                    and turn(points[mine[-2]], points[start], points[theirs[1]]) >= least_turn
+                    and turn(points[theirs[-2]], points[end], points[mine[1]]) >= least_turn
                 ):
                     ring = mine + theirs[1:-1]
                     del pieces[end, start]
-        pieces.update(((ring[i - 1], k), ring) for i, k in enumerate(ring))
+        pieces.update(dict.fromkeys(pairwise(ring[-1:] + ring), ring))
     merged = {id(ring): ring for ring in pieces.values()}.values()
     result = [
         Convex(without_repeats([points[k] for k in ring], True, boundary.straight))

@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from .._base.checks import Floats, Rows, Vectors
-from .convex import Convex, cross, dot
+from .convex import Convex, cross
 from .pairs import boxes_along, overlapping
 
 Ring: TypeAlias = list[complex]
@@ -28,7 +28,8 @@ def area(points: Ring) -> float:
 
 def turn(a: complex, b: complex, c: complex) -> float:
     """The sine of the left turn at b."""
-    return cross(b - a, c - b) / (abs(b - a) * abs(c - b))
+    bend = (b - a).conjugate() * (c - b)
+    return bend.imag / abs(bend)
 
 
 def straightness(rings: list[Ring]) -> float:
@@ -48,11 +49,12 @@ def without_repeats(
     points: list[complex], closed: bool, straight: float = STRAIGHT
 ) -> list[complex]:
     """Drop repeated points, and points that lie on the way between their neighbours."""
-    size = max(abs(p - points[0]) for p in points) if points else 0
+    size = max([abs(p - points[0]) for p in points], default=0)
     kept: list[complex] = []
 
     def is_passed(a: complex, b: complex, c: complex) -> bool:
-        return abs(turn(a, b, c)) <= straight and dot(b - a, c - b) > 0
+        bend = (b - a).conjugate() * (c - b)
+        return abs(bend.imag) <= straight * bend.real
 
     for point in points:
         if not kept or abs(point - kept[-1]) > STRAIGHT * size:
