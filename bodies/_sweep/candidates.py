@@ -24,6 +24,7 @@ from .._munk.space import Space
 from .._solver.nearby import Nearby
 from .depths import unswept
 from .moves import box_along, boxes_of, moves_of, path_of, travel_on, travels_of
+from .pressed import PressedBodies
 from .thresholds import Thresholds
 
 Pair: TypeAlias = tuple[Piece, Piece]  # the first is dynamic, and has CCD if the second is too
@@ -89,13 +90,13 @@ class Candidates:
                     ):
                         self.pairs.append((piece, wall))
 
-    def find_dynamic(self, nearby: Nearby, pressed: list[int]) -> None:
+    def find_dynamic(self, nearby: Nearby, bodies: PressedBodies) -> None:
         """The dynamic bodies that come near a CCD body, while either of them moves."""
         thresholds, dt, least = self._thresholds, self._dt, self._thresholds.near_ccd
         rows = thresholds.rows
         travels = travels_of(rows, dt)
         is_moving = travels > least
-        if pressed := [row for row in pressed if table.flags.item(row) & table.CCD]:
+        if pressed := [row for row in bodies.rows if table.flags.item(row) & table.CCD]:
             is_moving |= is_in(rows, np.array(pressed)) & (travels > 0)
             least = 0.0
         self._movers = movers = rows[is_moving & (table.flags[rows] & table.DYNAMIC != 0)]
@@ -111,7 +112,8 @@ class Candidates:
             self.crowded.update(row for row, count in counts.items() if count >= _CROWD)
         pieces_of, close = self._pieces_of, _pass_close(a, b, dt, least)
         for row, other in zip(a[close].tolist(), b[close].tolist(), strict=True):
-            self.pairs += [(own, each) for own in pieces_of(row) for each in pieces_of(other)]
+            if not (bodies.tangles and bodies.are_tangled(row, other)):
+                self.pairs += [(own, each) for own in pieces_of(row) for each in pieces_of(other)]
 
     def after_turn(self, row: int, box: Box, goes_on: bool) -> list[Piece]:
         """What a body may meet on a new course that lies in this box, or where it has stopped."""

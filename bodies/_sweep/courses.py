@@ -112,6 +112,8 @@ class Courses:
 
     def _watch(self, piece: Piece, other: Piece, time: float) -> None:
         """The first is dynamic. If the second is too, either must have CCD."""
+        if self._pressed.are_tangled(piece.row, other.row):
+            return
         a, b = piece.collider, other.collider
         flags, other_flags = table.flags.item(piece.row), table.flags.item(other.row)
         if other_flags & table.CCD and (b.id < a.id or not flags & table.CCD):

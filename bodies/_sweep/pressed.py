@@ -34,9 +34,15 @@ class PressedBodies:
         self.crushed: set[tuple[int, int]] = set()  # a body, and a wall that must sink into it
         # A piece that lies within a solid, and each collider that it must cross to come out.
         self.buried: set[tuple[Piece, ColliderRecord]] = set()
+        # The island of each CCD body that lies deeper in another than a sweep would let it.
+        self.tangles: dict[int, int] = {}
+
+    def are_tangled(self, row: int, other: int) -> bool:
+        """Whether both were put inside one clump, such as a burst's, where no hit can be saved."""
+        return self.tangles.get(row, -1) == self.tangles.get(other)
 
     def solve_walls(self) -> None:
-        self.rows, self.crushed = [], set()
+        self.rows, self.crushed, self.tangles = [], set(), {}
         if self._contacts.deep is None:
             return
         (places, depths), graph = self._contacts.deep, self._iterations.graph
@@ -48,12 +54,20 @@ class PressedBodies:
             ends = manifolds.ends_of(graph.contacts[places])
             is_pressed = depths > PRESSED * table.thinnest[ends]
             self.rows = ends[is_pressed & (at_wall | (table.flags[ends] & table.CCD != 0))].tolist()
+            if awake.flags & table.CCD:
+                self._find_tangles(ends, depths, graph.of_contact[places])
             at_wall &= is_pressed[0] | is_pressed[1] | (depths > DEEP * self._space.unit)
         is_chosen = np.zeros(len(graph.of_node), bool)
         is_chosen[graph.of_contact[places[at_wall]]] = True
         is_chosen &= self._iterations.work > 1  # a lone contact was solved last anyway
         if len(ids := graph.contacts[is_chosen[graph.of_contact] & is_wall]):
             self._solve_by_rank(ids)
+
+    def _find_tangles(self, ends: Rows, depths: Floats, island_of: Rows) -> None:
+        is_through = (table.flags[ends] & table.CCD != 0) & (depths > table.thinnest[ends])
+        places = is_through.all(axis=0).nonzero()[0]
+        for rows in ends[:, places].tolist():
+            self.tangles.update(zip(rows, island_of[places].tolist(), strict=True))
 
     def solve_walls_among(self, are_chosen: NDArray[np.bool_]) -> None:
         """Of the contacts, within another pass."""

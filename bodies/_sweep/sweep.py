@@ -85,7 +85,7 @@ class Sweep(Part):
             fast = [row for row in fast if table.flags.item(row) & table.DYNAMIC]
         candidates.find_walls(list(dict.fromkeys(fast + self.pressed.rows)))
         if self.ccd_rows:
-            candidates.find_dynamic(self.nearby, self.pressed.rows)
+            candidates.find_dynamic(self.nearby, self.pressed)
         return candidates
 
     def _follow(self, candidates: Candidates, dt: float) -> None:

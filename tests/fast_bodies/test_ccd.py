@@ -415,3 +415,17 @@ def test_none_of_a_stirred_crowd_leaves_a_room_of_no_width(seed):
     inside.add_collider(bd.Polygon(corners))
     world.run(sized(0.3, 1.5))
     assert all(inside.intersect_point(room.world_to_local(b.translation)) for b in world.bodies)
+
+
+def test_a_burst_of_shards_that_start_in_each_other_stays_in_its_room():
+    world, rng = weightless(), np.random.default_rng(0)
+    world.add_collider(bd.Polyline([(-2, -2), (2, -2), (2, 2), (-2, 2), (-2, -2)]))
+    shards = world.add_bodies(
+        "dynamic",
+        bd.Cuboid(0.1, 0.1),
+        translations=rng.uniform(-0.2, 0.2, (100, 2)),
+        linvel=rng.normal(0, 30, (100, 2)),
+        ccd_enabled=True,
+    )
+    world.run(0.3)
+    assert np.abs(shards.translations).max() < 2

@@ -3,6 +3,7 @@
 import gc
 import sys
 
+import numpy as np
 import pytest
 from builders import box, close, floored, python
 
@@ -221,3 +222,12 @@ def test_the_stats_tell_the_work_of_a_step_and_why():
     world.remove(world.bodies[-1])
     world.run(3)
     assert stack[0].is_sleeping and world.stats == bd.Stats()
+
+
+def test_shards_that_start_in_each_other_are_not_swept_pair_by_pair():
+    world, rng = floored(), np.random.default_rng(0)
+    places, linvels = rng.uniform(2, 2.4, (100, 2)), rng.normal(0, 10, (100, 2))
+    shard = bd.Cuboid(0.1, 0.1)
+    world.add_bodies("dynamic", shard, translations=places, linvel=linvels, ccd_enabled=True)
+    calls, _, _ = calls_in_a_step(world, 1)
+    assert world.stats.contacts > 2000 and calls < 5 * world.stats.contacts
