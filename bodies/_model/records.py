@@ -167,7 +167,8 @@ class ColliderRecord(Record):
 class Piece(Proxy):
     """One convex part of a collider."""
 
-    __slots__ = ("backing", "collider", "packed")
+    __slots__ = ("arcs", "backing", "collider", "packed")
+    arcs: list[int]  # the normals that no neighbour hides, once the ghost filter has found them
 
     def __init__(self, collider: ColliderRecord, local: Convex) -> None:
         Proxy.__init__(self, collider.row, local)

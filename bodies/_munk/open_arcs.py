@@ -3,7 +3,8 @@
 They fit in the engine's field for user data, as four 16-bit angles in the body's frame: a start and
 a width for each arc. So the contacts of a whole solve are tested in a few array operations.
 
-The lowest bit says that the arcs are *complete*: any other normal belongs to a hidden part.
+The lowest bit says that the arcs are *complete*: any other normal belongs to a hidden part. A shape
+with more arcs has further words in Python, and that bit in the last.
 """
 
 import math
@@ -26,22 +27,27 @@ _NONE, COMPLETE = 2, 1  # the first is an arc of no width
 words = Field(SHAPE_USER_DATA, np.uint64)
 
 
-def pack(arcs: Sequence[tuple[float, float]], is_complete: bool) -> int:
-    """The first two of some arcs, each an angle and a width."""
-    word = 0
-    for place, (first, width) in enumerate(arcs[:2]):
+def pack(arcs: Sequence[tuple[float, float]], is_complete: bool) -> list[int]:
+    """Arcs, each an angle and a width, two to a word. The engine's shape keeps the first word."""
+    packed = [0] * max((len(arcs) + 1) // 2, 1)
+    for place, (first, width) in enumerate(arcs):
         if width > math.tau - 4 * _SLACK / _STEPS:
-            return ALL
+            return [ALL]
         start, steps = round(first * _STEPS) - _SLACK & _MASK, round(width * _STEPS) + 2 * _SLACK
-        word |= (start | steps + 1 << 16) << 32 * place
-    return (word & ~COMPLETE or _NONE) | (is_complete and len(arcs) <= 2)
+        packed[place // 2] |= (start | steps + 1 << 16) << 32 * (place % 2)
+    packed = [word & ~COMPLETE or _NONE for word in packed]
+    packed[-1] |= is_complete
+    return packed
 
 
-def holds(word: int, normal: complex) -> bool:
+def holds(packed: list[int], normal: complex) -> bool:
     """Whether an outward normal, in the body's frame, lies in the arcs."""
     angle = round(phase(normal) * _STEPS)
-    first = (angle - word & _MASK) < (word >> 16 & _MASK)
-    return first or (angle - (word >> 32) & _MASK) < word >> 48
+    for word in packed:
+        first = (angle - word & _MASK) < (word >> 16 & _MASK)
+        if first or (angle - (word >> 32) & _MASK) < word >> 48:
+            return True
+    return False
 
 
 def classify(shapes: Ids, normals: Vectors) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:

@@ -100,6 +100,12 @@ class Proxy:
             self._placed, self._pose = self.local.moved(*pose), pose
         return self._placed
 
+    def holds(self, point: complex) -> bool:
+        """Whether a point of the world lies inside it."""
+        point = (point - table.origin.item(self.row)) / table.turn.item(self.row)
+        center, radius = self.local.circle
+        return abs(point - center) < radius and self.local.distance(point)[0] < 0
+
     def _outline(self) -> tuple[list[tuple[float, float]], float]:
         """The corners and the radius of the engine's shape."""
         corners, radius = self.local.points, self.local.radius + self.margin

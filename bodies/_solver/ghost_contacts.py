@@ -152,11 +152,10 @@ class GhostContactFilter(Follower):
         memo[0] = signature
         doubts = []
         for side, piece, guest in ((1, first, second), (-1, second, first)):
-            if not open_arcs.holds(
-                arcs := self._arcs_of(piece), normal * side / table.turn.item(piece.row)
-            ):
+            arcs = self._arcs_of(piece)
+            if not open_arcs.holds(arcs, normal * side / table.turn.item(piece.row)):
                 doubts.append((side, piece, guest))
-                if arcs & open_arcs.COMPLETE:
+                if arcs[-1] & open_arcs.COMPLETE:
                     id, thinnest = arbiters.id_of(arbiter), table.thinnest.item
                     if self._is_shallow(ONE, id, thinnest(piece.row), thinnest(guest.row)):
                         if not manifolds.are_loaded(id):
@@ -180,13 +179,16 @@ class GhostContactFilter(Follower):
     def _flush(self) -> float:
         return _FLUSH * self.space.unit
 
-    def _arcs_of(self, piece: Piece) -> int:
-        word: int = open_arcs.words.item(id := piece.id)
+    def _arcs_of(self, piece: Piece) -> list[int]:
+        word = open_arcs.words.item(id := piece.id)
+        if word == open_arcs.ALL:  # also of a piece that has lost its seams since
+            return [word]
         if word == open_arcs.UNKNOWN:
-            open_arcs.words.set(id, word := self._find_arcs(piece))
-        return word
+            piece.arcs = self._find_arcs(piece)
+            open_arcs.words.set(id, piece.arcs[0])
+        return piece.arcs
 
-    def _find_arcs(self, piece: Piece) -> int:
+    def _find_arcs(self, piece: Piece) -> list[int]:
         shape, body = piece.placed(), piece.collider.body
         is_wall = not table.flags.item(piece.row) & table.DYNAMIC
         if is_wall:
@@ -200,13 +202,13 @@ class GhostContactFilter(Follower):
             near = [each for each in near if each is not piece and _may_adjoin(piece, each)]
             if not near and not piece.surface.compound:  # its contacts need not even come here
                 self.space.manifolds.set_seams(piece, False)
-                return open_arcs.ALL
+                return [open_arcs.ALL]
             if len(shape.points) > 2 and len(near) <= _MOST_NEIGHBOURS:
                 placed = [each.placed() for each in near]
                 arcs, is_complete = seams.open_arcs(shape, placed, self._flush)
                 is_complete &= all(_meet_alike(piece, each) for each in near)
         if len(shape.points) == 1:  # a ball has no face to offer, and a line's side no other
-            return open_arcs.ALL
+            return [open_arcs.ALL]
         if len(shape.points) == 2:
             arcs = [(phase(along * -1j), 0.0) for _, along, _ in shape.edges]
         turn = phase(table.turn.item(piece.row))
@@ -219,7 +221,7 @@ class GhostContactFilter(Follower):
         shape = guest.placed()
         middle, reach = shape.circle
         near = self._one_solid(piece, guest, middle, 0.0)
-        if not any(each.placed().distance(middle)[0] < 0 for each in near):
+        if not any(each.holds(middle) for each in near):
             return None
         while len(near := self._one_solid(piece, guest, middle, reach)) <= _MOST_NEIGHBOURS:
             way = seams.way_out([each.placed() for each in near], middle, self._flush)

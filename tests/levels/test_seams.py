@@ -68,3 +68,21 @@ def test_the_points_of_piled_stars_do_not_sink_into_each_others_notches():
         for tip in shape.points[::2]:
             inside = each.local_to_world(tip * 0.96)  # 1.8 cm behind the tip
             assert [c.body for c in world.intersect_point(inside)] == [each]
+
+
+@pytest.mark.parametrize("teeth", [4, 6, 9])
+def test_cogs_with_many_teeth_come_to_rest_outside_each_other(teeth):
+    world = floored()
+    for x in (-2.2, 2.2):
+        world.add_collider(bd.Cuboid(0.5, 9), translation=(x, 9))
+    cogs = [
+        world.add_body(
+            "dynamic", star(teeth, 0.5, 0.3), translation=(i % 3 - 1, 1 + i // 3), rotation=i
+        )
+        for i in range(9)
+    ]
+    world.run(12)
+    for cog in cogs:
+        tips = [cog.local_to_world(bd.heading(i * math.tau / teeth) * 0.48) for i in range(teeth)]
+        assert {each.body for tip in tips for each in world.intersect_point(tip)} == {cog}
+        assert cog.is_sleeping
