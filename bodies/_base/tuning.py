@@ -71,6 +71,8 @@ PASS_ITERATIONS = 16
 # Calm steps, after which the solves are halved. More pays longer for each strain. With less, the
 # solves swing up and down, and joints open.
 CALM_STEPS_TO_HALVE = 30
+# The same while no joint is awake. More makes settling piles dearer. With less, they sink again.
+CALM_STEPS_FOR_PILES = 8
 # Metres past the resting overlap, from which a loaded contact may be sinking. More lets piles sink
 # further. Less spends solves on sound ones.
 SINKING_DEPTH = 0.0005

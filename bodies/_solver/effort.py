@@ -17,6 +17,7 @@ from .._base import checks as check
 from .._base.limits import MAX_SUBSTEPS
 from .._base.plan import Plan
 from .._base.tuning import (
+    CALM_STEPS_FOR_PILES,
     CALM_STEPS_TO_HALVE,
     CONTACTS_AT_FULL_CARE,
     CREEPING_SHARE,
@@ -163,7 +164,8 @@ class Effort(Part):
             self.request_maximum("jolt")
         calm = self._verdict == _CALM and self._solves > 1
         self._calm_steps = self._calm_steps + 1 if calm else 0
-        if self._calm_steps >= CALM_STEPS_TO_HALVE:
+        has_joints = self.links.count and self.joint_solver.active is not None
+        if self._calm_steps >= (CALM_STEPS_TO_HALVE if has_joints else CALM_STEPS_FOR_PILES):
             self._solves //= 2
             self._calm_steps = 0
         self._verdict = _CALM
