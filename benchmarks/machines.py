@@ -2,9 +2,11 @@
 
 import cProfile
 import gc
+import math
 import pstats
 import random
 import time
+from cmath import rect
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 from itertools import pairwise
@@ -49,14 +51,37 @@ def ragdolls(rig: Rig) -> None:
                 above = limb
 
 
-def ccd_heap(rig: Rig) -> None:
+def heap(rig: Rig, ccd: bool = False) -> None:
     for place, hx, hy in ((-0.5j, 7, 0.5), (-6.5 + 20j, 0.5, 20), (6.5 + 20j, 0.5, 20)):
         rig.box(place, hx, hy, fixed=True)
     paddle = rig.box(3j, 2.4, 0.2, density=10)
     rig.hinge(rig.ball(3j, 0.01, fixed=True), paddle, 0, 0, motor=(2, 1e5))
     for i in range(300):
         place = complex(i % 15 * 0.75 - 5.4 + i // 15 % 2 * 0.3, 4 + i // 15 * 0.6)
-        rig.sweep(rig.ball(place, 0.25) if i % 2 else rig.box(place, 0.22, 0.22))
+        body = rig.ball(place, 0.25) if i % 2 else rig.box(place, 0.22, 0.22)
+        if ccd:
+            rig.sweep(body)
+
+
+def ccd_heap(rig: Rig) -> None:
+    heap(rig, ccd=True)
+
+
+def cogs(rig: Rig) -> None:
+    for place, hx, hy in ((-0.5j, 6, 0.5), (-5.5 + 9j, 0.5, 9), (5.5 + 9j, 0.5, 9)):
+        rig.box(place, hx, hy, fixed=True)
+    for i in range(96):
+        outline = [rect(0.5 if k % 2 else 0.3, i + k * math.tau / 12) for k in range(12)]
+        rig.fan(complex(i % 8 * 1.1 - 4 + i // 8 % 2 * 0.3, 1 + i // 8 * 1.1), outline)
+
+
+def _burst(ccd: bool) -> Frame:
+    rig, dice = Bodies(), random.Random(2)
+    rig.box(-0.5j, 30, 0.5, fixed=True)
+    for _ in range(120):
+        shard = rig.box(3j + rect(dice.uniform(0, 0.25), dice.uniform(0, 7)), 0.12, 0.08)
+        shard.linvel, shard.ccd_enabled = (dice.gauss(0, 8), dice.gauss(0, 8)), ccd
+    return rig.step
 
 
 def _stepping(build: Callable[[Rig], None], kind: type[Rig]) -> Callable[[], Frame]:
@@ -115,14 +140,8 @@ def their_worms() -> Frame:
     return frame
 
 
-def _pit(kind: type[engines.Engine], skipped: int) -> Callable[[], Frame]:
-    def start() -> Frame:
-        engine = kind(scenes.pit())
-        for _ in range(skipped):
-            engine.frame()
-        return engine.frame
-
-    return start
+def _pile(kind: type[engines.Engine], scene: Callable[[], scenes.Scene]) -> Callable[[], Frame]:
+    return lambda: kind(scene()).frame
 
 
 class Race(NamedTuple):
@@ -133,20 +152,29 @@ class Race(NamedTuple):
 
 
 RACES = {
-    "settling": Race(
-        "A pit of 2,000 balls from 3 to 10 s, against Pymunk",
-        _pit(engines.Bodies, 180),
-        _pit(engines.Pymunk, 180),
-        420,
+    f"whole_{scene.__name__}": Race(
+        f"{title}, against Pymunk", _pile(engines.Bodies, scene), _pile(engines.Pymunk, scene), 420
+    )
+    for scene, title in (
+        (scenes.pyramid, "The pyramid's first 7 s"),
+        (scenes.pit, "The pit's first 7 s"),
     )
 }
+RACES["burst"] = Race(
+    "120 shards with CCD that start in each other, against ours without",
+    lambda: _burst(ccd=True),
+    lambda: _burst(ccd=False),
+    60,
+)
 if find_spec("Box2D"):
     RACES |= {
         build.__name__: Race(title, _stepping(build, Bodies), _stepping(build, PyBox2D), steps)
         for build, title, steps in (
             (car, "A car that crosses a bridge of 20 planks", 420),
             (ragdolls, "16 ragdolls of 10 parts that fall into a pile", 240),
-            (ccd_heap, "300 balls and boxes with CCD, that fall on a paddle", 300),
+            (heap, "300 balls and boxes that fall on a paddle", 300),
+            (ccd_heap, "The same with CCD, against bullets", 300),
+            (cogs, "96 concave cogs that fall into a heap", 240),
         )
     }
     RACES["worms"] = Race(
@@ -159,7 +187,6 @@ if find_spec("Box2D"):
 
 def _times(start: Callable[[], Frame], steps: int) -> list[float]:
     frame, times = start(), []
-    frame()  # which inserts the bodies
     gc.collect()
     for _ in range(steps):
         before = time.process_time()

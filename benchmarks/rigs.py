@@ -65,7 +65,11 @@ class Rig:
         raise NotImplementedError
 
     def sweep(self, body: Any) -> None:
-        """Turn CCD on."""
+        """Sweep it against dynamic bodies too."""
+        raise NotImplementedError
+
+    def fan(self, place: complex, outline: list[complex]) -> None:
+        """A body whose outline has a dent at every second corner, from the first."""
         raise NotImplementedError
 
     def step(self) -> None:
@@ -118,6 +122,9 @@ class Bodies(Rig):
 
     def sweep(self, body: Any) -> None:
         body.ccd_enabled = True
+
+    def fan(self, place: complex, outline: list[complex]) -> None:
+        self.add_body(_xy(place), False, (0, 0)).add_collider(bd.Polygon(map(_xy, outline)))
 
     def step(self) -> None:
         self.world.step()
@@ -210,7 +217,14 @@ class PyBox2D(Rig):
         joint.motorEnabled, (joint.motorSpeed, joint.maxMotorTorque) = True, motor
 
     def sweep(self, body: Any) -> None:
-        """It is on by default, though only against fixed bodies."""
+        body.bullet = True
+
+    def fan(self, place: complex, outline: list[complex]) -> None:
+        """It has no concave shapes, so each tooth is a convex one."""
+        body = self.add_body(_xy(place), False, (0, 0))
+        for tip in range(1, len(outline), 2):
+            tooth = [0j, *(outline * 2)[tip - 1 : tip + 2]]
+            body.CreatePolygonFixture(vertices=list(map(_xy, tooth)), density=1, friction=0.5)
 
     def step(self) -> None:
         self.world.Step(DT, 8, 3)
