@@ -433,8 +433,8 @@ class RigidBody(Handle[BodyRecord]):
         """What it touches now, asleep or not: one for each pair of solid colliders."""
         touches = self._sim.touches.with_impulses(self._live())
         return [
-            Contact(other.handle, own.handle, vec2d(point), vec2d(normal), impulse)
-            for (own, other, point, normal), impulse in touches
+            Contact(other.handle, own.handle, vec2d(point), vec2d(normal), impulse, vec2d(friction))
+            for (own, other, point, normal), impulse, friction in touches
         ]
 
 

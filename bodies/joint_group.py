@@ -48,6 +48,12 @@ class JointGroup(Members[Joint]):
 
     @property
     @gc_paused
+    def reactions(self) -> Floats:
+        """(N, 2) mean forces on the second bodies, in newtons."""
+        return check.xy(self._arrays().loads())
+
+    @property
+    @gc_paused
     def torques(self) -> Floats:
         """(N,) mean torques on the second bodies, motors included, in N·m."""
         return self._arrays().torques()

@@ -2,6 +2,8 @@
 
 import math
 
+from pymunk import Vec2d
+
 from ._base import checks as check
 from ._base.interrupts import gc_paused_calls, uninterrupted
 from ._base.options import Option
@@ -76,6 +78,12 @@ class Joint(Handle[JointRecord]):
         """The mean load on its anchors in the latest step that solved it, in newtons."""
         link = self._live().link
         return 0.0 if link is None else abs(link.load)
+
+    @property
+    def reaction(self) -> Vec2d:
+        """That load as a vector: the mean force on body2. It points at body1 under tension."""
+        link = self._live().link
+        return check.vec2d(0j if link is None else link.load)
 
     @property
     def torque(self) -> float:

@@ -73,7 +73,7 @@ class Load:
         """Its impulse on a character in the latest step, which the solver took for immovable."""
         pieces = self._sim.contents.pieces_of(self._touch.row)
         pushes = self._sim.space.impulses.on(self._touch.row, pieces)
-        return sum(impulse for a, b, impulse in pushes if body.row in (a.row, b.row))
+        return sum(impulse for a, b, impulse, _ in pushes if body.row in (a.row, b.row))
 
     def collide(self, body: BodyRecord, own_speed: float, shared: float) -> None:
         """Leave it the shared speed, less its rebound, and report the hit."""

@@ -17,7 +17,7 @@ def total_impulses(space: Space[Piece], pairs: Iterable[Pair]) -> dict[Pair, flo
     totals = dict.fromkeys(pairs, 0.0)
     sides = {min(pair, key=_crowding) for pair in totals}
     pieces = [piece for collider in sides for piece in collider.pieces]
-    for first, second, impulse in space.impulses.noted_on(pieces):
+    for first, second, impulse, _ in space.impulses.noted_on(pieces):
         if (pair := pair_of(first.collider, second.collider)) in totals:
             totals[pair] += impulse
     return totals

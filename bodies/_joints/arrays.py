@@ -36,8 +36,12 @@ class JointArrays:
                 return place
         return None
 
+    def loads(self) -> Vectors:
+        loads: Vectors = self._joints.links.table["load"][self.slots]
+        return loads
+
     def forces(self) -> Floats:
-        loads = self._joints.links.table["load"][self.slots]
+        loads = self.loads()
         forces: Floats = np.hypot(loads.real, loads.imag)
         return forces
 

@@ -116,6 +116,11 @@ def force_of(arbiter: Arbiter) -> float:
     return float(sum(arbiter.contacts[i].jnAcc for i in range(arbiter.count)))
 
 
+def friction_of(arbiter: Arbiter) -> complex:
+    along = sum(arbiter.contacts[i].jtAcc for i in range(arbiter.count))
+    return normal_of(arbiter) * complex(0, along)
+
+
 def of_body(row: int) -> list[Arbiter]:
     """The contacts that it had in its latest solve, those with sleepers too."""
     found, body = [], table.pointer(row)
@@ -126,10 +131,10 @@ def of_body(row: int) -> list[Arbiter]:
     return found
 
 
-def forces_on(row: int, by_shape: Mapping[Any, P]) -> list[tuple[P, P, float]]:
-    """The proxies and the force of each."""
+def forces_on(row: int, by_shape: Mapping[Any, P]) -> list[tuple[P, P, float, complex]]:
+    """The proxies of each, its normal force, and its friction on the second."""
     alive = (each for each in of_body(row) if each.a in by_shape and each.b in by_shape)
-    return [(*proxies(arbiter, by_shape), force_of(arbiter)) for arbiter in alive]
+    return [(*proxies(each, by_shape), force_of(each), friction_of(each)) for each in alive]
 
 
 def cached(space: Any) -> list[Arbiter]:

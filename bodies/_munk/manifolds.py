@@ -178,6 +178,13 @@ class Manifolds:
         forces = force.get(self.points)
         return np.bincount(self.owners, forces)  # type: ignore[return-value]
 
+    def frictions(self) -> Vectors:
+        """Each manifold's force of friction on the second of its `shapes`, after the solve."""
+        along = np.bincount(self.owners, friction_force.get(self.points))
+        turns = np.where(shape1.get(self.ids) == self.shapes[0], 1j, -1j)
+        frictions: Vectors = normal.get(self.ids) * turns * along
+        return frictions
+
     def rows_in_impact(self, speed: float) -> Rows:
         """The dynamic bodies with a loaded point that still closes or parts faster than this."""
         if not self.any:

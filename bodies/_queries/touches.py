@@ -136,13 +136,19 @@ class TouchQuery(Part):
         for own in filter(is_solid, body.colliders):
             yield from self.of_collider(own, self.space.slop, is_solid)
 
-    def with_impulses(self, body: BodyRecord) -> list[tuple[Touch, float]]:
-        """`of_body`, oldest first, with how hard each pushed in the latest step that solved it."""
-        impulses: dict[frozenset[ColliderRecord], float] = defaultdict(float)
-        for first, second, impulse in self.space.impulses.on(body.row, body.pieces()):
-            impulses[frozenset((first.collider, second.collider))] += impulse
+    def with_impulses(self, body: BodyRecord) -> list[tuple[Touch, float, complex]]:
+        """`of_body`, oldest first, with each one's push and friction in its latest solved step."""
+        pushes: dict[tuple[ColliderRecord, ColliderRecord], float] = defaultdict(float)
+        frictions: dict[tuple[ColliderRecord, ColliderRecord], complex] = defaultdict(complex)
+        for own, other, push, friction in self.space.impulses.on(body.row, body.pieces()):
+            if own.row == body.row:
+                friction = -friction
+            else:
+                own, other = other, own
+            pushes[own.collider, other.collider] += push
+            frictions[own.collider, other.collider] += friction
         touches = sorted(self.of_body(body), key=lambda touch: (touch.own.id, touch.other.id))
-        return [(touch, impulses[frozenset((touch.own, touch.other))]) for touch in touches]
+        return [(touch, pushes[touch[:2]], frictions[touch[:2]]) for touch in touches]
 
     def is_touching(self, row: int) -> bool:
         """Whether bodies touch anything, without listing what.
