@@ -40,6 +40,7 @@ from .joint_specs import (
     Wheel,
 )
 from .joints import Joint
+from .outlines import shapes_from, trace
 from .projectiles import Projectile
 from .queries import QueryOptions, RayHits
 from .shapes import Ball, Capsule, Cuboid, Polygon, Polyline, Segment, Shape, Tiles
@@ -102,6 +103,8 @@ __all__ = [
     "heading",
     "move_towards",
     "normalize_angle",
+    "shapes_from",
+    "trace",
     "turn_towards",
     "wrap_angle",
 ]

@@ -232,6 +232,13 @@ class Collider(Handle[ColliderRecord]):
         origin, turn = reading.frame_of(collider)
         return [check.xy(origin + turn * np.array(loop)) for loop in collider.shape._loops]
 
+    @property
+    @gc_paused
+    def __geo_interface__(self) -> dict[str, Any]:
+        """Its outline in the world as GeoJSON, so that `shapely.geometry.shape(collider)` works."""
+        collider = self._live()
+        return collider.shape._geometry(*reading.frame_of(collider))
+
     def tile_at(self, point: VecLike) -> tuple[int, int] | None:
         """The (row, column) of the `Tiles` cell at a world point, solid or not. Outside: None."""
         tiles, (origin, turn) = self._tiles("tile_at"), reading.frame_of(self._record)
@@ -249,8 +256,19 @@ class Collider(Handle[ColliderRecord]):
         tiles = self._tiles("set_tile")
         row = check.integer("row", row, 0, len(tiles.grid) - 1)
         column = check.integer("column", column, 0, len(tiles.grid[0]) - 1)
-        if (solid := check.flag("solid", solid)) != tiles.grid[row][column]:
-            tools.set_tile(self._sim, self._record, tiles, row, column, solid)
+        cell = np.array([row]), np.array([column])
+        if tools.set_tiles(self._sim, self._record, tiles, *cell, check.flag("solid", solid)):
+            self._reweigh()
+
+    @uninterrupted
+    def set_tiles(self, rows: ArrayLike, columns: ArrayLike, solid: ArrayLike) -> None:
+        """`set_tile` for many cells at once. Each argument is one value, or one for each cell.
+
+        They broadcast as NumPy's indices do, so `set_tiles(*np.nonzero(mask), False)` digs a mask.
+        """
+        tiles = self._tiles("set_tiles")
+        edits = tools.check_edits(tiles, rows, columns, solid)
+        if tools.set_tiles(self._sim, self._record, tiles, *edits):
             self._reweigh()
 
     def _tiles(self, method: str) -> Tiles:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ from ._base.limits import (
     MAX_TILES,
     MIN_SIZE,
 )
-from ._geometry import decompose, polygons, tiling
+from ._geometry import decompose, polygons, regions, tiling
 from ._geometry.convex import Convex
 from ._geometry.mass import Mass, area_of, combine, overlap_at, wire_of
 
@@ -44,6 +44,18 @@ class Shape:
     def area(self) -> float:
         """The area in m²."""
         return self._area.mass
+
+    @property
+    def __geo_interface__(self) -> dict[str, Any]:
+        """Its outline as GeoJSON, so that `shapely.geometry.shape(shape)` works."""
+        return self._geometry(0j, 1)
+
+    def _geometry(self, origin: complex, turn: complex) -> dict[str, Any]:
+        """Curves become short edges, and a shape of no width is a line."""
+        if self._parts and not self.area:
+            path = [self._parts[0].points[0], *(part.points[1] for part in self._parts)]
+            return regions.as_line(path, origin, turn)
+        return regions.as_polygons(regions.of_rings(self._loops), origin, turn)
 
     @cached_property
     def _parts(self) -> list[Convex]:
@@ -277,14 +289,14 @@ class Tiles(Shape):
             width, height = check.size("size", size.x), check.size("size", size.y)
         else:
             size = width = height = check.size("size", size)
-        cells = _cells(grid)
+        cells = check_cells("grid", grid)
         longer = max(width * cells.shape[1], height * cells.shape[0])
         check.length("size times the grid's longer side", longer)
         check.room("convex pieces in these tiles", tiling.fewest_rectangles(cells), MAX_PIECES)
         covers = tiling.rectangles(cells[::-1])
         check.room("convex pieces in these tiles", len(covers), MAX_PIECES)
-        parts = [_rectangle(*box) for box in (covers * ((width, height) * 2)).tolist()]
-        self._define(parts, grid=tuple(map(bytes, cells)), size=size, _keys=_keys(covers))
+        parts = rectangles_of(covers, complex(width, height))
+        self._define(parts, grid=tuple(map(bytes, cells)), size=size, _covers=covers)
 
     def __repr__(self) -> str:
         size = tuple(self.size) if isinstance(self.size, Vec2d) else self.size
@@ -295,33 +307,13 @@ class Tiles(Shape):
         return complex(*self.size) if isinstance(self.size, Vec2d) else self.size * (1 + 1j)
 
     @cached_property
-    def _keys(self) -> NDArray[np.intp]:
-        """The lower left cell of each part, as one number."""
+    def _covers(self) -> tiling.Covers:
+        """Those of its parts."""
         raise NotImplementedError
-
-    def _with_cell(self, row: int, column: int, solid: bool) -> tuple[Self, list[int], int]:
-        """Tiles with one cell changed, the parts that went, last first, and the count of new."""
-        line = self.grid[row]
-        line = line[:column] + bytes([solid]) + line[column + 1 :]
-        grid = (*self.grid[:row], line, *self.grid[row + 1 :])
-        gone, new = (
-            np.array(c, np.intp).reshape(-1, 4)
-            for c in tiling.recover(self.grid, grid, row, column)
-        )
-        places = sorted((int((self._keys == key).argmax()) for key in _keys(gone)), reverse=True)
-        parts, cell = self._parts.copy(), self._cell
-        for place in places:
-            del parts[place]
-        parts += [_rectangle(*box) for box in (new * ((cell.real, cell.imag) * 2)).tolist()]
-        bounds = pairwise([-1, *places[::-1], len(self._keys)])
-        keys = np.concatenate([*(self._keys[a + 1 : b] for a, b in bounds), _keys(new)])
-        tiles = object.__new__(type(self))
-        tiles._define(parts, grid=grid, size=self.size, _keys=keys)
-        return tiles, places, len(new)
 
     @cached_property
     def _outline(self) -> tuple[Vectors, Vectors]:
-        ends, cell = tiling.edges(_cells(self.grid)[::-1]), self._cell
+        ends, cell = tiling.edges(check_cells("grid", self.grid)[::-1]), self._cell
         starts, ends = ends.real * cell.real + 1j * (ends.imag * cell.imag)
         return starts, ends
 
@@ -330,33 +322,37 @@ class Tiles(Shape):
         return polygons.trace(list(zip(*(ends.tolist() for ends in self._outline), strict=True)))
 
 
-def _keys(covers: NDArray[np.intp]) -> NDArray[np.intp]:
-    keys: NDArray[np.intp] = covers[:, 0] * MAX_TILES + covers[:, 1]
-    return keys
+def rectangles_of(covers: tiling.Covers, cell: complex) -> list[Convex]:
+    return [_rectangle(*box) for box in (covers * ((cell.real, cell.imag) * 2)).tolist()]
 
 
-def _cells(grid: Any) -> NDArray[np.bool_]:
+def check_cells(name: str, grid: Any) -> NDArray[np.bool_]:
+    if isinstance(grid, np.ndarray) and grid.ndim > 2:
+        raise ValueError(
+            f"{name} must have two dimensions, got the shape {grid.shape}; "
+            "of an image, take one channel, as in pixels[:, :, 3] > 127"
+        )
     if isinstance(grid, np.ndarray) and grid.ndim == 2 and grid.dtype.kind in "biuf":
-        check.room("tiles", grid.size, MAX_TILES)
+        check.room("cells", grid.size, MAX_TILES)
         cells: NDArray[np.bool_] = grid != 0
     else:
-        rows = list(check.instance("grid", grid, Iterable, "rows of cells"))  # type: ignore[type-abstract]
+        rows = list(check.instance(name, grid, Iterable, "rows of cells"))  # type: ignore[type-abstract]
         for number, row in enumerate(rows):
             if isinstance(row, str) or not isinstance(row, Iterable):
                 raise TypeError(
-                    f"grid must be rows of truthy cells, but row {number} is {check.show(row)}; "
+                    f"{name} must be rows of truthy cells, but row {number} is {check.show(row)}; "
                     "for text, use [[cell == '#' for cell in line] for line in lines]"
                 )
             rows[number] = row = (
                 row.translate(_TRUTHS) if type(row) is bytes else bytes(map(bool, row))
             )
-            check.room("tiles", len(rows) * len(row), MAX_TILES)
+            check.room("cells", len(rows) * len(row), MAX_TILES)
             if len(row) != len(rows[0]):
                 raise ValueError(
-                    f"grid must have rows of equal length, but row {number} has {len(row)} cells "
+                    f"{name} must have rows of equal length, but row {number} has {len(row)} cells "
                     f"and row 0 has {len(rows[0])}"
                 )
         cells = np.array([np.frombuffer(row, np.bool_) for row in rows])
     if not cells.size:
-        raise ValueError(f"grid must hold at least one cell, got {check.show(grid)}")
+        raise ValueError(f"{name} must hold at least one cell, got {check.show(grid)}")
     return cells

@@ -226,6 +226,16 @@ class Side:
         cell = collider.tile_at(d.vector()) or d.rng.integers(0, (2, 4))
         collider.set_tile(*cell, d.flag())
 
+    def dig_many(self, d):
+        maps = [each for each in self.world.colliders if isinstance(each.shape, bd.Tiles)]
+        rows, columns, solid = d.rng.integers(0, [[2], [d.pick([2, 4, 20])], [2]], (3, 5))
+        d.pick(maps + self.colliders[:1]).set_tiles(d.maybe_bad(rows), columns, d.maybe_bad(solid))
+
+    def reshape(self, d):
+        collider, mask = d.pick(self.colliders), d.maybe_bad(d.rng.random((2, 3)) < 0.7)
+        shapes = bd.shapes_from(d.maybe_bad(collider.shape)) + bd.trace(mask, d.number())
+        collider.shape = d.pick(shapes or SHAPES)
+
     def set_joint(self, d):
         joint = d.pick(self.joints)
         d.pick(
@@ -235,6 +245,7 @@ class Side:
                 lambda: joint.set_servo(d.number(), d.number(0, 1e6), 0),
                 lambda: joint.set_motor(d.number(-3, 3), d.pick([0, 9, math.inf])),
                 lambda: expect_finite(joint.position, joint.velocity, joint.motor_force),
+                lambda: expect_finite(*joint.reaction),
                 lambda: setattr(joint, "collide", d.flag()),
                 lambda: setattr(joint, "spec", d.spec()),
                 lambda: setattr(joint, "break_torque", d.number(0, 50)),

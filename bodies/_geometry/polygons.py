@@ -126,6 +126,11 @@ def _touches(starts: Vectors, ends: Vectors, straight: float) -> dict[int, set[c
     return found
 
 
+def refuse_crossings(ring: Vectors) -> None:
+    """Of edges that plainly cross, and not by rounding."""
+    _touches(ring, np.roll(ring, -1), _BENT)
+
+
 def _winding(starts: Vectors, ends: Vectors, edge: int) -> int:
     """How many times the edges go around the place just left of one of them."""
     middle = (starts[edge] + ends[edge]) / 2

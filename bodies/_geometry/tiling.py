@@ -1,27 +1,45 @@
-"""Cover a grid of cells with rectangles, and keep that up as single cells change."""
+"""Cover a grid of cells with rectangles, and keep that up as cells change.
 
-from collections.abc import Iterator
+A *cover* is a rectangle's left, bottom, right and top, in cells. Row 0 is at the bottom.
+"""
+
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Cover: TypeAlias = tuple[int, int, int, int]  # left, bottom, right and top, in cells
+from .._base.rows import is_in
+
+Covers: TypeAlias = NDArray[np.intp]  # (N, 4)
 
 
 def runs(cells: NDArray[np.bool_]) -> NDArray[np.intp]:
     """(row, first column, column after the last) of each run of true cells."""
-    rows, columns = np.nonzero(np.diff(cells, axis=1, prepend=False, append=False))
-    return np.column_stack([rows[::2], columns[::2], columns[1::2]])
+    padded = np.zeros((len(cells), cells.shape[1] + 2), bool)
+    padded[:, 1:-1] = cells
+    rows, columns = np.divmod(np.flatnonzero(padded[:, 1:] != padded[:, :-1]), cells.shape[1] + 1)
+    return np.array([rows[::2], columns[::2], columns[1::2]]).T
 
 
-def rectangles(cells: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """Cover the true cells with (left, bottom, right, top): whole runs, stacked where equal."""
-    found = runs(cells)
-    found = found[np.lexsort(found.T[[0, 2, 1]])]
-    continues = (np.diff(found, axis=0, prepend=-2) == (1, 0, 0)).all(axis=1)
-    first, last = found[~continues], found[~np.roll(continues, -1)]
-    return np.column_stack([first[:, 1], first[:, 0], first[:, 2], last[:, 0] + 1])
+def _stacked(covers: Covers) -> Covers:
+    """Merge those that lie on each other and are equally wide."""
+    covers = covers[np.lexsort((covers[:, 1], covers[:, 2], covers[:, 0]))]
+    left, bottom, right, top = covers.T
+    breaks = np.ones(len(covers) + 1, bool)
+    breaks[1:-1] = (left[1:] != left[:-1]) | (right[1:] != right[:-1]) | (bottom[1:] != top[:-1])
+    merged = covers.compress(breaks[:-1], axis=0)
+    merged[:, 3] = top[breaks[1:]]
+    return merged
+
+
+def _covers_of_runs(cells: NDArray[np.bool_], bottom: int) -> Covers:
+    covers: Covers = runs(cells)[:, (1, 0, 2, 0)] + (0, bottom, 0, bottom + 1)
+    return covers
+
+
+def rectangles(cells: NDArray[np.bool_], bottom: int = 0) -> Covers:
+    """Cover the true cells: whole runs, stacked where equal. Their first row is at `bottom`."""
+    return _stacked(_covers_of_runs(cells, bottom))
 
 
 def fewest_rectangles(cells: NDArray[np.bool_]) -> int:
@@ -32,38 +50,20 @@ def fewest_rectangles(cells: NDArray[np.bool_]) -> int:
     return int(np.count_nonzero(corners))
 
 
-def _runs_near(line: bytes, column: int) -> set[tuple[int, int]]:
-    """The runs that hold a cell or one beside it."""
-    solid = (i for i in range(max(column - 1, 0), min(column + 2, len(line))) if line[i])
-    return {(line.rfind(0, 0, i) + 1, line.find(0, i) % (len(line) + 1)) for i in solid}
-
-
-def _stacks(lines: tuple[bytes, ...], row: int, run: tuple[int, int]) -> Iterator[Cover]:
-    """The rectangles of one run, in a row and in those beside it. Row 0 is on top."""
-    (left, right), height = run, len(lines)
-    start = max(left - 1, 0)
-    pattern = (b"\0" * (left > 0) + b"\1" * (right - left) + b"\0")[: len(lines[0]) - start]
-
-    def has_it(row: int) -> bool:
-        return 0 <= row < height and lines[row].startswith(pattern, start)
-
-    top, bottom = row, row + 1
-    while has_it(top - 1):
-        top -= 1
-    while has_it(bottom):
-        bottom += 1
-    for first, end in [(top, bottom)] if has_it(row) else [(top, row), (row + 1, bottom)]:
-        if first < end:
-            yield left, height - end, right, height - first
-
-
 def recover(
-    old: tuple[bytes, ...], new: tuple[bytes, ...], row: int, column: int
-) -> tuple[list[Cover], list[Cover]]:
-    """The `rectangles` that go and those that come, when one cell changes."""
-    changed = sorted(_runs_near(old[row], column) ^ _runs_near(new[row], column))
-    gone = [cover for run in changed for cover in _stacks(old, row, run)]
-    return gone, [cover for run in changed for cover in _stacks(new, row, run)]
+    covers: Covers, band: NDArray[np.bool_], bottom: int
+) -> tuple[NDArray[np.intp], Covers]:
+    """The places of the `rectangles` that go, and those that come, when a band of rows is new."""
+    top = bottom + len(band)
+    places = np.flatnonzero((covers[:, 1] <= top) & (covers[:, 3] >= bottom))
+    old = covers[places]
+    below, above = old[old[:, 1] < bottom], old[old[:, 3] > top]
+    below[:, 3], above[:, 1] = bottom, top
+    new = _stacked(np.concatenate([below, _covers_of_runs(band, bottom), above]))
+    width, height = band.shape[1] + 1, int(old[:, 3].max(initial=top)) + 1
+    digits = np.cumprod([1, width, height, width])  # that make one number of each cover
+    old_keys, new_keys = old @ digits, new @ digits
+    return places[~is_in(old_keys, new_keys)], new[~is_in(new_keys, old_keys)]
 
 
 def edges(cells: NDArray[np.bool_]) -> NDArray[np.complex128]:

@@ -122,7 +122,7 @@ class ColliderRecord(Record):
     row: int  # of its body, or of the ground
     shape: Shape
     pieces: list[Piece]
-    retired: Sequence[Piece]  # replaced by `set_tile`, but still part of someone's contacts
+    retired: Sequence[Piece]  # replaced by `set_tiles`, but still part of someone's contacts
     surface: Surface  # as the engine was last told
 
     translation: complex

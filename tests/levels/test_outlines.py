@@ -142,6 +142,54 @@ def test_any_digging_gives_what_loading_that_map_would(body_type):
     assert shared.area == 42
 
 
+@pytest.mark.parametrize("body_type", ["fixed", "dynamic"])
+def test_digging_many_cells_at_once_gives_the_same(body_type):
+    rng, world = np.random.default_rng(2), weightless()
+    cells = np.ones((9, 11), bool)
+    level = world.add_body(body_type, bd.Tiles(cells)).colliders[0]
+    middles = [(column + 0.5, 8.5 - row) for row, column in np.ndindex(cells.shape)]
+    for count in [0, 1, 2, 3, 5, 20, 200] * 5:
+        (rows, columns), solid = (
+            rng.integers(cells.shape, size=(count, 2)).T,
+            rng.random(count) < 0.6,
+        )
+        cells[rows, columns] = solid
+        level.set_tiles(rows, columns, solid)
+        assert level.shape == bd.Tiles(cells) and level.body.mass == close(cells.sum())
+        assert [bool(world.intersect_point(p)) for p in middles] == cells.ravel().tolist()
+        world.step()
+
+
+def test_a_crater_drops_what_stood_there_and_wakes_nothing_else():
+    world = bd.World()
+    level = world.add_collider(bd.Tiles(np.ones((50, 200)), 0.1))
+    near, far = box(world, 5, 5.5), box(world, 15, 5.5)
+    world.run(2)
+    level.set_tiles(*np.ogrid[:20, 40:60], False)
+    assert far.is_sleeping and not near.is_sleeping and level.shape.area == close(96)
+    world.run(2)
+    assert (near.translation.y, far.translation.y) == close((3.5, 5.5), 0.01)
+
+
+@pytest.mark.parametrize(
+    "rows, columns, solid, message",
+    [
+        ([0, 2], [0, 0], False, "rows must be from 0 to 1, but one is 2"),
+        ([0], [-1], False, "columns must be from 0 to 2"),
+        ([0.5], [0], False, "rows must hold whole numbers"),
+        ([True, False], [0, 1], False, "take np.nonzero"),
+        ([0, 1], [0, 1, 2], False, "must go together"),
+        ([0], [0], "no", "solid must hold numbers"),
+        (np.zeros((9999, 1), int), np.zeros(9999, int), False, "too many"),
+    ],
+)
+def test_bad_cells_are_refused_and_none_is_dug(rows, columns, solid, message):
+    level = bd.World().add_collider(bd.Tiles(np.ones((2, 3))))
+    with pytest.raises((ValueError, TypeError), match=message):
+        level.set_tiles(rows, columns, solid)
+    assert level.shape.area == 6
+
+
 @pytest.mark.parametrize("on_body", [False, True])
 def test_digging_wakes_and_reports_only_what_is_near(on_body):
     world = bd.World()

@@ -23,7 +23,7 @@ LAYERS = [  # each imports only from itself and from those before it
     "_features",
     "_sim",
     "_tools _character _save _handle _members _spread body_type body collider joints projectiles "
-    "queries group joint_group character checkpoint",
+    "queries group joint_group character checkpoint outlines",
     "world __init__",
     "view",
 ]
