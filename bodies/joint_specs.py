@@ -236,3 +236,34 @@ class Grab(JointSpec):
             max_force=check.amount("max_force", max_force),
             frequency=check.number("frequency", frequency, 1e-6, _HIGHEST_FREQUENCY),
         )
+
+
+@dataclass(frozen=True, init=False)
+class Pulley(JointSpec):
+    """A rope from the first anchor over `ground1` and `ground2` to the second anchor.
+
+    Those two are points of the world, in metres. With each anchor's distance from its own,
+    `length1 + ratio * length2` stays at most what it was when the spec was given. So body2 feels
+    `ratio` times the rope's tension, as in a block and tackle. The rope does not run out: a side
+    that is pulled all the way up is left hanging by 1 cm.
+    """
+
+    ground1: Vec2d
+    ground2: Vec2d
+    ratio: float
+
+    def __init__(
+        self,
+        ground1: VecLike,
+        ground2: VecLike,
+        anchor1: VecLike = (0, 0),
+        anchor2: VecLike = (0, 0),
+        ratio: float = 1,
+    ) -> None:
+        self._define(
+            anchor1,
+            anchor2,
+            ground1=vec2d(check.vector("ground1", ground1)),
+            ground2=vec2d(check.vector("ground2", ground2)),
+            ratio=check.number("ratio", ratio, 1 / _LARGEST_RATIO, _LARGEST_RATIO),
+        )

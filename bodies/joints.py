@@ -70,7 +70,7 @@ class Joint(Handle[JointRecord]):
         kind = type(self.spec)
         check.instance("spec", spec, kind, f"a {kind.__name__}, as it was")
         if spec != self.spec:
-            check_span(spec, self._sim.space.period)
+            check_span(spec, self._record.ends, self._sim.space.period)
             self._sim.joints.set_spec(self._record, spec)
 
     @property

@@ -173,7 +173,7 @@ class World(HasOptions):
         sim = self._sim
         if bounds != sim.settings.bounds:
             for joint in sim.contents.joints.all():
-                check_span(joint.spec, period_of(bounds))
+                check_span(joint.spec, joint.ends, period_of(bounds), joint.angle)
             sim.settings.bounds = bounds
             sim.feature(WorldBounds).update()
 
@@ -410,8 +410,8 @@ class World(HasOptions):
                 offset = point - complex(*body.translation)
                 lap = 0 if body.body_type == "fixed" else shortest(offset, period) - offset
                 anchors.append(body.world_to_local(vec2d(point + lap)))
-            values["spec"] = spec._anchored(*anchors)
-        check_span(spec, sim.space.period)
+            values["spec"] = spec = spec._anchored(*anchors)
+        check_span(spec, (body1._record, body2._record), sim.space.period)
         check.room("joints in a world", len(sim.contents.joints) + 1, limits.MAX_JOINTS)
         joint: Joint = sim.joints.add(values).handle
         return joint

@@ -118,6 +118,8 @@ class Dice:
                 lambda: bd.Wheel(self.number(0, 1e4), self.number(), self.vector(1), limits=limits),
                 lambda: bd.Rod(self.number(), self.vector(1), self.vector(1)),
                 lambda: bd.Friction(self.pick([math.inf, self.number(0, 30)]), self.number()),
+                lambda: bd.Pulley(self.vector(), self.vector(), ratio=self.number(0.2, 3)),
+                lambda: bd.Pulley((-1, 4), (1, 4), self.vector(1), self.vector(1)),
                 lambda: bd.Gear(self.number(-3, 3)),
                 lambda: bd.Grab(self.number(0, 100), self.vector(1), frequency=self.number(0, 40)),
                 lambda: bd.Prismatic(self.vector(1), self.vector(1), self.vector(1), limits),

@@ -20,6 +20,7 @@ from .jacobians import AxisLinks, Frictions, Pins
 from .links import SOFT, Axis, Links, Role, read_tags
 from .machines import Machines
 from .outlook import Outlook
+from .pulleys import Pulleys
 from .springs import Springs
 from .stiffness import GeometricStiffness
 from .winches import Winches
@@ -109,6 +110,8 @@ class ActiveLinks:
 
 
 def _class_for(roles: Container[Role], axis: int) -> type[Batch]:
+    if axis == Axis.PULLEY:
+        return Pulleys
     if Role.PIN in roles:
         return Frictions if axis == Axis.NONE else Pins
     return Winches if axis == Axis.ANCHORS and Role.LOWER in roles else AxisLinks

@@ -259,10 +259,13 @@ class Batch:
             errors = most(most(self._below, -self._above) * self._limit_weight, errors)
         return errors
 
+    def closing_rate(self, dt: float) -> Values:
+        return self.ops.min(_LONGEST_WAY / (self.gaps + TINY), 1.0) / dt
+
     def close_gaps(self, dt: float) -> None:
         """Aim at J v = -rate C, on top of the targets so far."""
         ops, set_target = self.ops, constraints.target.set
-        self._rate = rate = ops.min(_LONGEST_WAY / (self.gaps + TINY), 1.0) / dt
+        self._rate = rate = self.closing_rate(dt)
         for coordinate, ids in self.locks:
             row = self.jacobians[coordinate]
             set_target(ids, row.centripetal - row.gap * rate)

@@ -22,7 +22,7 @@ from .._munk.island_graph import IslandGraph
 from .._munk.solver_rows import ConstraintRows, SolverRows, contact_rows, joined
 from .._munk.space import Space
 from .batch import TINY
-from .links import SOFT, UNILATERAL, Role, roles_of
+from .links import DAMPERS, UNILATERAL, Role, roles_of
 from .skyline import ALWAYS_FITS
 from .system import System
 
@@ -42,7 +42,7 @@ class ExactForces:
     @cached_property
     def _rows(self) -> ConstraintRows:
         roles = roles_of(self._ids)
-        kinds = UNILATERAL, (Role.PIN,), (*SOFT, Role.BRACE)
+        kinds = UNILATERAL, (Role.PIN,), DAMPERS
         return ConstraintRows(self._ids, *[np.isin(roles, each) for each in kinds])
 
     def correct(self, graph: IslandGraph, bodies: Rows, with_motors: bool) -> None:

@@ -4,13 +4,14 @@ A new kind is a spec in `joint_specs`, and a class here that is listed in `KINDS
 """
 
 import math
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
 from .._base.limits import MAX_MASS, STALL
 from .._geometry.convex import dot
 from .._geometry.pairs import shortest
-from .._model.records import JointRecord
+from .._model.records import BodyRecord, JointRecord
 from .._munk import table
 from ..joint_specs import (
     Friction,
@@ -18,6 +19,7 @@ from ..joint_specs import (
     Grab,
     JointSpec,
     Prismatic,
+    Pulley,
     Revolute,
     Rod,
     Rope,
@@ -26,6 +28,7 @@ from ..joint_specs import (
     Wheel,
 )
 from .links import ACROSS, ALONG, ANGLE, Axis, Link
+from .pulleys import PulleyLink
 
 
 def _anchors_now(spec: JointSpec, joint: JointRecord) -> tuple[complex, complex, complex]:
@@ -34,13 +37,27 @@ def _anchors_now(spec: JointSpec, joint: JointRecord) -> tuple[complex, complex,
     return first, second, shortest(second - first, joint.space.period)
 
 
-def check_span(spec: JointSpec, period: complex | None) -> None:
-    """A joint takes the short way around a world that wraps, so it must span under half of it."""
+def rope_over(spec: Pulley, ends: Iterable[BodyRecord], period: complex | None) -> float:
+    """length1 + ratio × length2, as the bodies stand."""
+    first, second = map(table.to_world, [body.row for body in ends], anchors_of(spec))
+    length1 = abs(shortest(first - complex(*spec.ground1), period))
+    return float(length1 + spec.ratio * abs(shortest(second - complex(*spec.ground2), period)))
+
+
+def check_span(
+    spec: JointSpec, ends: Iterable[BodyRecord], period: complex | None, rope: float = 0
+) -> None:
+    """A joint takes the short way around a world that wraps, so it must span under half of it.
+
+    A pulley that is joined already brings the length of its `rope`.
+    """
     if period is None:
         return
     room, span = min(period.real, period.imag) / 2, 0.0
     if isinstance(spec, Rope | Rod | Spring):
         span = spec.rest_length if isinstance(spec, Spring) else spec.length
+    elif isinstance(spec, Pulley):
+        span = (rope or rope_over(spec, ends, period)) / min(spec.ratio, 1)
     elif isinstance(spec, Prismatic | Wheel) and spec.limits:
         span = max((abs(limit) for limit in spec.limits if math.isfinite(limit)), default=0.0)
     if span >= room:
@@ -56,6 +73,7 @@ class Kind:
     has_position = takes_motor = takes_servo = False
     fits_masses = False  # it is built anew when they change
     can_open = True  # it holds its anchors to a point, a line or a distance
+    link_class = Link
 
     def zero_angle(self, spec: Any, joint: JointRecord) -> float:
         """The angle between the bodies that counts as zero, if they are joined as they stand."""
@@ -249,6 +267,22 @@ class SpringKind(DistanceKind):
         link.soften(ALONG, spring=(stiffness, damping, math.inf))
 
 
+class PulleyKind(Kind):
+    """A limit on the sum of two distances. The joint's `angle` holds that sum."""
+
+    can_open, fits_masses, link_class = False, True, PulleyLink
+
+    def zero_angle(self, spec: Pulley, joint: JointRecord) -> float:
+        return rope_over(spec, joint.ends, joint.space.period)
+
+    angle_for = zero_angle
+
+    def build(self, spec: Pulley, link: Any, joint: JointRecord) -> None:
+        link.set_ratio(spec.ratio)
+        link.set_rest(ALONG, joint.angle)
+        link.hang((complex(*spec.ground1), complex(*spec.ground2)))
+
+
 KINDS: dict[type[JointSpec], Kind] = {
     Revolute: RevoluteKind(),
     Prismatic: PrismaticKind(),
@@ -260,6 +294,7 @@ KINDS: dict[type[JointSpec], Kind] = {
     Gear: GearKind(),
     Grab: GrabKind(),
     Friction: FrictionKind(),
+    Pulley: PulleyKind(),
 }
 
 

@@ -33,23 +33,26 @@ class Axis(IntEnum):
     BODY = 1  # it turns with the first body
     ANCHORS = 2  # from the first anchor to the second
     NONE = 3  # it holds no place, and only resists motion
+    PULLEY = 4  # each anchor has its own, from a point of the world
 
 
 class Role(IntEnum):
     """What a row does. Locks and springs come in the order of their coordinates."""
 
-    LOCK_ACROSS, LOCK_ALONG, LOCK_ANGLE, LOWER, UPPER, MOTOR = range(6)
-    SOFT_ACROSS, SOFT_ALONG, SERVO, BRACE, NONE, PIN = range(6, 12)
+    LOCK_ACROSS, LOCK_ALONG, LOCK_ANGLE, LOWER, UPPER, OTHER_LIMIT, MOTOR = range(7)
+    SOFT_ACROSS, SOFT_ALONG, SERVO, BRACE, NEAR_BRACE, FAR_BRACE, NONE, PIN = range(7, 15)
 
 
-UNILATERAL = (Role.LOWER, Role.UPPER)
+UNILATERAL = (Role.LOWER, Role.UPPER, Role.OTHER_LIMIT)
 SOFT = (Role.SOFT_ACROSS, Role.SOFT_ALONG, Role.SERVO)
+DAMPERS = (*SOFT, Role.BRACE, Role.NEAR_BRACE, Role.FAR_BRACE)
 _FIELDS = np.dtype(
     [
         ("ends", np.intp, 2),  # the bodies' rows in the table
         ("arms", complex, 2),  # from each centre of mass to its anchor, in the body's frame
         ("axis_kind", np.intp),
         ("axis", complex),
+        ("grounds", complex, 2),  # of a pulley: the points that its rope runs over
         ("rest", float, 3),  # the value of each coordinate that counts as zero
         ("ratio", float),  # the angle is the second body's, less this times the first's
         ("mover", np.intp),  # one of its bodies that is dynamic
@@ -102,11 +105,13 @@ class Links:
         self.table: NDArray[Any] = np.zeros(8, _FIELDS)
         self.drives: Floats = np.zeros((len(self.table), 6))
         self._free = list(range(len(self.table) - 1, 0, -1))  # slot 0 stands for axis locks
+        self.sheaves: dict[int, int] = {}  # by slot: the row of each pulley's hidden body
         self.count = 0
         self.revision = 0  # a count of all changes but those to drives
         self.drive_revision = 0
 
-    def allocate(self) -> int:
+    def allocate(self, with_sheave: bool) -> int:
+        sheave = self.space.new_hidden_row() if with_sheave else None  # first, since it may refuse
         if not self._free:
             size = len(self.table)
             self.table = np.concatenate([self.table, np.zeros(size, _FIELDS)])
@@ -115,12 +120,16 @@ class Links:
         self.count += 1
         self.revision += 1
         self.table[self._free[-1]] = _BLANK
+        if sheave is not None:
+            self.sheaves[self._free[-1]] = sheave
         return self._free.pop()
 
     def release(self, slot: int) -> None:
         self.count -= 1
         self.drives[slot] = 0
         self._free.append(slot)
+        if slot in self.sheaves:
+            self.space.detach(self.sheaves.pop(slot), (), for_good=True)
 
     def add_row(
         self, constraint: Any, ends: tuple[int, int], slot: int, role: Role, collide: bool = True
@@ -136,7 +145,7 @@ class Links:
 def read_tags(ids: Ids) -> tuple[Ids, Ids, Ids, Ids]:
     """The slots and roles of constraints, the ids at which their fields lie, and `force_ids`."""
     slots, roles = np.divmod(constraints.tag.get(ids), len(Role))
-    ids = ids + constraints.UNILATERAL_SHIFT * ((roles == Role.LOWER) | (roles == Role.UPPER))
+    ids = ids + constraints.UNILATERAL_SHIFT * ((roles >= Role.LOWER) & (roles < Role.MOTOR))
     firsts = ids[(roles <= Role.MOTOR) | (roles >= Role.NONE)]
     return slots, roles, ids, np.concatenate([firsts, ids[roles == Role.PIN] + 1])
 
@@ -195,9 +204,12 @@ class Link:
     def _set(self, name: str, value: Any) -> None:
         self._links.table[name][self.slot] = value
 
+    def _ends_of(self, _role: Role) -> tuple[int, int]:
+        return self._ends
+
     @uninterrupted
     def _add(self, role: Role, make: Callable[[int, int], Any]) -> None:
-        ends = self._ends
+        ends = self._ends_of(role)
         self._rows[role] = self._links.add_row(make(*ends), ends, self.slot, role, self._collide)
         self._links.table["rows"][self.slot] |= 1 << role
 
@@ -205,7 +217,7 @@ class Link:
         """In a fixed order, since each removal reorders the engine's other constraints."""
         for role in reversed(_ORDER):
             if role in self._rows:
-                self._links.remove_row(self._rows.pop(role), self._ends)
+                self._links.remove_row(self._rows.pop(role), self._ends_of(role))
         self._links.table[self.slot] = _BLANK
 
     def set_axis(self, kind: Axis, local: complex = 1) -> None:

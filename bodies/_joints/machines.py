@@ -18,7 +18,7 @@ from .._munk import table
 from .._munk.island_graph import merge
 from .._solver.iterations import Iterations
 from .exact import MOST_ROWS
-from .links import SOFT, Role
+from .links import SOFT, Axis, Role
 from .skyline import ALWAYS_FITS
 
 
@@ -59,7 +59,7 @@ class Machines:
         is_pin = _has(entries, Role.PIN) & ~entries["grip"].any(axis=1)
         holds = is_pin | _has(entries, Role.LOCK_ACROSS, Role.LOCK_ALONG, Role.UPPER)
         is_anchor = nodes.min(axis=0) == 0
-        is_anchored = total(is_anchor) > 0
+        is_anchored = total(is_anchor | (entries["axis_kind"] == Axis.PULLEY)) > 0
         welds = total(holds & _has(entries, Role.LOCK_ANGLE) & ~is_anchor)
         parts = np.bincount(self._of_body, None, self._count)[self._of_link]
         loops = np.maximum(total(holds) - parts + ~is_anchored, 0)

@@ -36,7 +36,7 @@ class Outlook:
         self._has_limits = Role.MOTOR in roles and batch.driven == batch.free
         self._is_rope = Role.BRACE in roles and Role.UPPER in roles
         holds = Role.PIN, Role.LOCK_ACROSS, Role.LOCK_ALONG, Role.UPPER
-        self.can_open = self._kind != Axis.NONE and any(role in roles for role in holds)
+        self.can_open = self._kind < Axis.NONE and any(role in roles for role in holds)
         self.has_springs = springs is not None
         self.has_drive = self._has_motor or self.has_springs
         forces, get = batch.links.table["soft_forces"], batch.ops.get

@@ -16,8 +16,9 @@ from .._base.limits import MAX_MASS
 from .._base.rows import Values
 from .._base.tuning import STIFFNESS_SAFETY
 from .._munk import table
-from .batch import TINY, Batch
+from .batch import TINY, Batch, Jacobian
 from .links import ACROSS, Links, Role
+from .pulleys import Pulleys
 from .springs import speed_of
 
 _SPARE = 1  # of its own inertia: what that safety can do without while a link is only just taut
@@ -43,6 +44,7 @@ class GeometricStiffness:
             *np.where(self._levers, self._levers * counts / inertias, 0)
         )
         self._ropes: list[tuple[Batch, Values, Values]] = []
+        self._pulleys: list[Pulleys] = []
         self.tautness = np.inf  # the most of any link's load times its inv_load_limit
         self._was_taut = False
         self.stiffened = _NONE  # the bodies that have more inertia in this solve
@@ -58,7 +60,9 @@ class GeometricStiffness:
             )
             self._ropes.append((batch, 1 / inv_mass, (most > 0) / (stiffness + TINY)))
             batch.rope_inv_load_limit = STIFFNESS_SAFETY * 2 * inv_mass
-        if Role.BRACE in batch.ids or batch.ops.any(inv_load_limits):
+        elif isinstance(batch, Pulleys):
+            self._pulleys.append(batch)
+        if Role.BRACE in batch.ids or isinstance(batch, Pulleys) or batch.ops.any(inv_load_limits):
             batch.inv_load_limit = STIFFNESS_SAFETY * inv_load_limits
 
     def add(self, dt: float) -> bool:
@@ -73,7 +77,7 @@ class GeometricStiffness:
         )
         before = np.minimum(now, links["stiffened"][slots] / dt)
         links["closing_load"][slots], links["stiffened"][slots] = 0, now * dt
-        if self._ropes:
+        if self._ropes or self._pulleys:
             links["kept"][slots] = before
         bodies = self._bodies
         own = table.solver_inv_inertia[bodies]
@@ -83,7 +87,7 @@ class GeometricStiffness:
             kept = self._eased(own, before, dt)
             table.solver_inv_inertia[bodies] = eased
             table.angvel[bodies] *= np.fmin(eased / kept, 1)
-        return bool(len(self.stiffened) or self._ropes)
+        return bool(len(self.stiffened) or self._ropes or self._pulleys)
 
     def _eased(self, inv_inertias: Floats, tensions: Floats, dt: float) -> Floats:
         needed = np.bincount(self._body_of, (tensions * self._levers).ravel()) - self._spare / dt
@@ -91,16 +95,22 @@ class GeometricStiffness:
         return eased
 
     def brace_ropes(self, dt: float) -> None:
-        """A mass m between two bodies is a damper of m / dt that aims at their present speed."""
-        links = self._links.table
         for batch, mass, compliance in self._ropes:
-            ops, row = batch.ops, batch.jacobians[ACROSS]
-            now = ops.get(links["stiffened"], batch.slots) / dt
-            before = ops.get(links["kept"], batch.slots)
+            row, (now, before) = batch.jacobians[ACROSS], self._wanted(batch, dt)
             length = batch.length + now / (STIFFNESS_SAFETY * dt) * compliance + TINY
-            added, kept = (ops.max(each / length - mass / (2 * dt), 0.0) for each in (now, before))
-            target = speed_of(batch, row) * kept / (added + TINY)
-            row.write_damper(batch.ids[Role.BRACE], added, target)
+            added = _beyond(batch, mass, dt, now / length, before / length)
+            _brace(row, batch.ids[Role.BRACE], speed_of(batch, row), *added)
+        for batch in self._pulleys:
+            now, before = self._wanted(batch, dt)
+            for ids, side in batch.braces:
+                (row, speed), scale = side.across(), side.share / side.length
+                added = _beyond(batch, 1 / side.inv_anchor_mass, dt, now * scale, before * scale)
+                _brace(row, ids, speed, *added)
+
+    def _wanted(self, batch: Batch, dt: float) -> tuple[Values, Values]:
+        """The mass over dt for a rope of length 1, and the part that it had in the solve before."""
+        links, get = self._links.table, batch.ops.get
+        return get(links["stiffened"], batch.slots) / dt, get(links["kept"], batch.slots)
 
     def note_closing_loads(self, batches: list[Batch]) -> None:
         """Closing its gaps pulls on a chain too, and would make its links zigzag."""
@@ -111,3 +121,12 @@ class GeometricStiffness:
                 column[batch.slots] = load
                 most = max(most, batch.tautness(load))
         self.tautness += most
+
+
+def _beyond(batch: Batch, own_mass: Values, dt: float, *wanted: Values) -> list[Values]:
+    return [batch.ops.max(each - own_mass / (2 * dt), 0.0) for each in wanted]
+
+
+def _brace(row: Jacobian, ids: Values, speed: Values, added: Values, kept: Values) -> None:
+    """A mass m between two bodies is a damper of m / dt that aims at their present speed."""
+    row.write_damper(ids, added, speed * kept / (added + TINY))

@@ -13,9 +13,9 @@ from .._model.part import Part, part
 from .._model.records import JointRecord
 from .._model.registry import Contents
 from .._model.sleep import Sleep
-from ..joint_specs import JointSpec, Rod, Rope
+from ..joint_specs import JointSpec, Pulley, Rod, Rope
 from .kinds import anchors_of, kind_of
-from .links import ALONG, ANGLE, Link, Links
+from .links import ALONG, ANGLE, Links
 
 Drive: TypeAlias = tuple[float, float, float, float, float, float]  # by the columns of `links`
 
@@ -43,12 +43,13 @@ class Joints(Part):
 
     def add(self, values: Mapping[str, Any], id: int | None = None) -> JointRecord:
         joint = self.contents.identify(JointRecord(values), id)
+        joint.space = self.space
         if "angle" not in values:
             joint.angle = kind_of(joint).zero_angle(joint.spec, joint)
         return self.enlist(joint)
 
     def enlist(self, joint: JointRecord) -> JointRecord:
-        joint.slot, joint.space = self.links.allocate(), self.space
+        joint.slot, joint.space = self.links.allocate(isinstance(joint.spec, Pulley)), self.space
         self.by_slot[joint.slot] = joint
         self.contents.joints.add(joint)
         joint.body1.joints[joint] = joint.body2.joints[joint] = None
@@ -130,7 +131,7 @@ class Joints(Part):
             return
         self.sleep.wake_ends(joint)
         rows = first.row, second.row
-        joint.link = link = Link(
+        joint.link = link = kind_of(joint).link_class(
             self.links, joint.slot, rows, anchors_of(joint.spec), joint.collide
         )
         link.set_rest(ANGLE, joint.angle)

@@ -25,12 +25,18 @@ class System:
     """It serves for as long as the same rows take part in one solve."""
 
     def __init__(self, rows: SolverRows, island_of: Rows) -> None:
-        """Bodies are numbered by their nodes in the graph of islands. Node 0 cannot move."""
+        """Bodies are numbered by their nodes in the graph of islands. Node 0 cannot move.
+
+        A pulley's sheave is in no island, and gets a number after theirs.
+        """
         self._ends, self._nodes = rows.ends, table.node[rows.ends]
+        self._inv_inertias = table.solver_inv_inertia[rows.ends]
+        if np.count_nonzero(is_sheave := (self._nodes == 0) & (self._inv_inertias > 0)):
+            numbers = np.unique(rows.ends[is_sheave], return_inverse=True)[1]
+            self._nodes[is_sheave] = self._nodes.max() + 1 + numbers
         self._softness, self._directions = rows.softness, rows.directions * _SIDES
         self._levers = (rows.arms.conj() * self._directions).imag
         self._inv_masses = table.solver_inv_mass[rows.ends]
-        self._inv_inertias = table.solver_inv_inertia[rows.ends]
         own = (
             np.abs(self._directions) ** 2 * self._inv_masses + self._levers**2 * self._inv_inertias
         )

@@ -188,7 +188,7 @@ class JointRecord(Record):
     spec: JointSpec
     body1: BodyRecord
     body2: BodyRecord
-    angle: float  # body2's rotation minus body1's that counts as zero
+    angle: float  # body2's rotation minus body1's that counts as zero, or a pulley's length
     slot: int  # in the table of links, which holds its motor or servo
     link: Link | None
     space: engine.Space[Piece]

@@ -64,6 +64,13 @@ def bilateral_row(first: int, second: int) -> Any:
     return lib.cpPinJointNew(table.pointer(first), table.pointer(second), (0, 0), (1, 0))
 
 
+def idle_row(first: int, second: int) -> Any:
+    """It has no force, but links its bodies as any other row does."""
+    row = bilateral_row(first, second)
+    lib.cpConstraintSetMaxForce(row, 0)
+    return row
+
+
 class LooseRows:
     """Bilateral rows between (2, N) bodies, for a second solver. They last as long as this."""
 

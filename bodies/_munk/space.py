@@ -178,6 +178,12 @@ class Space(Generic[P]):
         self._all_rows = None
         return rows
 
+    def new_hidden_row(self) -> int:
+        """For a body that only constraints see. The solver changes its spin, and nothing moves."""
+        (row,) = self.new_rows(1)
+        self.set_kind(row, STATIC)
+        return row
+
     def all_rows(self) -> Rows:
         if self._all_rows is None or len(self._all_rows) != len(self.rows):
             self._all_rows = np.fromiter(self.rows, np.intp)
@@ -431,7 +437,7 @@ class Space(Generic[P]):
         self.manifolds.start_over(self.header)
         self.trees = Trees(self.pointer)
         own = np.array([self.ground, self.anchor, self._hook_body])
-        table.unhook(own)
+        table.unhook(self.all_rows())
         self._add_all(lib.cpSpaceAddBody, table.pointers(own))
 
     def refill(self, rows: Rows, proxies: list[P], rods: list[Any]) -> None:

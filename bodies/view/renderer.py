@@ -19,7 +19,7 @@ from .._queries import reading
 from ..body import RigidBody
 from ..body_type import BodyType
 from ..collider import Collider
-from ..joint_specs import Friction
+from ..joint_specs import Friction, Pulley
 from ..world import World
 from . import _gl, _mesh, _paint
 from ._opening import current_window, density
@@ -177,18 +177,8 @@ class Renderer:
             (left, bottom), (right, top) = bounds.lower, bounds.upper
             edge = [(left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)]
             marks.path(edge, (*COLORS[BodyType.FIXED], 90 if bounds.wrap else 255), 2)
-        joints = contents.joints.all() if self.show_joints else []
-        if joints := [joint for joint in joints if not isinstance(joint.spec, Friction)]:
-            rows = np.array([(joint.body1.row, joint.body2.row) for joint in joints]).ravel()
-            anchors = np.array([(joint.spec.anchor1, joint.spec.anchor2) for joint in joints])
-            origins, turns = reading.frames(rows, back)
-            points = origins + turns * anchors.view(complex).ravel()
-            ends, ways = xy(points), points[1::2] - points[::2]
-            laps = shortest(ways, sim_of(world).space.period) - ways
-            marks.lines(ends[::2], ends[1::2] + xy(laps), (*INK, 190))
-            if (crosses := laps != 0).any():  # the same line, from its other end
-                marks.lines((ends[::2] - xy(laps))[crosses], ends[1::2][crosses], (*INK, 190))
-            marks.circles(ends, 2 * point, INK)
+        if self.show_joints:
+            self._mark_joints(marks, back, point)
         if self.show_contacts:
             for contact in (c for body in world.active_bodies for c in body.contacts):
                 marks.lines(contact.point, contact.point + contact.normal * 14 * point, _MARK)
@@ -208,3 +198,25 @@ class Renderer:
                 target = complex(*body.next_translation)
                 for arm in (9 * point, 9j * point):
                     marks.lines(vec2d(target - arm), vec2d(target + arm), _MARK, 2)
+
+    def _mark_joints(self, marks: Overlay, back: float, point: float) -> None:
+        sim = sim_of(self._world)
+        joints = [each for each in sim.contents.joints.all() if not isinstance(each.spec, Friction)]
+        if not joints:
+            return
+        rows = np.array([(joint.body1.row, joint.body2.row) for joint in joints]).ravel()
+        anchors = np.array([(joint.spec.anchor1, joint.spec.anchor2) for joint in joints])
+        origins, turns = reading.frames(rows, back)
+        lines = (origins + turns * anchors.view(complex).ravel()).reshape(-1, 2)
+        ropes = []  # a pulley's has two more stretches
+        for line, joint in zip(lines, joints, strict=True):
+            if isinstance(joint.spec, Pulley):
+                first, second = complex(*joint.spec.ground1), complex(*joint.spec.ground2)
+                ropes += [(first, second), (second, line[1])]
+                line[1] = first
+        starts, ends = np.concatenate([lines, np.array(ropes, complex).reshape(-1, 2)]).T.copy()
+        laps = shortest(ends - starts, sim.space.period) - (ends - starts)
+        marks.lines(xy(starts), xy(ends + laps), (*INK, 190))
+        if (crosses := laps != 0).any():  # the same line, from its other end
+            marks.lines(xy(starts - laps)[crosses], xy(ends)[crosses], (*INK, 190))
+        marks.circles(xy(np.column_stack([starts, ends]).ravel()), 2 * point, INK)
