@@ -24,6 +24,7 @@ from .collider import Collider, ColliderOptions
 from .contacts import Contact
 from .errors import OverflowWarning, RemovedError, SnapshotError
 from .events import CollisionEvent, Event, Hit, ImpactEvent, JointBroken, ProjectileHit
+from .fluid import Fluid
 from .group import BodyGroup
 from .joint_group import JointGroup
 from .joint_specs import (
@@ -66,6 +67,7 @@ __all__ = [
     "Contact",
     "Cuboid",
     "Event",
+    "Fluid",
     "Friction",
     "Gear",
     "Grab",

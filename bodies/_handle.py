@@ -6,6 +6,7 @@ Saved pickles name `_reattach` in this module, so it must stay here.
 from typing import Any, ClassVar, Generic, NoReturn, Self, TypeVar
 
 from ._base import checks as check
+from ._base.interrupts import gc_paused
 from ._base.options import HasOptions, Option
 from ._model.records import Record
 from ._model.registry import R
@@ -85,6 +86,7 @@ class Handle(HasOptions, Generic[R]):
     def _remove(self) -> None:
         raise NotImplementedError
 
+    @gc_paused
     def __repr__(self) -> str:
         state = "removed" if self.removed else self._describe()
         return f"<{type(self).__name__} {self.id}: {state}>"

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
@@ -21,6 +21,7 @@ from ._queries import reading
 from ._sim import Sim
 from ._tools import digging as tools
 from ._tools.given_mass import check_not_both, density_for
+from .fluid import Fluid
 from .shapes import Shape, Tiles, check_shape
 
 if TYPE_CHECKING:
@@ -48,6 +49,7 @@ class ColliderOptions(TypedDict, total=False):
     mask: int
     one_way: VecLike | None
     surface_velocity: VecLike
+    fluid: Fluid | None
     user_data: Any
 
 
@@ -70,7 +72,19 @@ class CollidersOptions(TypedDict, total=False):
     mask: ArrayLike
     one_way: ArrayLike | None
     surface_velocity: ArrayLike
+    fluid: Fluid | Sequence[Fluid | None] | None
     user_data: Any
+
+
+_check_fluid = check.optional(partial(check.instance, kind=Fluid, example="a Fluid or None"))
+
+
+def _check_fits_fluid(name: str, value: object, is_wrong: object) -> None:
+    if is_wrong:
+        raise ValueError(
+            f"{name}={value} does not go with a fluid, which is a sensor with no mass; "
+            "its own density is that of the Fluid"
+        )
 
 
 @gc_paused_calls
@@ -110,11 +124,12 @@ class Collider(Handle[ColliderRecord]):
     @property
     def mass(self) -> float:
         """In kg. Assigning sets the density. Default: that of the density."""
-        return self.density * self.shape.area
+        return self._live().weighing_density * self.shape.area
 
     @mass.setter
     def mass(self, mass: float) -> None:
         if check.mass("mass", mass) != self.mass:
+            _check_fits_fluid("mass", mass, self.fluid)
             self.density = density_for(mass, self.shape.area)
 
     @Option[float, float](0.5, check.factor, _update_surface)
@@ -153,7 +168,14 @@ class Collider(Handle[ColliderRecord]):
         """Hits at this many m/s or more give an `ImpactEvent`. Default: None, for no events."""
         return self._live().impact_speed
 
-    @Option[bool, bool](False, check.flag, _update_surface)
+    @uninterrupted
+    def _set_sensor(self, sensor: bool) -> None:
+        if sensor != self.sensor:
+            _check_fits_fluid("sensor", sensor, self.fluid)
+            self._record.sensor = sensor
+            self._update_surface()
+
+    @Option[bool, bool](False, check.flag, write=_set_sensor)
     def sensor(self) -> bool:
         """Whether it only reports overlaps and blocks nothing. Default: False."""
         return self._live().sensor
@@ -183,6 +205,18 @@ class Collider(Handle[ColliderRecord]):
     def surface_velocity(self) -> Vec2d:
         """Its speed as a conveyor, in m/s in the world's frame. Default: (0, 0)."""
         return vec2d(self._live().surface_velocity)
+
+    def _update_fluid(self) -> None:
+        self._update_surface()
+        self._reweigh()
+
+    @Option[Fluid | None, Fluid | None](None, _check_fluid, _update_fluid)
+    def fluid(self) -> Fluid | None:
+        """The water or air that it is full of. Default: None.
+
+        With one it is a sensor that has no mass. When that is taken away, it stays a sensor.
+        """
+        return self._live().fluid
 
     @property
     def body(self) -> RigidBody | None:
@@ -294,6 +328,9 @@ def check_collider(sim: Sim, shape: Shape, options: Mapping[str, Any]) -> dict[s
     sim.contents.check_room_for_pieces(len(check_shape("shape", shape)._parts))
     check_not_both(options)
     checked = check.options(options, _keyword_checks(), "Motion belongs to the body: see add_body")
+    if checked.get("fluid"):
+        _check_fits_fluid("sensor", False, not checked.setdefault("sensor", True))
+        _check_fits_fluid("mass", checked.get("mass"), checked.get("mass"))
     if "mass" in checked:
         checked["density"] = density_for(checked.pop("mass"), shape.area)
     return checked

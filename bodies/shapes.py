@@ -66,6 +66,11 @@ class Shape:
         return combine([area_of(part) for part in self._parts])
 
     @cached_property
+    def _solid_share(self) -> float:
+        """Its area over the sum of its parts', which overlap at the joints of a thick line."""
+        return self.area and self.area / sum([area_of(part).mass for part in self._parts])
+
+    @cached_property
     def _wire(self) -> Mass:
         return combine([wire_of(part) for part in self._parts])
 

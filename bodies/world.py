@@ -356,6 +356,7 @@ class World(HasOptions):
             mask: The 32 groups that it meets, as bits. Default: all.
             one_way: The local direction in which bodies pass through it. Default: None.
             surface_velocity: Its speed as a conveyor, in m/s. Default: (0, 0).
+            fluid: A `Fluid` that fills it, which makes it a sensor with no mass. Default: None.
             user_data: Anything you like. Default: None.
 
         Raises:

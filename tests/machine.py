@@ -96,11 +96,14 @@ class Dice:
         return name, self.flag() if is_flag else self.number()
 
     def collider_option(self):
-        name = self.pick([*sorted(bd.ColliderOptions.__annotations__), "sensor", "events"])
+        name = self.pick([*sorted(bd.ColliderOptions.__annotations__), "sensor", "events", "fluid"])
         if name in ("friction", "one_way") and self.rng.random() < 0.4:
             return name, {"friction": 0, "one_way": None}[name]
         if name in ("translation", "one_way", "surface_velocity"):
             return name, self.vector(1)
+        if name == "fluid":
+            fluid = bd.Fluid(self.pick([self.number(0, 3), 1000]), self.number(), self.vector(1))
+            return name, self.maybe_bad(self.pick([None, fluid, fluid]))
         if name.endswith("_combine"):
             return name, self.maybe_bad(self.pick(RULES))
         if name in ("groups", "mask", "user_data"):
@@ -181,6 +184,8 @@ class Side:
         self.colliders.append(self.world.add_collider(SHAPES[9], translation=(2.6, 0.39)))
         self.colliders[-1].one_way = (0, 1)
         self.world.run(0.7)
+        pond = self.world.add_collider(bd.Cuboid(1.5, 1), translation=(-2.1, 1), fluid=bd.Fluid(2))
+        self.colliders.append(pond)
 
     def add_body(self, d):
         options = {"translation": d.vector(), **d.options(d.body_option)}

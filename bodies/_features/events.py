@@ -4,6 +4,8 @@ The engine's own begin and separate calls come and go with sleep, type changes a
 only tells us what it saw touching in a solve, and geometry settles every pair that it did not see.
 """
 
+from functools import partial
+from operator import is_
 from typing import Any, ClassVar
 
 import numpy as np
@@ -145,6 +147,8 @@ class CollisionEvents(Feature):
         watched, plan = self.tracked, self.plan
         first, last = plan.number == 1, plan.number == plan.count
         self._revive_woken()
+        for hook in self.hooks.sensed:
+            self._sense(hook())
         for pair in sorted(watched.live - self._seen, key=by_age):
             if pair in self._ids_by_pair or not (last or self._is_urgent(pair)):
                 continue
@@ -162,6 +166,16 @@ class CollisionEvents(Feature):
         watched.live |= self._seen
         watched.live -= watched.live & self._ids_by_pair.keys()
         self._seen.clear()
+
+    def _sense(self, pairs: set[Pair]) -> None:
+        """Geometry has the last word on a start."""
+        self._seen |= pairs
+        for a, b in pairs.difference(self.tracked.pairs):
+            own, other = (b, a) if a.sensor else (a, b)
+            if touch := next(self.touches.of_collider(own, 0.0, partial(is_, other)), None):
+                self.found(other, own, touch.point, touch.normal)
+            else:
+                self._seen.discard((a, b))
 
     def _is_urgent(self, pair: Pair) -> bool:
         """Solids that drift apart are measured only once a step."""

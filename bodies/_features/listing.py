@@ -7,6 +7,7 @@ from .ccd import Ccd
 from .character_weights import CharacterWeights
 from .conveyor import Conveyors
 from .events import CollisionEvents
+from .fluids import Fluids
 from .ignoring import Ignoring
 from .images import Images
 from .impacts import Impacts
@@ -16,7 +17,8 @@ from .projectiles import Projectiles
 from .rolling import RollingResistance
 
 FEATURES: list[type[Feature]] = [
-    CharacterWeights,  # first, so that all others see the masses that it adds
+    Fluids,  # it adds mass after the characters do, and so must take it off before them
+    CharacterWeights,  # early, so that all others see the masses that it adds
     MaxSpeed,
     RollingResistance,  # before those that read the forces of contacts
     OneWay,

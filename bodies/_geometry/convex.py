@@ -56,6 +56,7 @@ class Convex:
         "_latest",
         "_length",
         "_thickness",
+        "outline",
         "planes",
         "points",
         "radius",
@@ -66,6 +67,7 @@ class Convex:
         self.radius = radius
         self._edges: list[tuple[complex, complex, float]] | None = None
         self.planes: Any = None  # kept for the casts of many rays
+        self.outline: Any = None  # kept for clipping
         self._box: Box | None = None
         self._circle: tuple[complex, float] | None = None
         self._length: float | None = None

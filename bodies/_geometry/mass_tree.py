@@ -18,7 +18,9 @@ class Weighed(Protocol):
 
     translation: complex
     rotation: float
-    density: float
+
+    @property
+    def weighing_density(self) -> float: ...
 
     @property
     def shape(self) -> "Shape | MassNode": ...
@@ -52,8 +54,10 @@ class MassNode:
 
     def __init__(self, parts: Collection[Weighed]) -> None:
         areas = [on_body(part, part.shape._area) for part in parts]
-        own = combine([area.scaled(part.density) for area, part in zip(areas, parts, strict=True)])
-        self.density: float = float(own.mass > 0)
+        own = combine(
+            [area.scaled(p.weighing_density) for area, p in zip(areas, parts, strict=True)]
+        )
+        self.weighing_density: float = float(own.mass > 0)
         self._area: Mass = own if own.mass else combine(areas)
         self._wire: Mass = self._area  # asked for only where there is no area
         if not self._area.mass:

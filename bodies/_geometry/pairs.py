@@ -47,7 +47,7 @@ def joined(parts: list[tuple[Rows, Rows]]) -> tuple[Rows, Rows]:
     return np.concatenate([i for i, _ in parts]), np.concatenate([j for _, j in parts])
 
 
-def boxes_along(starts: Vectors, motions: Vectors, radii: Floats | float) -> Floats:
+def boxes_along(starts: Vectors, motions: Vectors | complex, radii: Floats | float) -> Floats:
     """The (N, 4) boxes that hold N moving circles."""
     here, there = np.ascontiguousarray(starts).view(float), (starts + motions).view(float)
     boxes, margins = np.empty((len(starts), 2), complex), radii * (1 + 1j)

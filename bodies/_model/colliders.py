@@ -143,6 +143,7 @@ class Colliders(Part):
         collider.pieces = []
 
     def _describe_surface(self, collider: ColliderRecord) -> None:
+        collider.sensor |= collider.fluid is not None
         self.hooks.follow(collider)
         filters: Any = self.hooks.filter_contact
         users = (hook.__self__.users for hook in filters)
@@ -161,6 +162,7 @@ class Colliders(Part):
             has_company or len(collider.pieces) > 1 or isinstance(collider.shape, Tiles),
             collider.events,
             collider.sensor or bool(special),
+            collider.fluid is not None and collider.shape.area > 0,
         )
         for piece in collider.pieces:
             piece.surface = surface

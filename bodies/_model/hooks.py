@@ -14,6 +14,7 @@ class Hooks:
     before_solve: Hook  # before the engine looks for contacts
     filter_contact: Hook  # arbiter, two pieces: whether it is solid. For its users' contacts alone
     see_unsolved: Hook  # arbiter, two pieces: a contact of a sensor, or of no dynamic body
+    sensed: Hook  # the pairs that it has found in its users, for which the engine makes no call
     modify_contacts: Hook  # before they are prepared
     see_contacts: Hook  # points, as prepared
     modify_velocities: Hook  # rows, linvels: of the forced bodies, after their forces

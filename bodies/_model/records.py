@@ -16,6 +16,7 @@ from .._geometry.mass_tree import MassTree
 from .._joints.links import AxisLock, Link
 from .._munk import space as engine
 from .._munk.shapes import Proxy, Surface
+from ..fluid import Fluid
 from ..joint_specs import JointSpec
 from ..shapes import Shape
 
@@ -139,6 +140,7 @@ class ColliderRecord(Record):
     mask: int
     one_way: complex | None
     surface_velocity: complex
+    fluid: Fluid | None
 
     def __init__(self, values: Mapping[str, Any]) -> None:
         self.body = None
@@ -148,6 +150,10 @@ class ColliderRecord(Record):
     @property
     def is_active(self) -> bool:
         return not self.removed and (self.body is None or self.body.enabled)
+
+    @property
+    def weighing_density(self) -> float:
+        return self.density if self.fluid is None else 0.0
 
     @property
     def is_fixed(self) -> bool:

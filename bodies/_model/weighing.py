@@ -23,7 +23,7 @@ def parts_of(body: BodyRecord) -> Collection[Weighed]:
 def weigh(body: BodyRecord, colliders: Collection[Weighed]) -> Mass:
     """A body's mass, centre and inertia, from its parts and its additional mass."""
     extra = body.additional_mass
-    own = combine([on_body(c, c.shape._area).scaled(c.density) for c in colliders])
+    own = combine([on_body(c, c.shape._area).scaled(c.weighing_density) for c in colliders])
     if body.additional_shape is not None:
         return combine([own, Mass(extra, *body.additional_shape)])
     if not extra:

@@ -18,6 +18,14 @@ class _Kind(NamedTuple):
     special: bool
     movable: bool
     watched: bool  # and not movable: the solver lists no contact of two such, so they need a call
+    fluid: bool
+
+
+def _needs_call(first: _Kind, second: _Kind) -> bool:
+    if any(a.fluid and b.movable and not b.special for a, b in ((first, second), (second, first))):
+        return False
+    is_unsolved = not (first.movable or second.movable)
+    return first.special or second.special or (is_unsolved and (first.watched or second.watched))
 
 
 class Callbacks:
@@ -66,12 +74,11 @@ class Callbacks:
             lib.cpSpaceAddCollisionHandler(self._space, first, second).preSolveFunc = self._special
 
     def _collision_type(self, surface: Surface, movable: bool) -> int:
-        kind = _Kind(surface.special, movable, surface.watched > movable)
+        kind = _Kind(surface.special, movable, surface.watched > movable, surface.fluid)
         if kind not in self._types:
             self._types[kind] = new = len(self._types)
             for other, number in self._types.items():
-                unsolved = not (kind.movable or other.movable)
-                if kind.special or other.special or (unsolved and (kind.watched or other.watched)):
+                if _needs_call(kind, other):
                     self._handlers.append((number, new))
             self.install()
         return self._types[kind]

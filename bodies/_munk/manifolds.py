@@ -73,6 +73,7 @@ class Manifolds:
         self._array = array_at(header, "arbiters")
         self._listed: bytes | None = None  # what the arrays were made for
         self._points: Ids | None = None
+        self._seams_changed = False
         self._counts: bytes | None = None
         self.any = False
         self._list(b"")
@@ -94,6 +95,10 @@ class Manifolds:
         self._points, self.any = None, bool(listed)
         if listed != before and not (before and _is_reordering(listed, before)):
             self._list(listed)
+        elif self._seams_changed:
+            first, second = notes.get(ids_of(self.shapes)).imag.astype(np.uint16)
+            self.on_seams: Ids = self.ids[((first | second) & SEAMS).nonzero()]
+        self._seams_changed = False
 
     @property
     def points(self) -> Ids:
@@ -130,7 +135,7 @@ class Manifolds:
         self._shape_margins: Floats = both.real.copy()
         first, second = both.imag.astype(np.uint16)
         marks = first | second
-        self.on_seams: Ids = self.ids[(marks & SEAMS).nonzero()]  # with a shape that may have any
+        self.on_seams = self.ids[(marks & SEAMS).nonzero()]  # with a shape that may have any
         self.watched: Ids = self.ids[(marks & WATCHED).nonzero()]
         # While they are few: the offset of each in `MEMORY`, one shape, its margin and the other's.
         self.few: list[tuple[int, int, float, float]] | None = None
@@ -203,8 +208,9 @@ class Manifolds:
             forces_both_ways.set(points, forces_both_ways.get(points) * factor if factor else 0j)
 
     def set_seams(self, proxy: Proxy, has_seams: bool) -> None:
+        """It is only a cache, so it must leave the order of `ids` alone."""
         write_notes(proxy, has_seams)
-        self.forget()
+        self._seams_changed = True
 
 
 def _is_reordering(listed: bytes, before: bytes) -> bool:

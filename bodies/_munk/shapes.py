@@ -53,6 +53,7 @@ class Surface(NamedTuple):
     compound: bool  # it or its body has several proxies, and so seams of its own
     watched: bool  # its contacts are reported
     special: bool  # its contacts need a rule that only Python knows
+    fluid: bool  # Python finds the dynamic solids in it without the engine
 
 
 class Proxy:

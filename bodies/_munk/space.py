@@ -195,7 +195,7 @@ class Space(Generic[P]):
         table.inv_mass[row] = table.inv_inertia[row] = table.node[row] = 0
         self._awake = None
 
-    def set_mass(self, row: int, mass: float, inertia: float, inv_mass: float) -> None:
+    def set_mass(self, row: Selection, mass: Values, inertia: Values, inv_mass: Values) -> None:
         table.mass[row], table.inertia[row] = mass, inertia
         table.inv_mass[row], table.inv_inertia[row] = inv_mass, 1 / inertia
         table.solver_inv_mass[row] = inv_mass * self.dt

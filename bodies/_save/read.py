@@ -18,7 +18,7 @@ from ..projectiles import Projectile
 from ..queries import check_exclude
 from .format import Entry, decode, migrate
 from .solver_state import load_row
-from .values import BOUNDS, SHAPES, SPECS, load_amount, load_options, load_value
+from .values import BOUNDS, FLUIDS, SHAPES, SPECS, load_amount, load_options, load_value
 from .warm_up import warm_up
 
 
@@ -63,6 +63,7 @@ class _Loader:
 
     def collider(self, entry: Entry) -> None:
         body = None if entry["body"] is None else self.find(entry["body"], BodyRecord)
+        entry["fluid"] = entry.get("fluid") and load_value(FLUIDS, entry["fluid"])
         shape, options = self._shapes[entry["shape"]], load_options(Collider, entry)
         self._sim.contents.check_room_for_pieces(len(shape._parts))
         self._keep(self._sim.colliders.add(body, shape, options, self._id(entry)))

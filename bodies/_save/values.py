@@ -1,4 +1,4 @@
-"""Options, shapes, joint specs and bounds, to JSON and back."""
+"""Options, shapes, joint specs, bounds and fluids, to JSON and back."""
 
 import inspect
 import math
@@ -11,12 +11,14 @@ import numpy as np
 from .._base.options import options_of
 from .._joints.kinds import KINDS
 from ..bounds import Bounds
+from ..fluid import Fluid
 from ..shapes import Shape
 from .format import Entry
 
 SHAPES = {kind.__name__: kind for kind in Shape.__subclasses__()}
 SPECS = {kind.__name__: kind for kind in KINDS}
 BOUNDS = {"Bounds": Bounds}
+FLUIDS = {"Fluid": Fluid}
 
 
 def dump_amount(value: Any) -> Any:

@@ -18,7 +18,7 @@ from .._sim import Sim
 from ..shapes import Shape
 from .format import Entry, encode
 from .solver_state import dump_rest, dump_row
-from .values import BOUNDS, SHAPES, SPECS, dump_amount, dump_options, dump_value
+from .values import BOUNDS, FLUIDS, SHAPES, SPECS, dump_amount, dump_options, dump_value
 
 
 def saved_records(sim: Sim) -> Iterator[Record]:
@@ -86,7 +86,8 @@ class _Saver:
     def collider(self, collider: ColliderRecord) -> Entry:
         if (key := id(collider.shape)) not in self._numbers:
             self._numbers[key] = self.shapes.setdefault(collider.shape, len(self.shapes))
-        return self.common(collider) | {"shape": self._numbers[key]}
+        fluid = collider.fluid and dump_value(FLUIDS, collider.fluid)
+        return self.common(collider) | {"shape": self._numbers[key], "fluid": fluid}
 
     def joint(self, joint: JointRecord) -> Entry:
         speed, *servo, motor_force, servo_force = self._sim.joints.drive_of(joint)

@@ -32,6 +32,8 @@ class Balance(Part):
         is_due = (time + dt / 2) // BALANCE_PERIOD != (time + 1.5 * dt) // BALANCE_PERIOD
         if not is_due or space.sleep_time == math.inf:
             return
+        if graph.listed != (space.listed_constraints(), space.constraints_made):
+            return  # a joint has broken since the solve, and its rows are gone
         rows, period = graph.bodies, max(BALANCE_PERIOD, dt)
         timers = islands.timers(rows)
         if not np.count_nonzero(timers > space.sleep_time - 3.5 * period):

@@ -36,7 +36,7 @@ def set_mass(sim: Sim, body: BodyRecord, mass: float) -> None:
     """Scale all that a body is made of. One that has no mass yet gets it evenly."""
     if mass == (old := mass_of(body).mass):
         return
-    shape, colliders = body.additional_shape, list(body.colliders)
+    shape, colliders = body.additional_shape, [c for c in body.colliders if c.fluid is None]
     if old:
         factor = mass / old
         densities = [each.density and mass and each.density * factor for each in colliders]

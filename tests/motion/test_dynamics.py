@@ -208,7 +208,7 @@ def test_colliders_meet_when_each_ones_groups_meet_the_others_mask(floor, own, m
 def test_every_option_is_a_settable_property():
     world = bd.World()
     values = {"translation": (1, 2), "linvel": (3, 4), "one_way": (0, 1), "groups": 5, "mask": 6}
-    values |= {"surface_velocity": (1, 0), "user_data": math, "mass": 3}
+    values |= {"surface_velocity": (1, 0), "user_data": math, "mass": 3, "fluid": bd.Fluid(2)}
     values |= {"friction_combine": "max", "restitution_combine": "min"}
     for thing, options in (
         (box(world), bd.BodyOptions),

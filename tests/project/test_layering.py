@@ -17,7 +17,7 @@ ENGINE_ONLY = r"\b(ffi|lib)\.|table\.(idle|island|space|shapes|arbiters|pointers
 
 LAYERS = [  # each imports only from itself and from those before it
     "errors _base angles",
-    "_geometry shapes joint_specs bounds events contacts stats",
+    "_geometry shapes joint_specs bounds fluid events contacts stats",
     "_munk",
     "_model _joints _queries _solver _sweep _scalar",
     "_features",
