@@ -6,6 +6,7 @@ from .body_types import BodyTypes
 from .bullets import Bullets
 from .crowd import Crowd
 from .demo import Demo
+from .harbour import Harbour
 from .integrators import Integrators
 from .joints import Joints
 from .pinball import Pinball
@@ -29,4 +30,5 @@ DEMOS: dict[str, Callable[[], Demo]] = {
     "siege": Siege,
     "pinball": Pinball,
     "warehouse": Warehouse,
+    "harbour": Harbour,
 }

@@ -37,7 +37,7 @@ COLORS: Mapping[BodyType, Color] = MappingProxyType(
 """The colour of each body type. They differ in lightness or in blueness, so all can tell them."""
 
 _ASLEEP, _SENSOR = 0.55, 0.25  # brightness and opacity
-_MARK = (255, 110, 90)
+_MARK, _FLUID = (255, 110, 90), (70, 150, 255)
 
 
 @gc_paused_calls
@@ -113,7 +113,8 @@ class Renderer:
     def _color_of(self, collider: Collider) -> tuple[int, ...]:
         body = collider.body
         own = self.colors.get(collider) or (body and self.colors.get(body))
-        return tuple(own or COLORS[body.body_type if body else BodyType.FIXED])
+        usual = _FLUID if collider.fluid else COLORS[body.body_type if body else BodyType.FIXED]
+        return tuple(own or usual)
 
     def _draw_colliders(self, painter: _paint.Canvas, back: float, scale: float) -> None:
         self._refresh()

@@ -44,6 +44,16 @@ def test_warehouse_the_winch_fills_the_bay_and_the_player_stands_its_ground():
     assert demo.player.linvel.y == pytest.approx(4, abs=0.06)
 
 
+def test_harbour_the_crane_ships_crates_and_the_player_can_take_over():
+    demo = finish("harbour")
+    assert demo.shipped >= 2 and demo.lost == 0
+    assert all(abs(boat.rotation) < 0.2 and 0 < boat.translation.y < 0.4 for boat in demo.boats)
+    demo.on_key("left")
+    demo.held = {"left", "up"}
+    demo.world.run(6, demo.before_step)
+    assert demo.luff.position == pytest.approx(2.8, abs=0.01) and demo.hoist.position < 1.1
+
+
 def test_platform_only_the_teleport_loses_its_crates():
     for ride in finish("platform").rides:
         worst = max(ride.worst_slip, ride.worst_sink)
@@ -164,7 +174,7 @@ def test_pinball_no_ball_escapes_a_wild_player(seed):
 
 def test_the_command_lists_the_demos_and_suggests_the_nearest():
     listing = command().stdout
-    assert all(name in listing for name in DEMOS) and len(DEMOS) == 12
+    assert all(name in listing for name in DEMOS) and len(DEMOS) == 13
     done = command("platfrom")
     assert done.returncode == 2 and "did you mean 'platform'?" in done.stderr
 
