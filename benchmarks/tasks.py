@@ -15,6 +15,7 @@ import bodies as bd
 
 from .engines import Bodies, Pymunk
 from .games import digging
+from .sandbox import cratering, floating, tracing
 from .scenes import DT, Scene, grid, headings, pyramid, swarm
 from .timing import Clock, Times, duel, race
 
@@ -239,5 +240,6 @@ TASKS = {
     for task in (steering, materials, one_body, ray, first_ray, projectiles, tiles)
 }
 TASKS |= {"creation": creation, "character": character, "digging": digging}
+TASKS |= {task.__name__: task for task in (floating, tracing, cratering)}
 DRAWING = {"drawing": drawing, "rasterising": rasterising}
 TASKS |= DRAWING
