@@ -284,7 +284,28 @@ def add_a_hazard(world, rng, parts):
     def bounds():
         world.bounds = bd.Bounds((-rng.uniform(1, 5), -5), (5, rng.uniform(1, 5)))
 
-    hazards = [door, paddle, winch, servo, motor, heap, thrust, steering, blasts, bounds]
+    def counterweight():
+        weight = world.add_body("dynamic", bd.Ball(0.5), translation=(30, 0), mass=speed * 99)
+        world.add_joint(bd.Pulley(way * 7, (30, 1)), part, weight)
+
+    def torrent():
+        fluid = bd.Fluid(speed**2, drag=speed, flow=way * speed)
+        world.add_collider(bd.Cuboid(9, 5), translation=(0, -5), fluid=fluid)
+
+    hazards = [
+        counterweight,
+        torrent,
+        door,
+        paddle,
+        winch,
+        servo,
+        motor,
+        heap,
+        thrust,
+        steering,
+        blasts,
+        bounds,
+    ]
     return rng.choice(hazards)()
 
 

@@ -34,7 +34,7 @@ PLAIN = [page for page in PAGES if script(page) and not re.search("View|gym", sc
 def test_the_code_on_a_page_runs(page, tmp_path, request):
     code, environment = script(page), {"PYTHONPATH": str(ROOT), "SDL_VIDEODRIVER": "dummy"}
     for module in re.findall(
-        r"^(?:import|from) (pygame|gymnasium|distributed|pytiled_parser|PIL)", code, re.M
+        r"^(?:import|from) (pygame|gymnasium|distributed|pytiled_parser|PIL|shapely)", code, re.M
     ):
         if not importlib.util.find_spec(module):
             pytest.skip(f"needs {module}")

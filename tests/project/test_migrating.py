@@ -169,3 +169,17 @@ def test_a_gear_has_the_negative_inverse_of_pybox2ds_ratio(box2d):
     world.CreateGearJoint(bodyA=wheels[0], bodyB=wheels[1], joint1=one, joint2=two, ratio=-1 / 2)
     world.Step(DT, 8, 3)
     assert our_gear() == close(wheels[1].angularVelocity / wheels[0].angularVelocity, 1e-5)
+
+
+def test_a_pulley_has_pybox2ds_ratio(box2d):
+    grounds, places = [(0, 5), (3, 5)], [(0, 0), (3, 0)]
+    world, theirs = bd.World(dt=DT), box2d.b2World(gravity=(0, -9.81))
+    ours = [world.add_body("dynamic", bd.Ball(1), translation=place) for place in places]
+    world.add_joint(bd.Pulley(*grounds, ratio=2), *ours)
+    world.step()
+    first, second = (box2d_ball(theirs, position=place) for place in places)
+    points = {"groundAnchorA": grounds[0], "groundAnchorB": grounds[1]}
+    points |= {"anchorA": places[0], "anchorB": places[1]}
+    theirs.CreatePulleyJoint(bodyA=first, bodyB=second, ratio=2, **points)
+    theirs.Step(DT, 8, 3)
+    assert ours[0].linvel.y == close(first.linearVelocity.y, 1e-7) != 0
