@@ -114,6 +114,9 @@ WHIP_TO_STRAIN = 0.17
 # The same as `TURN_TO_HOLD` there. With more, the next whip finds too few solves. Less holds them
 # for longer.
 WHIP_TO_HOLD = 0.013
+# Steps for which a bounce between jointed bodies keeps the most solves, before the calm ones count.
+# With less, a slow Newton's cradle gains energy. More makes one knock dear for longer.
+STEPS_TO_NEXT_BOUNCE = 120
 # Metres by which something new would open a joint in a step, from which it asks for the most
 # solves. With more, a blow tears joints open. Less spends solves on steering.
 JOLT_TRAVEL = 0.1

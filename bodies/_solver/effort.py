@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base import checks as check
+from .._base.checks import Rows
 from .._base.limits import MAX_SUBSTEPS
 from .._base.plan import Plan
 from .._base.tuning import (
@@ -25,10 +26,12 @@ from .._base.tuning import (
     JOINT_GAP_TO_HOLD,
     JOINT_GAP_TO_STRAIN,
     JOLT_TRAVEL,
+    LEAST_RESTITUTION_FOR_BLOWS,
     MOST_LENIENCE,
     RESTING_OVERLAP,
     SINKING_DEPTH,
     SINKING_SPEED,
+    STEPS_TO_NEXT_BOUNCE,
     STIRRED_SPEED,
     TURN_TO_HOLD,
     TURN_TO_STRAIN,
@@ -42,7 +45,7 @@ from .._joints.solve import JointSolver, Strain
 from .._model.marks import Marks
 from .._model.part import Part, Resolve, part
 from .._model.settings import Settings
-from .._munk import table
+from .._munk import manifolds, table
 from .._sweep.sweep import Sweep
 from .contacts import Points
 from .iterations import Iterations
@@ -69,8 +72,8 @@ class Effort(Part):
 
     def start_over(self) -> None:
         self._solves = self._chosen = 1
-        self._calm_steps = 0
-        self._verdict = _CALM
+        self._calm_steps = 0  # below 0 while more bounces are likely
+        self._verdict, self._has_bounced = _CALM, False
         self._cause = "earlier strain"  # of the solves that have yet to calm down
         # The counts of edits when the solves were last chosen.
         self._seen: tuple[int, ...] = -1, -1, -1
@@ -87,10 +90,10 @@ class Effort(Part):
     def restore(self, saved: dict[str, Any], find: Resolve) -> None:
         self._solves = check.integer("solves", saved["effort"]["solves"], 1, MAX_SUBSTEPS)
         self._calm_steps = check.integer(
-            "calm_steps", saved["effort"]["calm_steps"], 0, CALM_STEPS_TO_HALVE
+            "calm_steps", saved["effort"]["calm_steps"], -STEPS_TO_NEXT_BOUNCE, CALM_STEPS_TO_HALVE
         )
         self._chosen = check.integer("chosen", saved["effort"]["chosen"], 1, MAX_SUBSTEPS)
-        self._verdict = _CALM
+        self._verdict, self._has_bounced = _CALM, False
         edited = [check.flag(name, saved["effort"]["edited"][name]) for name in Edited._fields]
         self._seen = tuple(map(sub, self._count_edits(), edited))
 
@@ -150,6 +153,16 @@ class Effort(Part):
                 self._solves, self._cause = self._chosen, "stiff spring"
             self._verdict = max(self._verdict, _UNSETTLED)
 
+    def see_bounces(self, places: Rows) -> None:
+        """A bounce between jointed bodies gives a swing to one that then curves another way.
+
+        That errs by a share of the turn in a solve, and in Newton's cradle the errors add up.
+        """
+        ids = self.space.manifolds.ids[places]
+        ends = manifolds.ends_of(ids[manifolds.restitution.get(ids) >= LEAST_RESTITUTION_FOR_BLOWS])
+        are_jointed = (table.constraints[ends] != 0) & (table.flags[ends] & table.DYNAMIC != 0)
+        self._has_bounced |= bool(np.count_nonzero(are_jointed[0] & are_jointed[1]))
+
     def _strain(self, cause: str) -> None:
         self._verdict, self._cause = _STRAINED, cause
 
@@ -158,12 +171,15 @@ class Effort(Part):
 
     def end_step(self) -> None:
         blow, self.sweep.hardest_blow = self.sweep.hardest_blow, 0.0
-        if self._verdict == _STRAINED:
+        if self._has_bounced:
+            self.request_maximum("jolt")
+            self._calm_steps, self._has_bounced = -STEPS_TO_NEXT_BOUNCE, False
+        elif self._verdict == _STRAINED:
             self.request_maximum(self._cause)
         elif blow * self.plan.substep_dt > JOLT_TRAVEL * self.space.unit:
             self.request_maximum("jolt")
         calm = self._verdict == _CALM and self._solves > 1
-        self._calm_steps = self._calm_steps + 1 if calm else 0
+        self._calm_steps = self._calm_steps + 1 if calm else min(self._calm_steps, 0)
         has_joints = self.links.count and self.joint_solver.active is not None
         if self._calm_steps >= (CALM_STEPS_TO_HALVE if has_joints else CALM_STEPS_FOR_PILES):
             self._solves //= 2

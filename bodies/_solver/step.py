@@ -179,6 +179,8 @@ class Step(Part):
         if self.contacts.bouncing is not None:
             self.bounces.prepare()
             self.blows.prepare()
+            if joint_solver.users:
+                self.effort.see_bounces(self.contacts.bouncing)
         if joint_solver.users:
             joint_solver.prepare()
 

@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from builders import close, floored, weightless
+from builders import close, floored, sized, weightless
 
 import bodies as bd
 
@@ -58,3 +58,18 @@ def test_a_light_ball_on_a_heavy_one_leaves_at_nearly_three_times_its_speed():
     speeds = []
     world.run(0.7, lambda _: speeds.append(light.linvel.y))
     assert max(speeds) / -min(speeds) == pytest.approx((3 * 100 - 1) / 101, rel=0.04)
+
+
+@pytest.mark.parametrize("length, angle", [(1, 0.4), (2, 0.6), (3, 0.4)])
+def test_newtons_cradle_keeps_its_energy(length, angle):
+    world, row = bd.World(), []
+    frame = world.add_body("fixed")
+    for i in range(5):
+        top = bd.Vec2d(0.5 * i, length)
+        place = top + bd.heading(-math.pi / 2 - angle * (i == 0)) * length
+        row.append(ball(world, place, radius=0.25))
+        world.add_joint(bd.Rod(length, top), frame, row[-1])
+    before = row[0].mass * 9.81 * row[0].translation.y
+    world.run(sized(15, 60))
+    after = sum(each.kinetic_energy + each.mass * 9.81 * each.translation.y for each in row)
+    assert after == pytest.approx(before, rel=0.02)
