@@ -12,8 +12,8 @@ class Stats:
     Attributes:
         solves: How many times it found contacts, solved them and moved the bodies.
         reason: Why it took that many. `"calm"` means that one for each substep was enough.
-            The others are `"landing"`, `"jolt"`, `"open joint"`, `"fast swing"`, `"stiff spring"` and
-            `"sinking pile"`. Just after a restore, it may be `"earlier strain"`.
+            The others are `"landing"`, `"jolt"`, `"open joint"`, `"fast swing"`, `"stiff spring"`
+            and `"sinking pile"`. Just after a restore, it may be `"earlier strain"`.
         iterations: The most that any island got in one solve.
         awake: The dynamic and kinematic bodies that were awake at its end.
         contacts: The pairs of convex pieces in its last solve.

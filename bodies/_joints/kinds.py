@@ -278,9 +278,8 @@ class PulleyKind(Kind):
     angle_for = zero_angle
 
     def build(self, spec: Pulley, link: Any, joint: JointRecord) -> None:
-        link.set_ratio(spec.ratio)
         link.set_rest(ALONG, joint.angle)
-        link.hang((complex(*spec.ground1), complex(*spec.ground2)))
+        link.hang((complex(*spec.ground1), complex(*spec.ground2)), spec.ratio)
 
 
 KINDS: dict[type[JointSpec], Kind] = {

@@ -7,9 +7,10 @@ of the engine has one direction for both its bodies, so the sides meet at a hidd
     the far side     w J v - s  = 0        (LOCK_ALONG)
     the near side    w J v + s <= 0        (UPPER)
 
-The near side's body is dynamic. The sheave has next to no inertia, so the first row hands on any
+The near side is the lighter one. The sheave has next to no inertia, so the first row hands on any
 force of the second. That one can then be given the effective mass of the whole pulley, and a single
-pass solves both. If the far body is not dynamic, it has no row, and the sheave turns as it says.
+pass solves both. It learns of the far side's contacts an iteration late, so it must leave at least
+half of the work to its own side. A far body that is not dynamic has no row, and sets the spin.
 
 The rope has a knot near each end, which cannot pass a ground point. So each dynamic body has a
 longest L of its own, and a shortest that keeps it from flying through its ground point. One row
@@ -34,7 +35,10 @@ _KNOT = 0.01  # metres from each end of the rope
 class PulleyLink(Link):
     """Its rows run from the sheave to one of its bodies."""
 
-    def hang(self, grounds: tuple[complex, complex]) -> None:
+    def hang(self, grounds: tuple[complex, complex], ratio: float) -> None:
+        first, second = (table.inv_mass.item(row) for row in self._ends)
+        self._set("mover", self._ends[second * ratio**2 >= first])  # the near side
+        self.set_ratio(ratio)
         self._set("axis_kind", Axis.PULLEY)
         self._set("free", ALONG)
         self._set("grounds", grounds)
@@ -50,9 +54,9 @@ class PulleyLink(Link):
     def _ends_of(self, role: Role) -> tuple[int, int]:
         if role == Role.NONE:
             return self._ends
+        near = self._links.table["mover"].item(self.slot)
         is_near = role in (Role.LOWER, Role.UPPER, Role.NEAR_BRACE)
-        row = self._links.table["mover"].item(self.slot) if is_near else self._ends[0]
-        return self._links.sheaves[self.slot], row
+        return self._links.sheaves[self.slot], near if is_near else sum(self._ends) - near
 
 
 class _Side:
@@ -131,7 +135,8 @@ class Pulleys(Batch):
         for side in self._sides:
             side.locate()
             side.observe(dt)
-        inv_mass = near.weight**2 * near.inv_mass + far.weight**2 * far.inv_mass
+        own, other = near.weight**2 * near.inv_mass, far.weight**2 * far.inv_mass
+        inv_mass = ops.max(own, other) + other
         inv_inertia = inv_mass / (_LIGHT * unit * unit) * (self._lock is not None)
         table.solver_inv_inertia[self._sheave] = inv_inertia
         table.angvel[self._sheave] = far.weight * (far.speed - far.next_arc) / unit

@@ -17,7 +17,7 @@ from .._base.rows import Values
 from .._base.tuning import STIFFNESS_SAFETY
 from .._munk import table
 from .batch import TINY, Batch, Jacobian
-from .links import ACROSS, Links, Role
+from .links import ACROSS, Axis, Links, Role
 from .pulleys import Pulleys
 from .springs import speed_of
 
@@ -35,7 +35,9 @@ class GeometricStiffness:
         counts, arms = np.bincount(self._body_of)[body_of], np.abs(links.table["arms"][slots].T)
         inv_inertias = table.inv_inertia[bodies][body_of]
         can_turn = links.table["rows"][slots] & 1 << Role.LOCK_ANGLE == 0
-        self._levers = arms * ((counts > 1) & (inv_inertias > 0) & can_turn)  # of those in a chain
+        # Only a chain or a pulley can pull on a body far harder than its own weight does.
+        is_pulled = (counts > 1) | (links.table["axis_kind"][slots] == Axis.PULLEY)
+        self._levers = arms * (is_pulled & (inv_inertias > 0) & can_turn)
         middles = np.zeros(len(bodies), complex)
         np.add.at(middles, body_of, links.table["arms"][slots].T / counts)
         self._spare = table.mass[bodies] * np.abs(middles) ** 2 + _SPARE * table.inertia[bodies]
