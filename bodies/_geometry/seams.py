@@ -7,7 +7,7 @@ from cmath import phase
 from math import pi, tau
 from typing import TypeAlias
 
-from .convex import Convex, dot
+from .convex import Convex, dot, separation
 
 Edge: TypeAlias = tuple[complex, complex, float]  # as in `Convex.edges`
 Arc: TypeAlias = tuple[float, float]  # of directions: the first angle, and the width
@@ -102,6 +102,38 @@ def open_arcs(shape: Convex, neighbours: list[Convex], flush: float) -> tuple[li
     return [(first, width) for _, first, width in sorted(merged, reverse=True)], are_hidden
 
 
+def open_arcs_of_line(line: Convex, near: list[Convex], flush: float) -> tuple[list[Arc], bool]:
+    """Its two sides, each with the bends at its ends. Also say whether no other normal is open.
+
+    That is known only if all that touches it is a like line that begins at one of its ends.
+    """
+    far_ends: dict[complex, list[complex]] = {end: [] for end in line.points}
+    for other in near:
+        shared = [point for point in other.points if point in far_ends]
+        if len(shared) == 1 and len(other.points) == 2 and other.radius == line.radius:
+            far_ends[shared[0]] += [point for point in other.points if point not in far_ends]
+        elif separation(line, other)[0] <= flush:
+            return sides_of_line(line), False
+    arcs = []
+    for end, (start, along, _) in zip(line.points, line.edges, strict=True):
+        back, onward = (
+            max(min([_turn_until(p - corner, along, sign) for p in far_ends[corner]] + [pi / 2]), 0)
+            for sign, corner in ((-1, start), (1, end))
+        )
+        arcs.append((phase(along * -1j) - back, back + onward))
+    return arcs, not any(_is_sharp(line, end, others) for end, others in far_ends.items())
+
+
+def _is_sharp(line: Convex, end: complex, far_ends: list[complex]) -> bool:
+    """Whether it bends there by over a right angle, so that the bend is open past its tip."""
+    back = sum(line.points) - 2 * end
+    return any(dot(point - end, back) > 0 for point in far_ends)
+
+
+def sides_of_line(line: Convex) -> list[Arc]:
+    return [(phase(along * -1j), 0.0) for _, along, _ in line.edges]
+
+
 def _extend(arc: list[float], following: list[float]) -> bool:
     """Add an arc that begins within another. Each is a length of faces, an angle and a width."""
     offset = (following[1] - arc[1] + _ROUNDING) % tau
@@ -160,11 +192,23 @@ def on_face(
     for corner in guest.feature(-face):
         way = dot(corner - start, along)
         spot = start + along * way + face * shape.radius
-        if -flush <= way <= length + flush or any(
-            each.distance(spot + face * flush)[0] <= 0 for each in neighbours
+        if (
+            -flush <= way <= length + flush
+            or any(each.distance(spot + face * flush)[0] <= 0 for each in neighbours)
+            or _is_behind_a_bend(shape, corner, edge, neighbours, flush)
         ):
             return spot, corner - face * guest.radius, face
     return None
+
+
+def _is_behind_a_bend(
+    line: Convex, corner: complex, edge: Edge, neighbours: list[Convex], flush: float
+) -> bool:
+    """Whether a corner has passed through a line's end, where no neighbour is any nearer."""
+    if len(line.points) != 2 or dot(corner - edge[0], edge[1] * -1j) > line.radius:
+        return False
+    least = line.distance(corner)[0] - flush / 1000
+    return all(each.distance(corner)[0] >= least for each in neighbours)
 
 
 def way_out(pieces: list[Convex], point: complex, flush: float) -> tuple[float, complex] | None:

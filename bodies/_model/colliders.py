@@ -11,7 +11,7 @@ from .._base.limits import WIRE_RADIUS
 from .._geometry.convex import Convex
 from .._munk import islands
 from .._munk.shapes import Surface
-from ..shapes import Polyline, Shape, Tiles
+from ..shapes import Shape, Tiles
 from .hooks import Hooks
 from .part import Part, part
 from .records import BodyRecord, ColliderRecord, Piece
@@ -26,15 +26,6 @@ def on_body(collider: ColliderRecord, parts: list[Convex]) -> list[Convex]:
         return parts
     turn = rect(1, collider.rotation)
     return [part.moved(collider.translation, turn) for part in parts]
-
-
-def _join(lines: list[Piece], is_closed: bool) -> None:
-    """Tell each its neighbours' far ends. A free end names itself."""
-    starts, ends = zip(*[line.local.points for line in lines], strict=True)
-    before = [starts[-1 if is_closed else 0], *starts[:-1]]
-    after = [*ends[1:], ends[0 if is_closed else -1]]
-    for line, joins in zip(lines, zip(before, after, strict=True), strict=True):
-        line.joins = joins
 
 
 @part
@@ -120,9 +111,7 @@ class Colliders(Part):
             # Two lines of no width have no depth at which they could be made to touch.
             parts = [Convex(part.points, WIRE_RADIUS * self.space.unit) for part in parts]
         collider.pieces = [Piece(collider, part) for part in parts]
-        if isinstance(collider.shape, Polyline):
-            _join(collider.pieces, collider.shape.closed)
-        elif body is not None and len(parts) > 1:
+        if body is not None and len(parts) > 1:
             for place, backing in collider.shape._backings.items():
                 collider.pieces[place].backing = backing
         self.contents.piece_count += len(parts)

@@ -11,13 +11,22 @@ from numpy.typing import NDArray
 
 from .._base import limits
 from .._base.checks import Floats, Rows, Vectors
-from .._base.rows import MANY, ONE, Selection, Values, is_in
+from .._base.rows import MANY, ONE, Arithmetic, Selection, Values, is_in
 from .._geometry.pairs import shortest
 from . import open_arcs, table
 from .arbiters import Arbiter
 from .fields import BELOW, MEMORY, POINT_WORDS, WORD, Field, Ids, ids_of, listed_in, pointer_to
 from .layout import SHAPE_NOTES, array_at, ffi
-from .shapes import MOVING_IMAGE, SEAMS, WATCHED, Proxy, impact_speed_note, notes, write_notes
+from .shapes import (
+    MOVING_IMAGE,
+    SEAMS,
+    SOLID,
+    WATCHED,
+    Proxy,
+    impact_speed_note,
+    notes,
+    write_notes,
+)
 
 
 def _of_arbiter(name: str, dtype: Any = float) -> Field:
@@ -217,6 +226,12 @@ def _is_reordering(listed: bytes, before: bytes) -> bool:
     if len(listed) != len(before):
         return False
     return set(memoryview(listed).cast("P")).issuperset(memoryview(before).cast("P"))
+
+
+def has_solid(ops: Arithmetic, ids: Selection) -> Values:
+    """Whether either shape of each is a polygon."""
+    one, two = (ops.reader(notes)(ids_of(ops.reader(each)(ids))).imag for each in (shape1, shape2))
+    return (one // SOLID % 2 + two // SOLID % 2) > 0
 
 
 def ends_of(ids: Ids) -> Rows:

@@ -33,7 +33,7 @@ impact_speed_note = Field(SHAPE_AREA)
 _box = Field(SHAPE_BOX)  # its left side, which the other three follow
 _roots = Field(SHAPE_ROOTS, complex)  # of its restitution and its friction
 SEAMS, WATCHED, _RULES_SHIFT, SPECIAL = 1, 2, 2, 256  # marks in the notes; two rules take six bits
-MOVING_IMAGE = 512  # one more mark
+SOLID, MOVING_IMAGE = 512, 1024  # two more marks: a solid is neither a ball nor a line
 # At 0 the engine would work out neither a contact's speed nor the mass for its friction.
 LEAST_ROOT = 1e-50
 
@@ -62,7 +62,6 @@ class Proxy:
     __slots__ = (
         "_placed",
         "_pose",
-        "joins",
         "lap",
         "local",
         "margin",
@@ -79,7 +78,6 @@ class Proxy:
     def __init__(self, row: int, local: Convex) -> None:
         self.row = row
         self.local = self._placed = local
-        self.joins: tuple[complex, complex] | None = None  # of a line: the points before and after
         self.lap = 0j  # of an image: how far it lies from the proxy that it repeats
         self.pointer: Any = None  # while it is in no space
         self._pose = (0j, 1 + 0j)
@@ -122,9 +120,6 @@ class Proxy:
             self.pointer = lib.cpCircleShapeNew(body, radius, points[0])
         elif len(points) == 2:
             self.pointer = lib.cpSegmentShapeNew(body, *points, radius)
-            if self.joins is not None:  # the engine then leaves out ends that face a neighbour
-                before, after = ((p.real, p.imag) for p in self.joins)
-                lib.cpSegmentShapeSetNeighbors(self.pointer, before, after)
         else:
             array = ffi.new(_CORNERS, points)
             self.pointer = lib.cpPolyShapeNewRaw(body, len(points), array, radius)
@@ -137,7 +132,6 @@ class Proxy:
         self.local = self._placed = original.local.moved(offset)
         self._pose = (0j, 1 + 0j)
         if self.pointer is None:
-            self.joins = original.joins and (original.joins[0] + offset, original.joins[1] + offset)
             return
         points, id = self._outline()[0], self.id
         kept = notes.item(id), impact_speed_note.item(id)  # which the engine writes over
@@ -155,6 +149,7 @@ def write_notes(proxy: Proxy, has_seams: bool) -> None:
     """Keep what `Manifolds` needs of a shape in fields that a massless shape does not use."""
     id, surface = proxy.id, proxy.surface
     marks = SEAMS * has_seams | WATCHED * surface.watched | SPECIAL * surface.special
+    marks |= SOLID * (len(proxy.local.points) > 2)
     marks |= MOVING_IMAGE * (proxy.lap != 0 and table.flags.item(proxy.row) & _MOVES != 0)
     marks |= (surface.friction_rule | surface.restitution_rule << 3) << _RULES_SHIFT
     notes.set(id, complex(proxy.margin, marks))

@@ -179,7 +179,10 @@ class Effort(Part):
         elif blow * self.plan.substep_dt > JOLT_TRAVEL * self.space.unit:
             self.request_maximum("jolt")
         calm = self._verdict == _CALM and self._solves > 1
-        self._calm_steps = self._calm_steps + 1 if calm else min(self._calm_steps, 0)
+        if calm:
+            self._calm_steps += 1
+        elif self._calm_steps > 0:
+            self._calm_steps = 0
         has_joints = self.links.count and self.joint_solver.active is not None
         if self._calm_steps >= (CALM_STEPS_TO_HALVE if has_joints else CALM_STEPS_FOR_PILES):
             self._solves //= 2

@@ -134,16 +134,21 @@ class GhostContactFilter(Follower):
         is_open, is_hidden = manifolds.classify(ids, rows)
         manifolds.memo.set(ids[is_open], _signature(manifolds.normal.get(ids[is_open])))
         if np.count_nonzero(is_hidden):
-            is_hidden &= self._is_shallow(MANY, ids, *table.thinnest[rows])
+            is_hidden &= self._is_shallow(MANY, ids, *rows)
             dropped = ids[is_hidden & ~manifolds.are_loaded(ids)]
             manifolds.hold_apart(dropped, self.space.slop, self.space.dt)
         doubtful: Ids = ids[~(is_open | is_hidden)]
         return doubtful
 
     def _is_shallow(self, ops: Arithmetic, ids: Selection, first: Values, second: Values) -> Values:
-        """For the thicknesses of both bodies: whether neither could be slipping into a seam."""
-        most = ops.min(ops.min(first, second) * _SLIPPING, DEEP * self.space.unit)
-        return manifolds.overlaps(ids, self.space.dt) < most
+        """For the rows of both bodies: whether neither could be slipping into a seam.
+
+        A corner, or a ball in a solid's notch, can do so sooner than a ball on a line.
+        """
+        one, two = ops.get(table.thinnest, first), ops.get(table.thinnest, second)
+        overlaps = manifolds.overlaps(ids, self.space.dt)
+        is_deep = manifolds.has_solid(ops, ids) & (overlaps >= DEEP * self.space.unit)
+        return (overlaps < ops.min(one, two) * _SLIPPING) > is_deep
 
     def correct(self, arbiter: Arbiter, first: Piece, second: Piece) -> None:
         normal, memo = arbiters.normal_of(arbiter), arbiters.memo_of(arbiter)
@@ -156,8 +161,8 @@ class GhostContactFilter(Follower):
             if not open_arcs.holds(arcs, normal * side / table.turn.item(piece.row)):
                 doubts.append((side, piece, guest))
                 if arcs[-1] & open_arcs.COMPLETE:
-                    id, thinnest = arbiters.id_of(arbiter), table.thinnest.item
-                    if self._is_shallow(ONE, id, thinnest(piece.row), thinnest(guest.row)):
+                    id = arbiters.id_of(arbiter)
+                    if self._is_shallow(ONE, id, piece.row, guest.row):
                         if not manifolds.are_loaded(id):
                             manifolds.hold_apart(id, self.space.slop, self.space.dt)
                         return
@@ -195,7 +200,7 @@ class GhostContactFilter(Follower):
             self._walls.append(piece)
         elif not piece.lap:  # an image is made anew after any edit
             self._of_bodies.setdefault(body, []).append(piece)
-        arcs: list[seams.Arc] = []
+        arcs = seams.sides_of_line(shape) if len(shape.points) == 2 else []
         is_complete = False
         if not is_wall or self._seen is not None:  # or else its neighbours may be moving
             near = self.index.with_images_in(shape.box, _SHALLOW * self.space.unit)
@@ -203,14 +208,12 @@ class GhostContactFilter(Follower):
             if not near and not piece.surface.compound:  # its contacts need not even come here
                 self.space.manifolds.set_seams(piece, False)
                 return [open_arcs.ALL]
-            if len(shape.points) > 2 and len(near) <= _MOST_NEIGHBOURS:
-                placed = [each.placed() for each in near]
-                arcs, is_complete = seams.open_arcs(shape, placed, self._flush)
+            if len(shape.points) > 1 and len(near) <= _MOST_NEIGHBOURS:
+                find = seams.open_arcs if len(shape.points) > 2 else seams.open_arcs_of_line
+                arcs, is_complete = find(shape, [each.placed() for each in near], self._flush)
                 is_complete &= all(_meet_alike(piece, each) for each in near)
-        if len(shape.points) == 1:  # a ball has no face to offer, and a line's side no other
+        if len(shape.points) == 1:  # a ball has no face to offer
             return [open_arcs.ALL]
-        if len(shape.points) == 2:
-            arcs = [(phase(along * -1j), 0.0) for _, along, _ in shape.edges]
         turn = phase(table.turn.item(piece.row))
         return open_arcs.pack([(first - turn, width) for first, width in arcs], is_complete)
 

@@ -2,9 +2,10 @@
 
 import math
 import random
+from itertools import product
 
 import pytest
-from builders import close, floored
+from builders import box, close, floored
 
 import bodies as bd
 
@@ -86,3 +87,17 @@ def test_cogs_with_many_teeth_come_to_rest_outside_each_other(teeth):
         tips = [cog.local_to_world(bd.heading(i * math.tau / teeth) * 0.48) for i in range(teeth)]
         assert {each.body for tip in tips for each in world.intersect_point(tip)} == {cog}
         assert cog.is_sleeping
+
+
+@pytest.mark.parametrize("rise", [-0.2, 0, 0.2, 1])
+@pytest.mark.parametrize("is_one_collider", [True, False])
+def test_a_corner_that_rests_on_the_joint_of_two_lines_does_not_sink(rise, is_one_collider):
+    points = [(-3, rise), (0, 0), (3, rise)]
+    lines = [bd.Polyline(points)] if is_one_collider else list(map(bd.Segment, points, points[1:]))
+    for x, rotation in product([0, 0.0005, 0.002], [math.pi / 4, 0.7]):
+        world = bd.World()
+        world.add_body("fixed", *lines)
+        crate = box(world, rotation=rotation, lock_rotation=True, lock_x=True)
+        crate.translation += (x, 0.02) - crate.local_to_world((-0.5, -0.5))
+        world.run(1)
+        assert crate.local_to_world((-0.5, -0.5)).y == close(0, 0.003)
