@@ -29,7 +29,8 @@ def retime(bodies: Rows, machine_of: Rows, gravity: complex, seconds: float) -> 
     """Move the velocities of machines that hang from fixed bodies on by these `seconds`."""
     linvels, angvels, masses = table.linvel[bodies], table.angvel[bodies], table.mass[bodies]
     power = masses * table.gravity_scale[bodies] * (linvels * gravity.conjugate()).real
-    kinetic = (masses * np.abs(linvels) ** 2 + table.inertia[bodies] * angvels**2) / 2
+    inertias = np.where(angvels != 0, table.inertia[bodies], 0)  # a locked body's is endless
+    kinetic = (masses * np.abs(linvels) ** 2 + inertias * angvels**2) / 2
     shares = _totals(machine_of, power) * seconds / (_totals(machine_of, kinetic) + TINY)
     scales = np.sqrt(1 + shares.clip(-_MOST, _MOST))[machine_of]
     table.linvel[bodies], table.angvel[bodies] = linvels * scales, angvels * scales

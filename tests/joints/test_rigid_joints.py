@@ -299,3 +299,13 @@ def test_a_spring_of_15_hertz_keeps_its_amplitude_from_the_first_step():
     world.add_joint(bd.Spring(1, (math.tau * 15) ** 2, 0), world.add_body("fixed"), bob)
     world.run(3, lambda _: seen.append(bob.translation.x - 1))
     assert max(seen[-120:]) == close(0.1, 0.005)
+
+
+def test_a_pendulum_that_cannot_turn_survives_a_change_of_the_solves():
+    world = bd.World()
+    bob = world.add_body("dynamic", bd.Ball(0.1), translation=(0, -1), lock_rotation=True)
+    world.add_joint(bd.Rod(1), world.add_body("fixed"), bob)
+    world.step()
+    bob.linvel = (40, 0)
+    world.run(1)
+    assert world.stats.solves > 1 and abs(bob.linvel) == pytest.approx(40, rel=0.05)
