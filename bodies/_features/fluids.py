@@ -113,32 +113,35 @@ class Fluids(Feature):
     # In the step
 
     def add_forces(self, dt: float) -> None:
+        self._follow_pools()
+        self._seen_awake = awake = self.space.awake()
+        self._pushed = awake.having(table.DYNAMIC)
+        self._follow_bodies(self._pushed)
+        if (wetting := self._wetting) is None:
+            self._wet = set()
+        else:
+            self._note_wet(wetting.dips, self._buoyancy.push(wetting, bool(self._carried), dt))
+
+    def _follow_pools(self) -> None:
+        """One that moves keeps awake what is in it."""
         if self._pools_key != (self.settings.bounds,):
             self._pools_key, self._near_key, self._dips_key = (self.settings.bounds,), None, None
             self._find_pools()
         elif self._carried:
             self._pools.place()
         for collider in self._carried:
-            row = collider.row
-            speed = abs(table.linvel.item(row)) + abs(table.angvel.item(row)) * table.reach.item(
-                row
-            )
-            if speed > COASTING_SPEED * self.space.unit:
+            swing = abs(table.angvel.item(collider.row)) * table.reach.item(collider.row)
+            if abs(table.linvel.item(collider.row)) + swing > COASTING_SPEED * self.space.unit:
                 self._wake_in(self._known[collider][1])
-        awake = self._seen_awake = self.space.awake()
-        self._pushed = rows = awake.having(table.DYNAMIC)
-        centers, key = table.center[rows], (awake, self.contents.revision, self.links.revision)
+
+    def _follow_bodies(self, rows: Rows) -> None:
+        centers, edits = table.center[rows], (self.contents.revision, self.links.revision)
+        key = self.space.awake(), edits
         if self._near_key != key or self._carried or self._have_strayed(centers):
             self._near_key, self._centers = key, centers
             near = self._near(rows)
-            if self._dips_key != (dips_key := (key[1:], near[0].tobytes(), near[1].tobytes())):
+            if self._dips_key != (dips_key := (edits, near[0].tobytes(), near[1].tobytes())):
                 self._dips_key, self._wet_key, self._wetting = dips_key, None, self._wet_by(*near)
-        if self._wetting is None:
-            self._wet = set()
-        else:
-            self._note_wet(
-                self._wetting.dips, self._buoyancy.push(self._wetting, bool(self._carried), dt)
-            )
 
     def modify_contacts(self) -> None:
         """Those that the solve has woken are about to get gravity, and so need buoyancy."""
