@@ -71,7 +71,8 @@ PASS_ITERATIONS = 16
 # Calm steps, after which the solves are halved. More pays longer for each strain. With less, the
 # solves swing up and down, and joints open.
 CALM_STEPS_TO_HALVE = 30
-# The same while no joint is awake. More makes settling piles dearer. With less, they sink again.
+# The same while no joint is awake and sleep is off, so that no pile is about to fall asleep. More
+# makes settling piles dearer. With less, they sink again.
 CALM_STEPS_FOR_PILES = 8
 # Metres past the resting overlap, from which a loaded contact may be sinking. More lets piles sink
 # further. Less spends solves on sound ones.
@@ -152,7 +153,7 @@ STRUCTURE_ERROR = 4e-3
 # The same limit on `JOINT_GAP`. More sags by about as much. Less costs position passes.
 STRUCTURE_GAP = 8e-3
 # The same limit on `TORN_GAP`. More sags while a load lands. Less costs exact position passes.
-STRUCTURE_TORN_GAP = 4e-2
+STRUCTURE_TORN_GAP = 2.5e-2
 # The inertia of a taut link, in tension × arm × dt². A quarter would be just stable if a solve were
 # exact. More damps swinging chains. With less, loaded ones zigzag.
 STIFFNESS_SAFETY = 2

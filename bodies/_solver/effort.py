@@ -184,7 +184,8 @@ class Effort(Part):
         elif self._calm_steps > 0:
             self._calm_steps = 0
         has_joints = self.links.count and self.joint_solver.active is not None
-        if self._calm_steps >= (CALM_STEPS_TO_HALVE if has_joints else CALM_STEPS_FOR_PILES):
+        is_patient = has_joints or self.settings.allow_sleep
+        if self._calm_steps >= (CALM_STEPS_TO_HALVE if is_patient else CALM_STEPS_FOR_PILES):
             self._solves //= 2
             self._calm_steps = 0
         self._verdict = _CALM
