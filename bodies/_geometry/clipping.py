@@ -16,7 +16,6 @@ class Outline(NamedTuple):
     center: complex
     corners: Vectors  # from the centre
     radius: float
-    area: float
 
 
 def outline_of(shape: Convex) -> Outline:
@@ -24,7 +23,7 @@ def outline_of(shape: Convex) -> Outline:
         size, center, _ = area_of(shape)
         ring = grown(shape.points, shape.radius)
         corners = (np.array(ring) - center) * ((size / area(ring)) ** 0.5 if shape.radius else 1)
-        shape.outline = Outline(center, corners, float(np.abs(corners).max()), size)
+        shape.outline = Outline(center, corners, float(np.abs(corners).max()))
     found: Outline = shape.outline
     return found
 

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from .convex import Convex
 from .pairs import overlapping
 from .polygons import Ring, area, edges_of
 
@@ -30,11 +31,6 @@ def _encloses(ring: Ring, point: complex) -> bool:
     return bool(abs(np.angle((ends - point) / (starts - point)).sum()) > np.pi)
 
 
-def _box(ring: Ring) -> tuple[float, float, float, float]:
-    xs, ys = [p.real for p in ring], [p.imag for p in ring]
-    return min(xs), min(ys), max(xs), max(ys)
-
-
 def of_rings(rings: list[Ring]) -> list[Region]:
     """Each hole belongs to the smallest outer ring around it."""
     simple = [(area(each), each) for ring in rings for each in _simple_rings(ring)]
@@ -43,7 +39,8 @@ def of_rings(rings: list[Ring]) -> list[Region]:
     holes = [ring for size, ring in simple if size < 0]
     if not (holes and regions):
         return regions
-    inner, outer = np.array(list(map(_box, holes))), np.array([_box(each[0]) for each in regions])
+    inner = np.array([Convex(hole).box for hole in holes])
+    outer = np.array([Convex(region[0]).box for region in regions])
     i, j = overlapping(inner, outer)
     fits = ((outer[j, :2] <= inner[i, :2]) & (inner[i, 2:] <= outer[j, 2:])).all(axis=1)
     around: dict[int, list[int]] = defaultdict(list)

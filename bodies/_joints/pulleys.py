@@ -116,8 +116,7 @@ class Pulleys(Batch):
     def __init__(self, links: Links, slots: Selection, ids: dict[Role, Selection]) -> None:
         super().__init__(links, slots, ids)
         near_is_second = (self.mover == self.second) * 1
-        self._near, self._far_side = _Side(self, near_is_second), _Side(self, 1 - near_is_second)
-        self._sides = self._near, self._far_side
+        self._sides = _Side(self, near_is_second), _Side(self, 1 - near_is_second)  # near, far
         self._rope, self._lock = ids[Role.UPPER], ids.get(Role.LOCK_ALONG)
         sheaves = [links.sheaves[slot] for slot in listed(slots)]
         self._sheave = sheaves[0] if type(slots) is int else np.array(sheaves)
@@ -125,13 +124,12 @@ class Pulleys(Batch):
         self._limits = [(ids[role], side) for role, side in limits if role in ids]
         braces = zip((Role.NEAR_BRACE, Role.FAR_BRACE), self._sides, strict=True)
         self.braces = [(ids[role], side) for role, side in braces if role in ids]
-        self._unit = unit = links.space.unit
-        knot = self.ops.min(_KNOT * unit, self.length / (2 + 2 * self.column("ratio")))
+        knot = self.ops.min(_KNOT * links.space.unit, self.length / (2 + 2 * self.column("ratio")))
         for side, other in (self._sides, self._sides[::-1]):
             side.limits = knot / 2, (self.length - other.weight * knot) / side.weight
 
     def prepare(self, dt: float, is_stiffened: bool) -> None:
-        ops, unit, near, far = self.ops, self._unit, *self._sides
+        ops, unit, near, far = self.ops, self._space.unit, *self._sides
         for side in self._sides:
             side.locate()
             side.observe(dt)

@@ -49,7 +49,7 @@ class Joints(Part):
         return self.enlist(joint)
 
     def enlist(self, joint: JointRecord) -> JointRecord:
-        joint.slot, joint.space = self.links.allocate(isinstance(joint.spec, Pulley)), self.space
+        joint.slot = self.links.allocate(with_sheave=isinstance(joint.spec, Pulley))
         self.by_slot[joint.slot] = joint
         self.contents.joints.add(joint)
         joint.body1.joints[joint] = joint.body2.joints[joint] = None

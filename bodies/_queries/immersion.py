@@ -25,7 +25,7 @@ class Pools:
         shape = max([len(each.corners) for each in outlines], default=3), len(pieces)
         self._corners, self._normals = np.zeros(shape, complex), np.ones(shape, complex)
         self._is_plane = np.zeros(shape, bool)
-        for number, (center, corners, _, _) in enumerate(outlines):
+        for number, (center, corners, _) in enumerate(outlines):
             edges, own = np.roll(corners, -1) - corners, (slice(len(corners)), number)
             self._corners[:, number] = np.resize(center + corners, shape[0])
             self._normals[own], self._is_plane[own] = np.exp(1j * np.angle(edges * -1j)), edges != 0
@@ -66,10 +66,9 @@ class Dips:
         self.bodies, self.body_of = np.unique(self.rows, return_inverse=True)
         if not found:
             return
-        centers, corners, radii, areas = zip(
-            *[outline_of(p.local) for p in self.pieces], strict=True
-        )
-        self.radii, self.whole_areas = np.array(radii), np.array(areas)
+        outlines = [outline_of(piece.local) for piece in self.pieces]
+        centers, corners, radii = zip(*outlines, strict=True)
+        self.radii = np.array(radii)
         self._centers = np.array(centers, complex)
         self._is_ball = np.array([len(piece.local.points) == 1 for piece in self.pieces])
         owners = np.arange(len(found)).repeat(list(map(len, corners)))
